@@ -1,0 +1,46 @@
+project(
+  'cyclops', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=gnu17', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DCY_VERSION="@0@"'.format(meson.project_version()),
+  '-Wconversion', '-Wshadow', '-Wformat=2', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla',
+  '-Wwrite-strings', '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+libraries = [
+  dependency('threads'),
+  dependency('libelf'),
+  dependency('libzstd'),
+  dependency('liblzma'),
+  cc.find_library('iberty'),
+  cc.find_library('m'),
+  cc.find_library('dl'),
+  # Loaded on first use, so only the headers are needed.
+  dependency('libtraceevent').partial_dependency(compile_args: true, includes: true),
+]
+
+# Every .c file of a layer's folder is part of it; ./dev reconfigures when the set changes.
+sources = run_command('sh', '-c', 'find src -name "*.c" ! -path src/cli/main.c | sort', check: true)
+headers = include_directories('src')
+layers = static_library(
+  'layers', sources.stdout().split(),
+  include_directories: headers,
+  dependencies: libraries,
+)
+layers_dep = declare_dependency(
+  link_whole: layers,
+  include_directories: headers,
+  dependencies: libraries,
+)
+
+cyclops = executable('cyclops', 'src/cli/main.c', dependencies: layers_dep, install: true)
+
+subdir('tests')

@@ -1,0 +1,23 @@
+// The commands. Each is defined in the file of its name, and listed in main.c.
+#pragma once
+
+#include "cli/options.h"
+
+#pragma weak cy_profile_command
+#pragma weak cy_record_command
+#pragma weak cy_report_command
+#pragma weak cy_script_command
+#pragma weak cy_mem_command
+#pragma weak cy_evlist_command
+#pragma weak cy_buildid_list_command
+
+extern const struct cy_command cy_profile_command;
+extern const struct cy_command cy_record_command;
+extern const struct cy_command cy_report_command;
+extern const struct cy_command cy_script_command;
+extern const struct cy_command cy_mem_command;
+extern const struct cy_command cy_evlist_command;
+extern const struct cy_command cy_buildid_list_command;
+
+// The program's whole command line, which a recording keeps.
+extern struct cy_args cy_command_line;

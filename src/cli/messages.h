@@ -1,0 +1,28 @@
+// Everything that the program says beside its results, all on standard error: errors with their
+// advice, warnings, notes, and a progress bar, which only a terminal gets.
+#pragma once
+
+#include "base/error.h"
+#include "base/warnings.h"
+
+enum {
+	CY_EXIT_OK,
+	CY_EXIT_FAILED,
+	CY_EXIT_USAGE
+};
+
+// Prints and destroys the error, if there is one, and returns the exit status that goes with it.
+int cy_exit_status(struct cy_error *err);
+
+// One line, after "cyclops: ".
+CY_PRINTF(1, 2) void cy_say(const char *format, ...);
+
+// The sink for the library's warnings.
+extern struct cy_warnings cy_stderr_warnings;
+
+// Whether a descriptor is a terminal whose user wants colour.
+bool cy_wants_colour(int fd);
+
+// The bar appears once work has lasted long enough to wonder about, and any message removes it.
+void cy_progress_show(void *unused, uint64_t done, uint64_t total);
+void cy_progress_end(void);

@@ -1,0 +1,85 @@
+// A command is a table of options and a function. Parsing, --help and suggestions all follow from
+// the table. As in perf, short options cluster, long ones may be cut to any unique start, a flag
+// is turned off by --no-NAME, and a value follows as the next word, after "=", or directly.
+#pragma once
+
+#include "base/out.h"
+
+enum cy_option_kind {
+	CY_OPTION_FLAG,	    // bool
+	CY_OPTION_SWITCH,   // enum cy_switch, for a flag whose default depends on the input
+	CY_OPTION_COUNT,    // int, one more for each use
+	CY_OPTION_STRING,   // const char *
+	CY_OPTION_NUMBER,   // uint64_t
+	CY_OPTION_REAL,	    // double
+	CY_OPTION_CALL,	    // handed to a function
+	CY_OPTION_ACCEPTED, // perf's or turbostat's, with nothing to do here; the help says why
+	CY_OPTION_REFUSED,  // theirs, and not built; the help, if any, says what to use
+};
+
+enum cy_switch {
+	CY_SWITCH_DEFAULT,
+	CY_SWITCH_ON,
+	CY_SWITCH_OFF
+};
+
+static inline bool cy_switch_is_on(enum cy_switch value, bool by_default)
+{
+	return value == CY_SWITCH_DEFAULT ? by_default : value == CY_SWITCH_ON;
+}
+
+struct cy_option {
+	char letter;	  // or 0
+	const char *name; // or null
+	// What the value is called in the help, or null if there is none. "[NAME]" may be left out,
+	// and is then not taken from a next word that starts with a dash. "[=NAME]" must be
+	// attached.
+	const char *value;
+	const char *help;
+	enum cy_option_kind kind;
+	size_t offset;
+	// Gets the settings of the option's group, and the value or null.
+	struct cy_error *(*call)(void *settings, const char *value);
+};
+
+// The last member of a row: where the option's value goes. The field's type chooses the kind.
+#define CY_SETS(type, field) \
+	.kind = _Generic(((type *)0)->field, bool: CY_OPTION_FLAG, enum cy_switch: CY_OPTION_SWITCH, \
+		int: CY_OPTION_COUNT, const char *: CY_OPTION_STRING, uint64_t: CY_OPTION_NUMBER, \
+		double: CY_OPTION_REAL),                                                      \
+	.offset = offsetof(type, field)
+#define CY_CALLS(function) .kind = CY_OPTION_CALL, .call = (function)
+#define CY_ACCEPTED .kind = CY_OPTION_ACCEPTED
+#define CY_REFUSED .kind = CY_OPTION_REFUSED
+
+// Options that belong together, perhaps in several commands. A zeroed row ends either table.
+struct cy_option_group {
+	const char *title;
+	const struct cy_option *options;
+	size_t offset; // of the group's settings within the command's
+};
+
+struct cy_args {
+	char **items; // followed by a null
+	size_t count;
+};
+
+struct cy_command {
+	const char *name;
+	const char *summary;	 // one line, for the list of commands
+	const char *usage;	 // what follows "cyclops NAME"
+	const char *description; // paragraphs, already broken into lines
+	const char *examples;	 // lines
+	const struct cy_option_group *groups;
+	bool takes_words;		       // options end at the first word that is not one
+	void (*more_help)(struct cy_out *out); // lists that come from tables, such as sort keys
+	// Gets the words after the command's name, and returns the exit status.
+	int (*run)(struct cy_args args);
+};
+
+// Fills the settings, and leaves in *args the words after the options. Asked for help, it prints
+// that and ends the program.
+struct cy_error *cy_options_parse(const struct cy_command *command, struct cy_args *args,
+				  void *settings);
+
+void cy_command_write_help(const struct cy_command *command, struct cy_out *out);

@@ -1,0 +1,98 @@
+// Replay runs through a source's records and keeps the threads and address spaces as they were at
+// each moment. It hands each sample to a visitor as a hit: the sample, its event and its thread.
+// While it has the hit, the visitor can turn addresses into places and ask for the call stack.
+#pragma once
+
+#include "perfdata/source.h"
+#include "symbols/object.h"
+
+struct cy_thread {
+	int32_t pid, tid;
+	// Printable and interned, and ends in a NUL; ":TID" until a record names the thread.
+	struct cy_text name;
+	const char *first_name; // null until a record names the thread
+	struct cy_space *space;
+};
+
+// A range of addresses and what is mapped there.
+struct cy_map {
+	uint64_t start, end;
+	uint64_t bias; // an address minus this is its offset in the object
+	struct cy_object *object;
+};
+
+// An address and what was there. The map is valid only during the visit.
+struct cy_place {
+	uint64_t address;
+	const struct cy_map *map;	    // null if nothing was mapped there
+	const struct cy_function *function; // null if there is no symbol
+	enum cy_mode mode;
+};
+
+// The address itself where nothing was mapped.
+static inline uint64_t cy_place_offset(const struct cy_place *place)
+{
+	return place->address - (place->map ? place->map->bias : 0);
+}
+
+// A call stack, from the leaf outwards. It is valid until the next is asked for.
+struct cy_stack {
+	const struct cy_place *items;
+	size_t count;
+};
+
+struct cy_hit {
+	const struct cy_event *event;
+	const struct cy_thread *thread;
+	enum cy_mode mode;
+	uint16_t misc;
+	struct cy_sample sample;
+};
+
+struct cy_replay;
+
+// Callers embed this in their own state. Any of the calls may be null.
+struct cy_visitor {
+	struct cy_error *(*sample)(struct cy_visitor *visitor, struct cy_replay *replay,
+				   const struct cy_hit *hit);
+	// Every other record, once it has taken effect. The hit holds what the trailer says; the
+	// recorder's own records have none, and get a null hit.
+	struct cy_error *(*record)(struct cy_visitor *visitor, struct cy_replay *replay,
+				   const struct cy_record *record, const struct cy_hit *hit);
+};
+
+// Zero is the default of each.
+struct cy_replay_options {
+	struct cy_objects_options symbols;
+	size_t max_stack; // default 127
+	bool skip_traces; // the user knows that hardware traces are not decoded
+	struct cy_warnings *warnings;
+	// Called after each batch.
+	void (*progress)(void *context, uint64_t bytes_done, uint64_t bytes_total);
+	void *progress_context;
+};
+
+// The source stays the caller's, and must outlive the replay.
+struct cy_error *cy_replay_create(struct cy_source *source, const struct cy_replay_options *options,
+				  struct cy_replay **ret);
+void cy_replay_destroy(struct cy_replay *replay);
+CY_DEFINE_AUTO(cy_replay);
+
+// Visits the whole source. After an error of kind CY_ERROR_DAMAGED, every whole sample was visited.
+struct cy_error *cy_replay_run(struct cy_replay *replay, struct cy_visitor *visitor);
+
+const struct cy_header *cy_replay_header(const struct cy_replay *replay);
+// How many samples the recording has so far said were lost.
+uint64_t cy_replay_lost_samples(const struct cy_replay *replay);
+// The thread that has a tid now, or null.
+const struct cy_thread *cy_replay_thread(const struct cy_replay *replay, int32_t tid);
+
+// These cannot fail: if memory runs out they find nothing, and the run ends with that error.
+//
+// The place of the sample's own address.
+struct cy_place cy_replay_leaf(struct cy_replay *replay, const struct cy_hit *hit);
+// The place of an address that has no mode of its own, such as data or the end of a branch.
+struct cy_place cy_replay_place(struct cy_replay *replay, const struct cy_hit *hit,
+				uint64_t address);
+// Empty if the sample has no call chain.
+struct cy_stack cy_replay_stack(struct cy_replay *replay, const struct cy_hit *hit);
