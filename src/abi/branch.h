@@ -15,3 +15,10 @@ static inline unsigned cy_branch_cycles(uint64_t flags)
 {
 	return (unsigned)cy_bits(flags, 4, 16);
 }
+
+// P or M, then N if the branch was not taken; "-" if none of the three is known.
+void cy_branch_write_prediction(struct cy_out *out, uint64_t flags);
+// Nothing if the type is not known. Some types are each architecture's own, so this takes the
+// recording's, as `uname -m` spells it.
+void cy_branch_write_type(struct cy_out *out, uint64_t flags, struct cy_text architecture);
+void cy_branch_write_speculation(struct cy_out *out, uint64_t flags);

@@ -17,4 +17,5 @@ void cy_data_src_write_level(struct cy_out *out, uint64_t data_src);
 void cy_data_src_write_snoop(struct cy_out *out, uint64_t data_src);
 void cy_data_src_write_lock(struct cy_out *out, uint64_t data_src);
 void cy_data_src_write_tlb(struct cy_out *out, uint64_t data_src);
+// As in perf, each word comes after a space: " Data Addr".
 void cy_data_src_write_blocked(struct cy_out *out, uint64_t data_src);
