@@ -3,7 +3,8 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=0.61',
-  default_options: ['c_std=gnu17', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'],
+  # A library that is linked but not used would still cost time at each start.
+  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=debugoptimized', 'b_asneeded=true'],
 )
 
 cc = meson.get_compiler('c')

@@ -19,6 +19,7 @@ PID = 100
 KERNEL_START = 0xffffffff81000000
 MAGIC = int.from_bytes(b"PERFILE2", "little")
 FILE_HEADER_SIZE = 104
+END_OF_FEATURES = 35  # in a pipe: one past the last feature of perf 7.3
 ZSTD_FRAME_HEADER = bytes.fromhex("28b52ffd 00 58")  # no stated size, a window of 2 MiB
 
 
@@ -136,7 +137,7 @@ class Recording(Encoder):
     def pipe(self, compress=None):
         features = self._features(compress)
         features.pop(Feature.BUILD_ID, None)
-        features[max(Feature) + 1] = b""  # ends the series
+        features[END_OF_FEATURES] = b""
         head = [self.record(Record.ATTR, event.attr(self.attr_size) + self.words(*event.ids))
                 for event in self.events]
         head += [self.record(Record.FEATURE, self.words(bit) + padded(section))
