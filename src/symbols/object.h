@@ -54,6 +54,9 @@ struct cy_objects_options {
 	bool mangled;	      // leave names as the linker has them
 	bool with_parameters; // demangle C++ names with their parameters
 	struct cy_warnings *warnings;
+	// `uname -r` where the recording was made, if known. Where build ids are missing, it
+	// decides whether the running kernel and its vDSO may stand in for the recorded ones.
+	const char *kernel_release;
 };
 
 struct cy_objects;
@@ -72,3 +75,9 @@ struct cy_error *cy_objects_get(struct cy_objects *objects,
 // error, though the second is warned of, once.
 struct cy_error *cy_objects_find_function(struct cy_objects *objects, struct cy_object *object,
 					  uint64_t offset, const struct cy_function **ret);
+
+// The files behind an object, for those who need more than names. Either may be null. They are
+// looked for once, and stay the objects'. A binary that holds its own DWARF has no debug file.
+struct cy_elf;
+const struct cy_elf *cy_objects_binary(struct cy_objects *objects, struct cy_object *object);
+const struct cy_elf *cy_objects_debug_file(struct cy_objects *objects, struct cy_object *object);

@@ -1,0 +1,345 @@
+#include "symbols/object.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/intern.h"
+#include "symbols/elf_symbols.h"
+#include "symbols/jit_map.h"
+#include "symbols/kernel.h"
+#include "symbols/locate.h"
+#include "symbols/plt.h"
+
+// A table, and the functions that were made of those of its symbols that were hit.
+struct listing {
+	struct cy_symbol_table table;
+	uint32_t *functions; // for each symbol, its function's id plus one, or 0
+};
+
+struct cy_object_symbols {
+	bool loaded, sought_binary, sought_debug_file;
+	struct cy_elf *binary, *debug_file, *embedded;
+	struct cy_file jit_map;
+	struct listing own, stubs;
+	// An offset becomes an address of the tables through this file's segments, or else the
+	// bias.
+	const struct cy_elf *layout;
+	uint64_t bias;
+};
+
+// The strings of both are interned.
+static uint64_t hash_description(const struct cy_object_description *is)
+{
+	uint64_t hash = cy_hash_bytes(is->build_id.bytes, sizeof(is->build_id.bytes));
+	return cy_hash_mix(cy_hash_mix(hash, (uintptr_t)is->path), is->address + (uint32_t)is->pid);
+}
+
+static bool equal_descriptions(const struct cy_object_description *a,
+			       const struct cy_object_description *b)
+{
+	return a->kind == b->kind && a->path == b->path && a->name == b->name && a->pid == b->pid &&
+	       a->address == b->address && a->reference == b->reference &&
+	       cy_build_id_equal(&a->build_id, &b->build_id);
+}
+
+CY_DEFINE_MAP(object_map, const struct cy_object_description *, struct cy_object *,
+	      hash_description, equal_descriptions);
+CY_DEFINE_VEC(function_vec, const struct cy_function *);
+
+struct cy_objects {
+	struct cy_objects_options options;
+	struct cy_arena arena;
+	struct cy_strings strings;
+	struct object_map known;
+	struct function_vec functions;
+	struct cy_u64_map stale_paths; // those that the user was told of
+	struct cy_kernel_lists kernel_lists;
+};
+
+static struct cy_error *check_symfs(struct cy_objects_options *options)
+{
+	struct stat status;
+	if (options->symfs && !options->symfs[strspn(options->symfs, "/")])
+		options->symfs = NULL;
+	if (!options->symfs)
+		return NULL;
+	int errnum = stat(options->symfs, &status) ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+	return errnum ? cy_error_system(errnum, "cannot use %s for --symfs", options->symfs) : NULL;
+}
+
+struct cy_error *cy_objects_create(const struct cy_objects_options *options,
+				   struct cy_objects **ret)
+{
+	CY_AUTO(cy_objects) *objects = calloc(1, sizeof(*objects));
+	CY_TRY_ALLOC(objects);
+	objects->options = *options;
+	CY_TRY(check_symfs(&objects->options));
+	CY_TRY(cy_kernel_lists_init(&objects->kernel_lists, &objects->options));
+	*ret = CY_STEAL(objects);
+	return NULL;
+}
+
+static void listing_deinit(struct listing *listing)
+{
+	cy_symbol_table_deinit(&listing->table);
+	free(CY_STEAL(listing->functions));
+}
+
+static void symbols_deinit(struct cy_object_symbols *symbols)
+{
+	listing_deinit(&symbols->own);
+	listing_deinit(&symbols->stubs);
+	cy_elf_destroy(symbols->binary);
+	cy_elf_destroy(symbols->debug_file);
+	cy_elf_destroy(symbols->embedded);
+	cy_file_deinit(&symbols->jit_map);
+}
+
+void cy_objects_destroy(struct cy_objects *objects)
+{
+	if (!objects)
+		return;
+	CY_MAP_FOR_EACH(slot, &objects->known)
+		if (slot->value->symbols)
+			symbols_deinit(slot->value->symbols);
+	cy_kernel_lists_deinit(&objects->kernel_lists);
+	cy_u64_map_deinit(&objects->stale_paths);
+	function_vec_deinit(&objects->functions);
+	object_map_deinit(&objects->known);
+	cy_strings_deinit(&objects->strings);
+	cy_arena_deinit(&objects->arena);
+	free(objects);
+}
+
+static bool intern(struct cy_objects *objects, const char **string)
+{
+	*string = cy_strings_intern(&objects->strings, cy_text_of(*string ? *string : ""));
+	return *string;
+}
+
+static bool make_printable(struct cy_objects *objects, struct cy_text raw, struct cy_text *ret)
+{
+	const char *printable = cy_strings_intern_printable(&objects->strings, raw);
+	if (printable)
+		*ret = cy_text_of(printable);
+	return printable;
+}
+
+struct cy_error *cy_objects_get(struct cy_objects *objects,
+				const struct cy_object_description *description,
+				struct cy_object **ret)
+{
+	struct cy_object_description is = *description;
+	CY_TRY_ALLOC(intern(objects, &is.path) && intern(objects, &is.name) &&
+		     (!is.reference || intern(objects, &is.reference)));
+	struct cy_object **known = object_map_find(&objects->known, &is);
+	if (known) {
+		*ret = *known;
+		return NULL;
+	}
+
+	struct cy_object *object = CY_ARENA_NEW(&objects->arena, struct cy_object, 1);
+	CY_TRY_ALLOC(object);
+	*object = (struct cy_object){ .id = (uint32_t)objects->known.count, .is = is };
+	CY_TRY_ALLOC(make_printable(objects, cy_text_of(is.path), &object->path) &&
+		     make_printable(objects, cy_text_of(is.name), &object->name) &&
+		     object_map_set(&objects->known, &object->is, object));
+	if (is.kind == CY_OBJECT_KERNEL)
+		objects->kernel_lists.kernel = &object->is;
+	*ret = object;
+	return NULL;
+}
+
+static struct cy_object_symbols *symbols_of(struct cy_objects *objects, struct cy_object *object)
+{
+	if (!object->symbols)
+		object->symbols = CY_ARENA_NEW(&objects->arena, struct cy_object_symbols, 1);
+	return object->symbols;
+}
+
+static bool has_files(const struct cy_object *object)
+{
+	enum cy_object_kind kind = object->is.kind;
+	return kind != CY_OBJECT_KSYMBOL && kind != CY_OBJECT_JIT && kind != CY_OBJECT_ANONYMOUS;
+}
+
+static void warn_of_stale(struct cy_objects *objects, const struct cy_object *object)
+{
+	uint64_t *times = cy_u64_map_at(&objects->stale_paths, (uintptr_t)object->is.path);
+	if (times && (*times)++)
+		return;
+	cy_warn(objects->options.warnings,
+		"%s is not the build that was recorded (build id %s), so its functions have no "
+		"names; record again, or give a folder that holds that build with --symfs",
+		object->path.start, cy_build_id_text(&object->is.build_id).hex);
+}
+
+const struct cy_elf *cy_objects_binary(struct cy_objects *objects, struct cy_object *object)
+{
+	struct cy_object_symbols *symbols = symbols_of(objects, object);
+	if (!symbols || !has_files(object))
+		return NULL;
+	if (!symbols->sought_binary) {
+		bool stale;
+		symbols->sought_binary = true;
+		symbols->binary = cy_locate_binary(&objects->options, &object->is, &stale);
+		if (stale && object->is.kind != CY_OBJECT_VDSO)
+			warn_of_stale(objects, object);
+	}
+	return symbols->binary;
+}
+
+const struct cy_elf *cy_objects_debug_file(struct cy_objects *objects, struct cy_object *object)
+{
+	struct cy_object_symbols *symbols = symbols_of(objects, object);
+	if (!symbols || !has_files(object))
+		return NULL;
+	if (!symbols->sought_debug_file) {
+		symbols->sought_debug_file = true;
+		symbols->debug_file = cy_locate_debug_file(&objects->options, &object->is,
+							   cy_objects_binary(objects, object));
+	}
+	return symbols->debug_file;
+}
+
+// The full list from wherever it is, then the exported symbols, which a MiniDebugInfo leaves out.
+static struct cy_error *add_elf_symbols(struct cy_objects *objects, struct cy_object *object)
+{
+	struct cy_object_symbols *symbols = object->symbols;
+	struct cy_symbol_table *table = &symbols->own.table;
+	const struct cy_elf *binary = cy_objects_binary(objects, object);
+	const struct cy_elf *debug_file = cy_objects_debug_file(objects, object);
+	table->latest_wins = false;
+	if (debug_file)
+		CY_TRY(cy_elf_add_symbols(debug_file, SHT_SYMTAB, table));
+	if (!binary)
+		return NULL;
+	if (!table->count)
+		CY_TRY(cy_elf_add_symbols(binary, SHT_SYMTAB, table));
+	if (!table->count && (symbols->embedded = cy_elf_open_embedded(binary)))
+		CY_TRY(cy_elf_add_symbols(symbols->embedded, SHT_SYMTAB, table));
+	return cy_elf_add_symbols(binary, SHT_DYNSYM, table);
+}
+
+static struct cy_error *add_kernel_symbols(struct cy_objects *objects, struct cy_object *object)
+{
+	struct cy_object_symbols *symbols = object->symbols;
+	struct cy_symbol_table *table = &symbols->own.table;
+	bool is_module = object->is.kind == CY_OBJECT_MODULE;
+	CY_TRY(cy_kernel_lists_load(&objects->kernel_lists, &object->is, table, &symbols->bias));
+	if (!table->count && !objects->options.kallsyms) {
+		CY_TRY(add_elf_symbols(objects, object));
+		symbols->bias = is_module ? 0 : cy_kernel_slide(&object->is, table);
+	}
+	if (!table->count && !is_module)
+		cy_kernel_lists_explain(&objects->kernel_lists);
+	return NULL;
+}
+
+static struct cy_error *add_symbols(struct cy_objects *objects, struct cy_object *object)
+{
+	struct cy_object_symbols *symbols = object->symbols;
+	struct cy_symbol_table *table = &symbols->own.table;
+	struct cy_symbol whole = { .name = object->is.name, .size = UINT32_MAX };
+	char path[PATH_MAX];
+	switch (object->is.kind) {
+	case CY_OBJECT_FILE:
+	case CY_OBJECT_VDSO:
+		// A debug file alone is of no use: only the binary says where an offset is loaded.
+		symbols->layout = cy_objects_binary(objects, object);
+		return symbols->layout ? add_elf_symbols(objects, object) : NULL;
+	case CY_OBJECT_KERNEL:
+	case CY_OBJECT_MODULE:
+		return add_kernel_symbols(objects, object);
+	case CY_OBJECT_KSYMBOL:
+		CY_TRY_ALLOC(cy_symbol_table_add(table, whole));
+		break;
+	case CY_OBJECT_JIT:
+		if (cy_locate_path(&objects->options, object->is.path, path))
+			return cy_jit_map_load(path, object->is.pid, objects->options.warnings,
+					       &symbols->jit_map, table);
+		break;
+	case CY_OBJECT_ANONYMOUS:
+		break;
+	}
+	return NULL;
+}
+
+static bool listing_index(struct listing *listing, const struct cy_objects_options *options)
+{
+	listing->table.style = options->mangled		  ? CY_NAME_MANGLED
+			       : options->with_parameters ? CY_NAME_WITH_PARAMETERS
+							  : CY_NAME_PLAIN;
+	listing->functions = calloc(listing->table.count + 1, sizeof(*listing->functions));
+	return listing->functions && cy_symbol_table_index(&listing->table);
+}
+
+static struct cy_error *load(struct cy_objects *objects, struct cy_object *object)
+{
+	struct cy_object_symbols *symbols = symbols_of(objects, object);
+	CY_TRY_ALLOC(symbols);
+	symbols->loaded = true;
+	CY_TRY(add_symbols(objects, object));
+	CY_TRY_ALLOC(listing_index(&symbols->own, &objects->options));
+	if (symbols->layout) {
+		CY_TRY(cy_plt_add_stubs(symbols->layout, &symbols->own.table,
+					&symbols->stubs.table));
+		CY_TRY_ALLOC(listing_index(&symbols->stubs, &objects->options));
+	}
+	return NULL;
+}
+
+// `start` is the symbol's offset in the object.
+static bool add_function(struct cy_objects *objects, struct cy_object *object,
+			 const struct listing *listing, const struct cy_symbol *symbol,
+			 uint64_t start)
+{
+	CY_SCOPED(cy_out) name;
+	cy_out_init_memory(&name);
+	cy_symbol_table_name(&listing->table, symbol, &name);
+	if (listing == &object->symbols->stubs && symbol->name != cy_plt_header_name)
+		cy_out_string(&name, "@plt");
+
+	struct cy_function *function = CY_ARENA_NEW(&objects->arena, struct cy_function, 1);
+	if (!function || name.errnum)
+		return false;
+	*function = (struct cy_function){
+		.id = (uint32_t)objects->functions.count,
+		.start = start,
+		.end = start + symbol->size,
+		.object = object,
+	};
+	return make_printable(objects, cy_out_contents(&name), &function->name) &&
+	       function_vec_push(&objects->functions, function);
+}
+
+struct cy_error *cy_objects_find_function(struct cy_objects *objects, struct cy_object *object,
+					  uint64_t offset, const struct cy_function **ret)
+{
+	*ret = NULL;
+	if (CY_UNLIKELY(!object->symbols || !object->symbols->loaded))
+		CY_TRY(load(objects, object));
+	struct cy_object_symbols *symbols = object->symbols;
+	uint64_t address = offset + symbols->bias;
+	if (symbols->layout && !cy_elf_address_of(symbols->layout, offset, &address))
+		return NULL;
+
+	// Stubs go first, since _init has no size and would reach over them.
+	struct listing *listing = &symbols->stubs;
+	const struct cy_symbol *symbol = cy_symbol_table_find(&listing->table, address);
+	if (!symbol) {
+		listing = &symbols->own;
+		symbol = cy_symbol_table_find(&listing->table, address);
+	}
+	if (!symbol)
+		return NULL;
+
+	uint32_t *number = &listing->functions[symbol - listing->table.items];
+	if (!*number) {
+		uint64_t start = offset - (address - symbol->start);
+		CY_TRY_ALLOC(add_function(objects, object, listing, symbol, start));
+		*number = (uint32_t)objects->functions.count;
+	}
+	*ret = objects->functions.items[*number - 1];
+	return NULL;
+}
