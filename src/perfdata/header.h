@@ -82,6 +82,8 @@ struct cy_header {
 	uint64_t data_offset, data_size; // as the file states them
 	int64_t modified;		 // the file's date, in seconds
 
+	const char *damage; // what opening the file showed to be wrong with it, or null
+
 	struct cy_event_vec events;
 	struct cy_event_map by_id;
 	struct cy_field_place id_place;
@@ -102,6 +104,10 @@ struct cy_error *cy_header_add_feature(struct cy_header *header, unsigned bit,
 				       struct cy_cursor section);
 // Takes in a record that is part of a pipe's header, and ignores any other.
 struct cy_error *cy_header_add_record(struct cy_header *header, const struct cy_record *record);
+// Reads the header of the file layout, and finds the records. What is wrong past the events is no
+// error here, since the records may still be good: it is noted in `damage`.
+struct cy_error *cy_header_read_file(struct cy_header *header, struct cy_cursor file,
+				     struct cy_cursor *records);
 
 static inline bool cy_header_has(const struct cy_header *header, enum cy_feature bit)
 {
