@@ -1,0 +1,88 @@
+#include "cli/input.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "cli/messages.h"
+
+#define SETS(field) CY_SETS(struct cy_input_settings, field)
+
+static struct cy_error *skip_traces(void *settings, const char *value)
+{
+	((struct cy_input_settings *)settings)->traces = CY_SWITCH_OFF;
+	return NULL;
+}
+
+const struct cy_option cy_input_options[] = {
+	{ 'i', "input", "FILE", "the recording, or - for standard input (default: perf.data)",
+	  SETS(path) },
+	{ 'f', "force", NULL, "no effect: a recording is read whoever owns it", CY_ACCEPTED },
+	{ 0 },
+};
+
+const struct cy_option cy_symbol_options[] = {
+	{ 0, "symfs", "DIR", "look for binaries and debug files under this folder only",
+	  SETS(symbols.symfs) },
+	{ 0, "kallsyms", "FILE", "take the kernel's symbols from this copy of /proc/kallsyms",
+	  SETS(symbols.kallsyms) },
+	{ 0, "demangle", NULL, "demangle C++ and Rust names (default: on)", SETS(demangle) },
+	{ 0, "max-stack", "N", "use at most N frames of each stack, from the leaf (default: 127)",
+	  SETS(max_stack) },
+	{ 0, "no-itrace", NULL, "skip hardware traces without a warning", CY_CALLS(skip_traces) },
+	{ 0, "itrace", NULL, "hardware traces are not decoded", CY_REFUSED },
+	{ 'k', "vmlinux", NULL, "use --kallsyms", CY_REFUSED },
+	{ 0 },
+};
+
+const struct cy_option cy_filter_options[] = {
+	{ 'C', "cpu", "LIST", "only samples on these CPUs, such as 0,2-3", SETS(filter.cpus) },
+	{ 0, "pid", "LIST", "only these processes", SETS(filter.pids) },
+	{ 0, "tid", "LIST", "only these threads", SETS(filter.tids) },
+	{ 0, "time", "RANGE",
+	  "only samples in START,END (seconds; either may be left out), or in a share of the recording: 10%-30%, or 10%/2 for the second tenth",
+	  SETS(filter.times) },
+	{ 0 },
+};
+
+static const char *default_path(void)
+{
+	struct stat status;
+	bool piped = fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+	return piped ? "-" : "perf.data";
+}
+
+static struct cy_error *open_recording(const char *path, struct cy_source **ret)
+{
+	struct cy_error *err = cy_recording_open(path ?: default_path(), ret);
+	if (err && err->errnum == ENOENT && !path)
+		return cy_error_advise(
+			err, "'cyclops record -- PROGRAM' makes one, and -i names another");
+	return err;
+}
+
+struct cy_error *cy_input_init(struct cy_input *input, const struct cy_input_settings *settings,
+			       bool with_progress)
+{
+	*input = (struct cy_input){ 0 };
+	CY_TRY(open_recording(settings->path, &input->source));
+	input->header = input->source->header;
+	CY_TRY(cy_filter_init(&input->filter, &settings->filter, input->header));
+	struct cy_replay_options options = {
+		.symbols = settings->symbols,
+		.max_stack = settings->max_stack,
+		.skip_traces = settings->traces == CY_SWITCH_OFF,
+		.warnings = &cy_stderr_warnings,
+		.progress = with_progress ? cy_progress_show : NULL,
+	};
+	options.symbols.mangled = settings->demangle == CY_SWITCH_OFF;
+	options.symbols.warnings = &cy_stderr_warnings;
+	return cy_replay_create(input->source, &options, &input->replay);
+}
+
+void cy_input_deinit(struct cy_input *input)
+{
+	cy_progress_end();
+	cy_replay_destroy(input->replay);
+	cy_filter_deinit(&input->filter);
+	cy_source_destroy(input->source);
+}

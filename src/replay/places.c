@@ -1,0 +1,133 @@
+// From addresses to places, and from a sample's call chain to a stack of them.
+#include "replay/state.h"
+
+// Chain entries from here up are markers, which set the mode of the addresses that follow.
+static const uint64_t first_marker = (uint64_t)PERF_CONTEXT_MAX;
+
+static const struct cy_map *find_map(const struct cy_replay *replay, const struct cy_space *space,
+				     uint64_t address)
+{
+	const struct cy_map *map = cy_space_find(space, address), *image = &replay->kernel_image;
+	if (!map && space == &replay->kernel && address >= image->start && address < image->end)
+		return image;
+	return map;
+}
+
+__attribute__((noinline)) static void look_up(struct cy_replay *replay,
+					      const struct cy_space *space, uint64_t address,
+					      struct cy_known_place *known)
+{
+	const struct cy_map *map = find_map(replay, space, address);
+	*known = (struct cy_known_place){ address, space->generation, map, NULL };
+	if (!map)
+		return;
+	struct cy_error *err = cy_objects_find_function(replay->objects, map->object,
+							address - map->bias, &known->function);
+	if (CY_UNLIKELY(err))
+		replay->failure = cy_error_first(replay->failure, err);
+}
+
+// Null for the modes of guests and hypervisors, whose maps are not known.
+CY_INLINE const struct cy_space *space_of(const struct cy_replay *replay, const struct cy_hit *hit,
+					  enum cy_mode mode)
+{
+	if (mode == CY_MODE_USER)
+		return hit->thread->space;
+	return mode == CY_MODE_KERNEL ? &replay->kernel : NULL;
+}
+
+CY_INLINE struct cy_place locate(struct cy_replay *replay, const struct cy_space *space,
+				 enum cy_mode mode, uint64_t address)
+{
+	if (CY_UNLIKELY(!space))
+		return (struct cy_place){ .address = address, .mode = mode };
+	uint64_t hash = (address + (space->generation << 40)) * 0x9e3779b97f4a7c15;
+	struct cy_known_place *known =
+		&replay->known_places[hash / (UINT64_MAX / CY_KNOWN_PLACES + 1)];
+	if (CY_UNLIKELY(known->address != address || known->generation != space->generation))
+		look_up(replay, space, address, known);
+	return (struct cy_place){ address, known->map, known->function, mode };
+}
+
+struct cy_place cy_replay_leaf(struct cy_replay *replay, const struct cy_hit *hit)
+{
+	return locate(replay, space_of(replay, hit, hit->mode), hit->mode, hit->sample.ip);
+}
+
+struct cy_place cy_replay_place(struct cy_replay *replay, const struct cy_hit *hit,
+				uint64_t address)
+{
+	struct cy_place user = locate(replay, hit->thread->space, CY_MODE_USER, address);
+	if (user.map)
+		return user;
+	struct cy_place kernel = locate(replay, &replay->kernel, CY_MODE_KERNEL, address);
+	return kernel.map || (int64_t)address < 0 ? kernel : user;
+}
+
+static enum cy_mode mode_after(uint64_t marker)
+{
+	switch (marker) {
+	case PERF_CONTEXT_KERNEL:
+		return CY_MODE_KERNEL;
+	case PERF_CONTEXT_USER:
+	case CY_CONTEXT_USER_DEFERRED:
+		return CY_MODE_USER;
+	case PERF_CONTEXT_HV:
+		return CY_MODE_HYPERVISOR;
+	default:
+		return CY_MODE_UNKNOWN;
+	}
+}
+
+// The stack has room for the whole chain. One with an unknown marker is not to be trusted at all.
+static size_t locate_chain(struct cy_replay *replay, const struct cy_hit *hit, size_t length)
+{
+	const cy_packed_u64 *chain = hit->sample.chain;
+	struct cy_place *places = replay->stack.items;
+	enum cy_mode mode = CY_MODE_USER;
+	const struct cy_space *space = hit->thread->space;
+	size_t depth = 0, most = replay->options.max_stack;
+	for (size_t i = 0; i < length && depth < most; i++) {
+		if (CY_LIKELY(chain[i] < first_marker)) {
+			places[depth++] = locate(replay, space, mode, chain[i]);
+			continue;
+		}
+		mode = mode_after(chain[i]);
+		if (mode == CY_MODE_UNKNOWN)
+			return 0;
+		space = space_of(replay, hit, mode);
+	}
+	return depth;
+}
+
+// The processor kept the user's calls as a branch stack; the chain is good for the kernel's only.
+static size_t locate_calls(struct cy_replay *replay, const struct cy_hit *hit)
+{
+	const struct cy_sample *sample = &hit->sample;
+	size_t kernel_part = 0;
+	while (kernel_part < sample->chain_length &&
+	       sample->chain[kernel_part] != PERF_CONTEXT_USER)
+		kernel_part++;
+	size_t depth = locate_chain(replay, hit, kernel_part);
+	uint64_t leaf = hit->mode == CY_MODE_USER ? sample->ip : sample->branches[0].to;
+	for (size_t i = 0; i <= sample->branch_count && depth < replay->options.max_stack; i++)
+		replay->stack.items[depth++] = locate(replay, hit->thread->space, CY_MODE_USER,
+						      i ? sample->branches[i - 1].from : leaf);
+	return depth;
+}
+
+struct cy_stack cy_replay_stack(struct cy_replay *replay, const struct cy_hit *hit)
+{
+	const struct cy_sample *sample = &hit->sample;
+	if (!cy_place_vec_reserve(&replay->stack,
+				  sample->chain_length + sample->branch_count + 1)) {
+		replay->failure = cy_error_first(replay->failure, &cy_error_no_memory);
+		return (struct cy_stack){ 0 };
+	}
+	replay->has_stack_dumps |= sample->user_stack.left > 0;
+	bool in_branches = hit->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK &&
+			   sample->branch_count;
+	size_t depth = in_branches ? locate_calls(replay, hit)
+				   : locate_chain(replay, hit, sample->chain_length);
+	return (struct cy_stack){ replay->stack.items, depth };
+}

@@ -1,0 +1,81 @@
+// The state of a replay, which the files of this folder share.
+#pragma once
+
+#include "replay/tasks.h"
+
+// An address that was looked up lately. Samples hit the same few again and again.
+struct cy_known_place {
+	uint64_t address;
+	uint64_t generation;
+	const struct cy_map *map;
+	const struct cy_function *function;
+};
+
+enum {
+	CY_KNOWN_PLACES = 1 << 17
+};
+
+// A counter that samples read: an event's id and, where it is inherited, the thread.
+struct cy_counter_key {
+	uint64_t id;
+	int64_t tid;
+};
+
+static inline uint64_t cy_hash_counter(struct cy_counter_key key)
+{
+	return cy_hash_mix(cy_hash_integer(key.id), (uint64_t)key.tid);
+}
+
+static inline bool cy_equal_counter(struct cy_counter_key a, struct cy_counter_key b)
+{
+	return a.id == b.id && a.tid == b.tid;
+}
+
+CY_DEFINE_MAP(cy_counter_map, struct cy_counter_key, uint64_t, cy_hash_counter, cy_equal_counter);
+// Copies of the sample records of each thread that wait for the rest of their call chains.
+CY_DEFINE_VEC(cy_held_vec, void *);
+CY_DEFINE_MAP(cy_held_map, int32_t, struct cy_held_vec, cy_hash_tid, cy_equal_tid);
+CY_DEFINE_VEC(cy_hit_vec, struct cy_hit);
+CY_DEFINE_VEC(cy_place_vec, struct cy_place);
+
+struct cy_replay {
+	struct cy_source *source;
+	const struct cy_header *header;
+	struct cy_replay_options options;
+	struct cy_visitor *visitor;
+	struct cy_error *failure; // of a call that cannot return one
+
+	struct cy_objects *objects;
+	struct cy_text_map build_id_by_path; // indexes into the header's list
+	size_t build_ids_indexed;
+
+	struct cy_tasks tasks;
+	struct cy_space kernel;	    // modules and other code that comes and goes
+	struct cy_map kernel_image; // beneath those: old recorders gave it all addresses
+	struct cy_known_place *known_places;
+	struct cy_place_vec stack;
+
+	struct cy_hit_vec hits; // one for each event, reused
+	struct cy_counter_map last_readings;
+	struct cy_held_map held;
+	struct cy_u64_vec joined_chain;
+	struct cy_sample_scratch scratch;
+
+	uint64_t lost_records, lost_samples;
+	uint64_t malformed, ownerless;
+	bool has_traces, has_stack_dumps;
+};
+
+// mappings.c
+struct cy_error *cy_replay_add_mapping(struct cy_replay *replay, const struct cy_mmap_record *mmap,
+				       enum cy_mode mode);
+struct cy_error *cy_replay_add_ksymbol(struct cy_replay *replay,
+				       const struct cy_ksymbol_record *ksymbol);
+
+// samples.c
+struct cy_error *cy_replay_take_sample(struct cy_replay *replay, const struct cy_record *record);
+struct cy_error *cy_replay_take_deferred_chain(struct cy_replay *replay,
+					       const struct cy_record *record, int32_t tid);
+// Visits the samples whose call chains never came.
+struct cy_error *cy_replay_release_held(struct cy_replay *replay);
+void cy_replay_drop_held(struct cy_replay *replay);
