@@ -1,0 +1,152 @@
+// cyclops record: samples a command, running tasks or whole CPUs into a perf.data file.
+#include "cli/record.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "measure/recorder.h"
+
+static const char *output_path(const struct cy_record_settings *settings)
+{
+	return settings->output ?: "perf.data";
+}
+
+// Makes the signals that end a recording readable from a descriptor. A closed pipe or a file that
+// grows too large becomes an error of the write.
+static int catch_signals(sigset_t *ret)
+{
+	sigemptyset(ret);
+	sigaddset(ret, SIGINT);
+	sigaddset(ret, SIGTERM);
+	struct sigaction hangup;
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // as under nohup
+		sigaddset(ret, SIGHUP);
+	sigprocmask(SIG_BLOCK, ret, NULL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	return signalfd(-1, ret, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+// Those that came have been obeyed. The next ends the program, whatever it is waiting for.
+static void release_signals(int fd, const sigset_t *signals)
+{
+	for (struct signalfd_siginfo heard; read(fd, &heard, sizeof(heard)) > 0;)
+		continue;
+	sigprocmask(SIG_UNBLOCK, signals, NULL);
+}
+
+static struct cy_error *run_recorder(const struct cy_recorder_options *options,
+				     struct cy_recorded *ret)
+{
+	CY_AUTO(cy_recorder) *recorder = NULL;
+	CY_TRY(cy_recorder_create(options, &recorder));
+	sigset_t signals;
+	CY_AUTO_CLOSE int stop_fd = catch_signals(&signals);
+	if (stop_fd < 0)
+		return cy_error_system(errno, "cannot catch signals");
+	struct cy_error *err = cy_recorder_start(recorder)
+				       ?: cy_recorder_run(recorder, stop_fd)
+				       ?: cy_recorder_finish(recorder, ret);
+	release_signals(stop_fd, &signals);
+	return err;
+}
+
+static struct cy_error *record(const struct cy_record_settings *settings, struct cy_args command,
+			       struct cy_workload *workload, struct cy_recorded *ret)
+{
+	if (settings->frequency && settings->period)
+		return cy_error_usage("only one of -F and -c can be given");
+	CY_SCOPED(cy_event_list) events = { 0 };
+	CY_FOR_EACH(text, &settings->events)
+		CY_TRY(cy_event_list_parse(&events, *text));
+	// What the command prints must not land in the middle of the recording.
+	int output = strcmp(output_path(settings), "-") == 0 ? STDERR_FILENO : STDOUT_FILENO;
+	if (command.count)
+		CY_TRY(cy_workload_init(workload, command.items, output));
+	struct cy_recorder_options options = {
+		.path = output_path(settings),
+		.target = settings->target,
+		.sampling = { .events = events.specs,
+			      .frequency = settings->frequency,
+			      .period = settings->period,
+			      .ring_size = settings->ring_size,
+			      .call_chains = settings->call_chains },
+		.workload = command.count ? workload : NULL,
+		.command_line = cy_command_line.items,
+		.fill_cache = !settings->no_cache,
+		.warnings = settings->quiet ? NULL : &cy_stderr_warnings,
+	};
+	return run_recorder(&options, ret);
+}
+
+static void say_outcome(const struct cy_record_settings *settings,
+			const struct cy_workload *workload, const struct cy_recorded *recorded)
+{
+	if (workload->signal && workload->signal != SIGINT && workload->signal != SIGPIPE)
+		cy_say("%s: %s", workload->name, strsignal(workload->signal));
+	if (recorded->lost)
+		cy_warn(&cy_stderr_warnings,
+			"lost %" PRIu64 " samples (%.1f%%) to full buffers: enlarge them with -m, "
+			"or sample less often",
+			recorded->lost,
+			100 * (double)recorded->lost /
+				(double)(recorded->lost + recorded->samples));
+	const char *path = output_path(settings);
+	if (!settings->no_summary)
+		cy_say("wrote %" PRIu64 " sample%s (%.3f MB) to %s", recorded->samples,
+		       recorded->samples == 1 ? "" : "s", (double)recorded->bytes / 1e6,
+		       strcmp(path, "-") == 0 ? "standard output" : path);
+}
+
+int cy_record_run(const struct cy_record_settings *settings, struct cy_args command, bool *recorded)
+{
+	CY_SCOPED(cy_workload) workload = CY_NO_WORKLOAD;
+	struct cy_recorded outcome = { 0 };
+	struct cy_error *err = record(settings, command, &workload, &outcome);
+	*recorded = !err;
+	if (err) {
+		int status = cy_exit_status(err);
+		return workload.status ?: status;
+	}
+	if (!settings->quiet)
+		say_outcome(settings, &workload, &outcome);
+	// A command that is still running was only a timer, unless it was itself what was sampled.
+	bool cut_short = workload.pid;
+	cy_workload_end(&workload);
+	return cut_short && (settings->target.pids || settings->target.tids) ? CY_EXIT_OK
+									     : workload.status;
+}
+
+static int run(struct cy_args args)
+{
+	struct cy_record_settings settings = { 0 };
+	struct cy_error *err = cy_options_parse(&cy_record_command, &args, &settings);
+	bool recorded;
+	int status = err ? cy_exit_status(err) : cy_record_run(&settings, args, &recorded);
+	cy_string_vec_deinit(&settings.events);
+	return status;
+}
+
+const struct cy_command cy_record_command = {
+	.name = "record",
+	.summary = "Sample a command, running processes or whole CPUs into perf.data",
+	.usage = "[OPTIONS] [--] [COMMAND [ARGUMENTS]]",
+	.description =
+		"Samples the command and all that it starts, and returns its exit status. With\n"
+		"-p, -t, -a or -C those are sampled, until the command ends or Ctrl-C is pressed.\n"
+		"With neither a command nor a target, every CPU is sampled.\n",
+	.examples = "cyclops record -g -- make -j8\n"
+		    "cyclops record -F 999 -p 1234 -- sleep 10\n"
+		    "cyclops record -a -e page-faults -c 100\n"
+		    "cyclops record -o - ./program | cyclops report -i -\n",
+	.groups = (const struct cy_option_group[]){ { "What to sample", cy_record_target_options },
+						    { "How to sample", cy_record_sampling_options },
+						    { "What to write", cy_record_output_options },
+						    { 0 } },
+	.takes_words = true,
+	.run = run,
+};

@@ -1,0 +1,206 @@
+#include "measure/census.h"
+
+enum {
+	KERNEL_PID = -1,
+	PAGE_BITS = 12,
+	PAGES_BEFORE_MATCHING = 1 << 15,
+	MOST_ANCESTORS = 64, // reused pids can make a loop
+};
+
+struct page {
+	uint64_t number;
+	int64_t pid;
+};
+
+struct mapping {
+	uint64_t first_page, last_page;
+	bool *sampled; // shared by all mappings of a binary
+};
+
+CY_DEFINE_VEC(mapping_vec, struct mapping);
+
+struct process {
+	int32_t parent; // 0 if its maps do not matter
+	struct mapping_vec mappings;
+};
+
+CY_INLINE uint64_t hash_page(struct page page)
+{
+	return cy_hash_integer(page.number ^ (uint64_t)page.pid << 40);
+}
+
+CY_INLINE bool equal_pages(struct page a, struct page b)
+{
+	return a.number == b.number && a.pid == b.pid;
+}
+
+static uint64_t hash_binary(struct cy_binary binary)
+{
+	return cy_hash_mix(cy_hash_pointer(binary.path), binary.inode);
+}
+
+static bool equal_binaries(struct cy_binary a, struct cy_binary b)
+{
+	return a.path == b.path && a.inode == b.inode && cy_build_id_equal(&a.id, &b.id);
+}
+
+CY_DEFINE_MAP(page_set, struct page, bool, hash_page, equal_pages);
+CY_DEFINE_MAP(process_map, uint32_t, struct process, cy_hash_integer, cy_equal_integer);
+CY_DEFINE_MAP(binary_map, struct cy_binary, bool *, hash_binary, equal_binaries);
+
+struct cy_census {
+	const struct cy_header *header;
+	struct cy_tally tally;
+	struct cy_strings paths;
+	struct binary_map binaries;
+	struct process_map processes;
+	// A page's map may still be in another ring, so a set waits for a round before matching.
+	struct page_set pages, earlier_pages;
+	struct cy_sample sample;
+	struct cy_sample_scratch scratch;
+};
+
+struct cy_error *cy_census_create(const struct cy_header *header, struct cy_census **ret)
+{
+	*ret = calloc(1, sizeof(**ret));
+	CY_TRY_ALLOC(*ret);
+	(*ret)->header = header;
+	return NULL;
+}
+
+void cy_census_destroy(struct cy_census *census)
+{
+	if (!census)
+		return;
+	CY_MAP_FOR_EACH(slot, &census->processes)
+		mapping_vec_deinit(&slot->value.mappings);
+	process_map_deinit(&census->processes);
+	binary_map_deinit(&census->binaries);
+	page_set_deinit(&census->pages);
+	page_set_deinit(&census->earlier_pages);
+	cy_strings_deinit(&census->paths);
+	free(census);
+}
+
+static struct cy_error *note_pages(struct cy_census *census, const struct cy_sample *sample,
+				   bool in_kernel)
+{
+	struct page last = { sample->ip >> PAGE_BITS, in_kernel ? KERNEL_PID : sample->pid };
+	CY_TRY_ALLOC(page_set_claim(&census->pages, last));
+	for (uint32_t i = 0; i < sample->chain_length; i++) {
+		uint64_t address = sample->chain[i];
+		if (address >= PERF_CONTEXT_MAX) {
+			in_kernel = address == PERF_CONTEXT_KERNEL;
+			continue;
+		}
+		struct page page = { address >> PAGE_BITS, in_kernel ? KERNEL_PID : sample->pid };
+		if (!equal_pages(page, last))
+			CY_TRY_ALLOC(page_set_claim(&census->pages, page));
+		last = page;
+	}
+	return NULL;
+}
+
+static struct cy_error *note_sample(struct cy_census *census, const struct cy_record *record)
+{
+	const struct cy_event *event = cy_header_event_of(census->header, record);
+	struct cy_sample *sample = &census->sample;
+	sample->chain_length = 0;
+	if (!event || !cy_sample_decode(sample, &event->attr, record, &census->scratch))
+		return NULL;
+	struct cy_tally *tally = &census->tally;
+	if (!tally->samples++ || sample->time < tally->first_time)
+		tally->first_time = sample->time;
+	tally->last_time = CY_MAX(tally->last_time, sample->time);
+	return note_pages(census, sample, cy_record_mode(record) == CY_MODE_KERNEL);
+}
+
+static struct cy_error *note_map(struct cy_census *census, const struct cy_record *record)
+{
+	struct cy_mmap_record map;
+	if (!cy_mmap_decode(record, &map) || cy_text_is(map.path, "//anon"))
+		return NULL;
+	struct cy_binary binary = { cy_strings_intern(&census->paths, map.path),
+				    cy_record_mode(record), map.build_id, map.inode };
+	CY_TRY_ALLOC(binary.path);
+	bool **sampled = binary_map_at(&census->binaries, binary);
+	CY_TRY_ALLOC(sampled);
+	*sampled = *sampled ?: CY_ARENA_NEW(&census->paths.arena, bool, 1);
+	struct process *process = process_map_at(&census->processes, (uint32_t)map.pid);
+	CY_TRY_ALLOC(*sampled && process);
+	struct mapping mapping = { map.start >> PAGE_BITS,
+				   (map.start + map.length - 1) >> PAGE_BITS, *sampled };
+	CY_TRY_ALLOC(**sampled || mapping_vec_push(&process->mappings, mapping));
+	return NULL;
+}
+
+static struct cy_error *note_fork(struct cy_census *census, const struct cy_record *record)
+{
+	struct cy_task_record task;
+	if (!cy_task_decode(record, &task) || task.pid == task.parent_pid ||
+	    record->misc & PERF_RECORD_MISC_FORK_EXEC)
+		return NULL;
+	struct process *process = process_map_at(&census->processes, (uint32_t)task.pid);
+	CY_TRY_ALLOC(process);
+	process->parent = task.parent_pid;
+	return NULL;
+}
+
+struct cy_error *cy_census_note(struct cy_census *census, const struct cy_record *record)
+{
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		return note_sample(census, record);
+	case PERF_RECORD_MMAP2:
+		return note_map(census, record);
+	case PERF_RECORD_FORK:
+		return note_fork(census, record);
+	default:
+		census->tally.lost += cy_record_lost_count(record);
+		return NULL;
+	}
+}
+
+static void match_page(const struct cy_census *census, struct page page)
+{
+	uint32_t pid = (uint32_t)page.pid;
+	for (int generation = 0; pid && generation < MOST_ANCESTORS; generation++) {
+		const struct process *process = process_map_find(&census->processes, pid);
+		if (!process)
+			return;
+		CY_FOR_EACH(mapping, &process->mappings)
+			if (page.number >= mapping->first_page && page.number <= mapping->last_page)
+				*mapping->sampled = true;
+		pid = (uint32_t)process->parent;
+	}
+}
+
+static void match_earlier_pages(struct cy_census *census)
+{
+	CY_MAP_FOR_EACH(slot, &census->earlier_pages)
+		match_page(census, slot->key);
+	page_set_deinit(&census->earlier_pages);
+	census->earlier_pages = census->pages;
+	census->pages = (struct page_set){ 0 };
+}
+
+void cy_census_end_round(struct cy_census *census)
+{
+	if (census->pages.count >= PAGES_BEFORE_MATCHING)
+		match_earlier_pages(census);
+}
+
+struct cy_tally cy_census_tally(const struct cy_census *census)
+{
+	return census->tally;
+}
+
+struct cy_error *cy_census_sampled(struct cy_census *census, struct cy_binary_vec *binaries)
+{
+	while (census->pages.count || census->earlier_pages.count)
+		match_earlier_pages(census);
+	CY_MAP_FOR_EACH(slot, &census->binaries)
+		if (slot->value && *slot->value)
+			CY_TRY_ALLOC(cy_binary_vec_push(binaries, slot->key));
+	return NULL;
+}

@@ -1,0 +1,38 @@
+// A census watches records go by and learns which binaries were sampled, so that a recording need
+// not be read again at its end.
+//
+// Rings are not in time order, and sorting them would cost the recorder more than all else it does.
+// So a sample only notes its pages, and pages are matched later, without regard to time, against
+// all that their process and its ancestors ever mapped. That may name a binary too many.
+#pragma once
+
+#include "base/intern.h"
+#include "perfdata/header.h"
+
+struct cy_binary {
+	const char *path; // interned
+	enum cy_mode mode;
+	struct cy_build_id id; // if its map had one; else the inode tells which file it was
+	uint64_t inode;
+};
+
+CY_DEFINE_VEC(cy_binary_vec, struct cy_binary);
+
+struct cy_tally {
+	uint64_t samples, lost;
+	uint64_t first_time, last_time;
+};
+
+struct cy_census;
+
+struct cy_error *cy_census_create(const struct cy_header *header, struct cy_census **ret);
+void cy_census_destroy(struct cy_census *census);
+CY_DEFINE_AUTO(cy_census);
+
+struct cy_error *cy_census_note(struct cy_census *census, const struct cy_record *record);
+// To be called after each pass over all rings.
+void cy_census_end_round(struct cy_census *census);
+
+struct cy_tally cy_census_tally(const struct cy_census *census);
+// Appends each binary that a sample or a frame fell in. The paths live as long as the census.
+struct cy_error *cy_census_sampled(struct cy_census *census, struct cy_binary_vec *binaries);

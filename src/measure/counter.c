@@ -1,0 +1,131 @@
+#include "measure/counter.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "machine/access.h"
+
+enum {
+	MOST_PRECISE = 3
+};
+
+// Clears a field, and is true if it was set.
+#define GIVE_UP(field) ((field) ? ((field) = 0, true) : false)
+
+// Newest first: a kernel that lacks one of these lacks those before it too.
+static bool give_up_a_feature(struct cy_attr *attr)
+{
+	if (attr->read_format & CY_FORMAT_LOST) {
+		attr->read_format &= ~CY_FORMAT_LOST;
+		return true;
+	}
+	return GIVE_UP(attr->build_id) || GIVE_UP(attr->ksymbol) || GIVE_UP(attr->exclude_guest);
+}
+
+static bool give_up_the_kernel(struct cy_counter *counter)
+{
+	struct cy_attr *attr = &counter->spec.attr;
+	if (counter->spec.levels_chosen || attr->exclude_kernel)
+		return false;
+	attr->exclude_kernel = attr->exclude_hv = true;
+	counter->denied_kernel = true;
+	return true;
+}
+
+static bool allow_more_files(void)
+{
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= limit.rlim_max)
+		return false;
+	limit.rlim_cur = limit.rlim_max;
+	return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+}
+
+// Whether something was changed that makes another try worthwhile.
+static bool make_way(struct cy_counter *counter, int errnum)
+{
+	if (errnum == EMFILE)
+		return allow_more_files();
+	if (counter->descriptors.count) // all of them must have the same attr
+		return false;
+	if (errnum == EACCES || errnum == EPERM)
+		return give_up_the_kernel(counter);
+	return errnum == EINVAL && give_up_a_feature(&counter->spec.attr);
+}
+
+static int open_as_it_is(struct cy_attr *attr, int tid, int cpu)
+{
+	// Linux 7.3 takes a call chain without this as a request to see the kernel.
+	if (attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN)
+		attr->exclude_callchain_kernel = true;
+	attr->size = cy_attr_smallest_size(attr);
+	return (int)syscall(SYS_perf_event_open, attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static int open_most_precisely(struct cy_attr *attr, int tid, int cpu)
+{
+	for (attr->precise_ip = MOST_PRECISE;; attr->precise_ip--) {
+		int fd = open_as_it_is(attr, tid, cpu);
+		if (fd >= 0 || !attr->precise_ip)
+			return fd;
+	}
+}
+
+static int open_one(struct cy_counter *counter, int tid, int cpu)
+{
+	bool choose_precision = counter->spec.most_precise && !counter->descriptors.count;
+	for (;;) {
+		int fd = choose_precision ? open_most_precisely(&counter->spec.attr, tid, cpu)
+					  : open_as_it_is(&counter->spec.attr, tid, cpu);
+		int errnum = errno;
+		if (fd >= 0 || !make_way(counter, errnum))
+			return fd >= 0 ? fd : -errnum;
+	}
+}
+
+static struct cy_error *give_up(struct cy_counter *counter, int tid, int errnum)
+{
+	cy_counter_deinit(counter);
+	counter->absent =
+		errnum == ENOENT || errnum == ENODEV || errnum == ENXIO || errnum == EOPNOTSUPP;
+	struct cy_access access = cy_access_of_this_process();
+	return cy_access_explain(&access, &counter->spec.attr, tid, errnum);
+}
+
+struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_target *target,
+				 const struct cy_int_vec *cpus)
+{
+	struct cy_attr *attr = &counter->spec.attr;
+	attr->disabled = true;
+	attr->enable_on_exec = target->kind == CY_TARGET_WORKLOAD;
+	attr->inherit = cy_target_follows_children(target);
+	struct cy_descriptor_vec *descriptors = &counter->descriptors;
+	CY_TRY_ALLOC(cy_descriptor_vec_reserve(descriptors, target->tids.count * cpus->count));
+	CY_FOR_EACH(tid, &target->tids) {
+		CY_FOR_EACH(cpu, cpus) {
+			int fd = open_one(counter, *tid, *cpu);
+			if (fd == -ESRCH) // it ended since it was listed
+				break;
+			if (fd < 0)
+				return give_up(counter, *tid, -fd);
+			descriptors->items[descriptors->count++] =
+				(struct cy_descriptor){ fd, *cpu };
+		}
+	}
+	return descriptors->count ? NULL : give_up(counter, target->tids.items[0], ESRCH);
+}
+
+void cy_counter_switch(const struct cy_counter *counter, bool on)
+{
+	CY_FOR_EACH(descriptor, &counter->descriptors)
+		ioctl(descriptor->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void cy_counter_deinit(struct cy_counter *counter)
+{
+	CY_FOR_EACH(descriptor, &counter->descriptors)
+		close(descriptor->fd);
+	cy_descriptor_vec_deinit(&counter->descriptors);
+}

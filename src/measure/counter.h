@@ -1,0 +1,29 @@
+// A counter is one event, opened for each thread of a target on each of some CPUs.
+//
+// Opening asks for everything and gives up, one at a time, what the kernel refuses and the user did
+// not insist on. So features are probed, and the attr ends up saying what was really granted.
+#pragma once
+
+#include "events/parse.h"
+#include "measure/target.h"
+
+struct cy_descriptor {
+	int fd;
+	int cpu;
+};
+
+CY_DEFINE_VEC(cy_descriptor_vec, struct cy_descriptor);
+
+// Set `spec`, and zero the rest.
+struct cy_counter {
+	struct cy_event_spec spec;
+	struct cy_descriptor_vec descriptors;
+	bool denied_kernel; // it was to count the kernel too, and may not
+	bool absent;	    // it failed because this machine cannot measure it
+};
+
+// It is left disabled; for a workload, exec enables it. After a failure it may be opened again.
+struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_target *target,
+				 const struct cy_int_vec *cpus);
+void cy_counter_switch(const struct cy_counter *counter, bool on);
+void cy_counter_deinit(struct cy_counter *counter);

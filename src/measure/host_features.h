@@ -1,0 +1,7 @@
+// What a recording says about the machine that made it, and the command that did.
+#pragma once
+
+#include "perfdata/header.h"
+
+// The command line ends with a null. What the machine does not tell is left out.
+struct cy_error *cy_add_host_features(struct cy_header *header, char *const *command_line);

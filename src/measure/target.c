@@ -1,0 +1,84 @@
+#include "measure/target.h"
+
+#include <limits.h>
+
+#include "machine/topology.h"
+#include "measure/tasks.h"
+
+static bool contains(const struct cy_int_vec *numbers, int wanted)
+{
+	CY_FOR_EACH(number, numbers)
+		if (*number == wanted)
+			return true;
+	return false;
+}
+
+static struct cy_error *choose_cpus(struct cy_target *target, const char *list)
+{
+	CY_TRY(cy_online_cpus(&target->online_cpus));
+	if (!list)
+		return cy_online_cpus(&target->cpus);
+	CY_TRY(cy_parse_cpu_list(cy_text_of(list), &target->cpus));
+	CY_FOR_EACH(cpu, &target->cpus)
+		if (!contains(&target->online_cpus, *cpu))
+			return cy_error_usage("CPU %d is offline or does not exist", *cpu);
+	return target->cpus.count ? NULL : cy_error_usage("the list of CPUs is empty");
+}
+
+// An id that is given twice is measured once.
+static struct cy_error *add_task(struct cy_target *target, struct cy_text word)
+{
+	bool whole_process = target->kind == CY_TARGET_PROCESSES;
+	const char *noun = whole_process ? "process" : "thread";
+	uint64_t id;
+	if (!cy_text_to_number(word, &id) || id > INT_MAX)
+		return cy_error_usage("'%.*s' is not the id of a %s", CY_TEXT_ARGS(word), noun);
+	struct cy_task task;
+	if (!cy_task_find((int)id, &task))
+		return cy_error_new("there is no %s %d", noun, (int)id);
+	if (!contains(&target->pids, task.pid)) {
+		CY_TRY_ALLOC(cy_int_vec_push(&target->pids, task.pid));
+		if (whole_process)
+			return cy_list_threads(task.pid, &target->tids);
+	}
+	if (!whole_process && !contains(&target->tids, (int)id))
+		CY_TRY_ALLOC(cy_int_vec_push(&target->tids, (int)id));
+	return NULL;
+}
+
+static struct cy_error *add_tasks(struct cy_target *target, const char *list)
+{
+	for (struct cy_text rest = cy_text_of(list), word; cy_text_take_item(&rest, ',', &word);)
+		CY_TRY(add_task(target, word));
+	return target->tids.count ? NULL : cy_error_usage("'%s' names nothing that runs", list);
+}
+
+struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target_request *request,
+				int workload_pid)
+{
+	*target = (struct cy_target){ 0 };
+	if (!!request->pids + !!request->tids + request->all_cpus > 1)
+		return cy_error_usage("only one of -p, -t and -a can be given");
+	CY_TRY(choose_cpus(target, request->cpus));
+	if (request->pids || request->tids) {
+		target->kind = request->pids ? CY_TARGET_PROCESSES : CY_TARGET_THREADS;
+		return add_tasks(target, request->pids ?: request->tids);
+	}
+	if (request->all_cpus || request->cpus || !workload_pid) {
+		target->kind = CY_TARGET_CPUS;
+		CY_TRY_ALLOC(cy_int_vec_push(&target->tids, -1));
+		return NULL;
+	}
+	target->kind = CY_TARGET_WORKLOAD;
+	CY_TRY_ALLOC(cy_int_vec_push(&target->pids, workload_pid) &&
+		     cy_int_vec_push(&target->tids, workload_pid));
+	return NULL;
+}
+
+void cy_target_deinit(struct cy_target *target)
+{
+	cy_int_vec_deinit(&target->pids);
+	cy_int_vec_deinit(&target->tids);
+	cy_int_vec_deinit(&target->cpus);
+	cy_int_vec_deinit(&target->online_cpus);
+}

@@ -1,0 +1,37 @@
+// A target is what gets measured: some threads, or all of them, on some CPUs. An event is opened
+// once for each pair of thread and CPU.
+#pragma once
+
+#include "base/text.h"
+
+// What the user asked for. The lists are text, such as "12,34" and "0-3", or null.
+struct cy_target_request {
+	const char *pids, *tids, *cpus;
+	bool all_cpus;
+};
+
+enum cy_target_kind {
+	CY_TARGET_WORKLOAD,  // a command, from its exec on, and all that it starts
+	CY_TARGET_PROCESSES, // running processes, and all that they start
+	CY_TARGET_THREADS,   // running threads alone
+	CY_TARGET_CPUS,	     // whatever runs
+};
+
+struct cy_target {
+	enum cy_target_kind kind;
+	struct cy_int_vec pids; // the processes of the threads
+	struct cy_int_vec tids; // for whole CPUs, just -1
+	struct cy_int_vec cpus;
+	struct cy_int_vec online_cpus;
+};
+
+// An empty request means the workload, or if its pid is 0, every CPU. Needs cy_target_deinit()
+// even if it fails.
+struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target_request *request,
+				int workload_pid);
+void cy_target_deinit(struct cy_target *target);
+
+static inline bool cy_target_follows_children(const struct cy_target *target)
+{
+	return target->kind == CY_TARGET_WORKLOAD || target->kind == CY_TARGET_PROCESSES;
+}

@@ -1,0 +1,226 @@
+#include "perfdata/writer.h"
+
+#include <errno.h>
+
+#include "base/file.h"
+#include "perfdata/writer_encode.h"
+
+enum {
+	// A stream's features end with an empty one, one past the last that its writer knows. This
+	// is perf 6.1's number: it gives up at any higher, and later versions accept it.
+	END_OF_FEATURES = 32,
+	LARGEST_BODY = (CY_RECORD_MAX_SIZE - CY_RECORD_HEADER_SIZE) / 8 * 8,
+};
+
+struct section {
+	uint64_t offset, size;
+};
+
+struct file_header {
+	uint64_t magic, size, attr_stride;
+	struct section attrs, data, event_types;
+	uint64_t features[CY_FEATURE_BITS / 64];
+};
+
+_Static_assert(sizeof(struct file_header) == CY_FILE_HEADER_SIZE, "the layout is perf's");
+
+struct cy_error *cy_writer_init(struct cy_writer *writer, const char *path,
+				struct cy_header *header)
+{
+	*writer = (struct cy_writer){ .header = header };
+	return cy_output_init(&writer->output, path);
+}
+
+void cy_writer_deinit(struct cy_writer *writer)
+{
+	cy_output_deinit(&writer->output);
+}
+
+static struct cy_error *cannot_write(const struct cy_writer *writer)
+{
+	return cy_error_system(errno, "cannot write %s", writer->output.name);
+}
+
+struct cy_error *cy_writer_append(struct cy_writer *writer, const void *records, size_t size)
+{
+	if (!cy_write_all(writer->output.fd, records, size))
+		return cannot_write(writer);
+	writer->size += size;
+	return NULL;
+}
+
+struct cy_error *cy_writer_append_encoded(struct cy_writer *writer, struct cy_out *encoded)
+{
+	struct cy_text bytes = cy_out_contents(encoded);
+	CY_TRY_ALLOC(!encoded->errnum);
+	cy_out_clear(encoded);
+	return cy_writer_append(writer, bytes.start, bytes.length);
+}
+
+struct cy_error *cy_writer_append_mark(struct cy_writer *writer, enum cy_record_type type)
+{
+	struct perf_event_header mark = { .type = type, .size = sizeof(mark) };
+	return cy_writer_append(writer, &mark, sizeof(mark));
+}
+
+struct cy_error *cy_header_add_encoded(struct cy_header *header, enum cy_feature bit,
+				       struct cy_out *encoded)
+{
+	struct cy_text bytes = cy_out_contents(encoded);
+	CY_TRY_ALLOC(!encoded->errnum);
+	cy_out_clear(encoded);
+	if (!bytes.length)
+		return NULL;
+	return cy_header_add_feature(header, bit, cy_cursor_of(bytes.start, bytes.length, false));
+}
+
+static size_t size_of_ids(const struct cy_event *event)
+{
+	return event->ids.count * sizeof(uint64_t);
+}
+
+static void encode_attr(const struct cy_writer *writer, const struct cy_event *event,
+			struct cy_out *out)
+{
+	struct cy_attr attr = event->attr;
+	attr.size = writer->attr_size;
+	cy_out_bytes(out, &attr, attr.size);
+}
+
+static void encode_event_descriptions(const struct cy_writer *writer, struct cy_out *out)
+{
+	cy_encode_u32(out, (uint32_t)writer->header->events.count);
+	cy_encode_u32(out, writer->attr_size);
+	CY_FOR_EACH(event, &writer->header->events) {
+		encode_attr(writer, *event, out);
+		cy_encode_u32(out, (uint32_t)(*event)->ids.count);
+		cy_encode_text(out, (*event)->name);
+		cy_out_bytes(out, (*event)->ids.items, size_of_ids(*event));
+	}
+}
+
+// With a data size of 0, which is how readers know a recording that was never finished.
+static struct file_header unfinished_header(const struct cy_writer *writer)
+{
+	return (struct file_header){
+		.magic = CY_PERFDATA_MAGIC,
+		.size = CY_FILE_HEADER_SIZE,
+		.attr_stride = writer->attr_size + sizeof(struct section),
+		.attrs = { writer->attrs_offset, writer->data_offset - writer->attrs_offset },
+		.data = { writer->data_offset, 0 },
+	};
+}
+
+// The header, every event's ids, and the attrs, which point back at them.
+static void encode_file_start(struct cy_writer *writer, struct cy_out *out)
+{
+	const struct cy_event_vec *events = &writer->header->events;
+	writer->attrs_offset = CY_FILE_HEADER_SIZE;
+	CY_FOR_EACH(event, events)
+		writer->attrs_offset += size_of_ids(*event);
+	writer->data_offset =
+		writer->attrs_offset + events->count * (writer->attr_size + sizeof(struct section));
+
+	struct file_header header = unfinished_header(writer);
+	cy_out_bytes(out, &header, sizeof(header));
+	CY_FOR_EACH(event, events)
+		cy_out_bytes(out, (*event)->ids.items, size_of_ids(*event));
+	struct section ids = { CY_FILE_HEADER_SIZE, 0 };
+	CY_FOR_EACH(event, events) {
+		ids = (struct section){ ids.offset + ids.size, size_of_ids(*event) };
+		encode_attr(writer, *event, out);
+		cy_out_bytes(out, &ids, sizeof(ids));
+	}
+}
+
+// A section too large for a record is left out: a stream can do without any of them.
+static void encode_feature_record(struct cy_out *out, unsigned bit, struct cy_cursor section)
+{
+	size_t padded = CY_ALIGN_UP(section.left, 8);
+	if (sizeof(uint64_t) + padded > LARGEST_BODY)
+		return;
+	cy_encode_record_header(out, CY_RECORD_FEATURE, 0, sizeof(uint64_t) + padded);
+	cy_encode_u64(out, bit);
+	cy_out_bytes(out, section.at, section.left);
+	cy_out_repeat(out, '\0', (ptrdiff_t)(padded - section.left));
+}
+
+static struct cy_error *encode_stream_start(const struct cy_writer *writer, struct cy_out *out)
+{
+	const struct cy_header *header = writer->header;
+	cy_encode_u64(out, CY_PERFDATA_MAGIC);
+	cy_encode_u64(out, CY_PIPE_HEADER_SIZE);
+	CY_FOR_EACH(event, &header->events) {
+		size_t size = writer->attr_size + size_of_ids(*event);
+		if (size > LARGEST_BODY)
+			return cy_error_advise(cy_error_new("too many threads and CPUs for a pipe"),
+					       "record to a file, or record whole CPUs with -a");
+		cy_encode_record_header(out, CY_RECORD_ATTR, 0, size);
+		encode_attr(writer, *event, out);
+		cy_out_bytes(out, (*event)->ids.items, size_of_ids(*event));
+	}
+	for (unsigned bit = CY_FEATURE_HOSTNAME; bit < END_OF_FEATURES; bit++)
+		if (cy_header_has(header, bit))
+			encode_feature_record(out, bit, header->features[bit]);
+	encode_feature_record(out, END_OF_FEATURES, (struct cy_cursor){ 0 });
+	return NULL;
+}
+
+struct cy_error *cy_writer_begin(struct cy_writer *writer)
+{
+	CY_FOR_EACH(event, &writer->header->events)
+		writer->attr_size =
+			CY_MAX(writer->attr_size, cy_attr_smallest_size(&(*event)->attr));
+	CY_SCOPED(cy_out) out;
+	cy_out_init_memory(&out);
+	encode_event_descriptions(writer, &out);
+	CY_TRY(cy_header_add_encoded(writer->header, CY_FEATURE_EVENT_DESC, &out));
+	if (writer->output.is_stream)
+		CY_TRY(encode_stream_start(writer, &out));
+	else
+		encode_file_start(writer, &out);
+	return cy_writer_append_encoded(writer, &out);
+}
+
+// The table of sections, for a place in the file, and then the sections.
+static void encode_features(const struct cy_header *header, uint64_t offset, struct cy_out *out)
+{
+	struct section section = { offset, 0 };
+	for (unsigned bit = 0; bit < CY_FEATURE_BITS; bit++)
+		section.offset += cy_header_has(header, bit) ? sizeof(section) : 0;
+	for (unsigned bit = 0; bit < CY_FEATURE_BITS; bit++) {
+		if (!cy_header_has(header, bit))
+			continue;
+		section.offset += section.size;
+		section.size = header->features[bit].left;
+		cy_out_bytes(out, &section, sizeof(section));
+	}
+	for (unsigned bit = 0; bit < CY_FEATURE_BITS; bit++)
+		cy_out_bytes(out, header->features[bit].at, header->features[bit].left);
+}
+
+static struct cy_error *finish_file(struct cy_writer *writer)
+{
+	struct file_header header = unfinished_header(writer);
+	header.data.size = writer->size - writer->data_offset;
+	for (unsigned bit = 0; bit < CY_FEATURE_BITS; bit++)
+		if (cy_header_has(writer->header, bit))
+			header.features[bit / 64] |= CY_BIT(bit % 64);
+	CY_SCOPED(cy_out) out;
+	cy_out_init_memory(&out);
+	encode_features(writer->header, writer->size, &out);
+	CY_TRY(cy_writer_append_encoded(writer, &out));
+	// Last, so that the header never promises what the file does not hold.
+	if (pwrite(writer->output.fd, &header, sizeof(header), 0) != sizeof(header))
+		return cannot_write(writer);
+	return NULL;
+}
+
+struct cy_error *cy_writer_finish(struct cy_writer *writer)
+{
+	if (!writer->output.is_stream)
+		return finish_file(writer);
+	// The entries of this section are records as they stand.
+	struct cy_cursor build_ids = writer->header->features[CY_FEATURE_BUILD_ID];
+	return cy_writer_append(writer, build_ids.at, build_ids.left);
+}
