@@ -1,0 +1,85 @@
+"""Boils a command's output down to what two right programs must agree on, white space aside."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from typing import BinaryIO, NamedTuple
+
+ROW = re.compile(rb" {0,8}((?: *\d+\.\d\d%)+)  +(\S.*)")
+GRAPH_LINE = re.compile(rb"[ |-]*(?:(\d+\.\d\d)%--)?(.*)")
+INLINED_FRAME = re.compile(rb"\n.*\(inlined\)(?=\n)")
+TOP_CELLS = 40
+
+
+class Answer(NamedTuple):
+    """Totals must be equal, and each part must overlap the other answer's."""
+    total: int
+    parts: dict[str, Counter[bytes]]
+
+
+def digest(text: bytes) -> bytes:
+    return hashlib.blake2b(b" ".join(text.split()), digest_size=8).digest()
+
+
+def hundredths(share: bytes) -> int:
+    return int(share.replace(b".", b""))
+
+
+def read_report(output: BinaryIO) -> Answer:
+    """The event count; the first rows' shares; all rows; their call graphs' lines and shares."""
+    total, row, branch = 0, b"", 0
+    parts: dict[str, Counter[bytes]] = defaultdict(Counter)
+    for line in output:
+        if line.startswith(b"#"):
+            if line.startswith(b"# Event count"):
+                total = int(line.split()[-1])
+        elif match := ROW.match(line):
+            row = digest(match[2])
+            for column, share in enumerate(match[1].replace(b"%", b" ").split()):
+                cell = row + bytes([column])
+                parts["rows"][cell] += hundredths(share) + 1  # a row of 0.00% must be there too
+                if len(parts["top"]) < TOP_CELLS:
+                    parts["top"][cell] += hundredths(share)
+        elif (match := GRAPH_LINE.match(line)) and match[2]:
+            key, branch = digest(row + match[2]), hundredths(match[1]) if match[1] else branch
+            if match[2].rstrip().endswith(b"(inlined)"):
+                parts["inlined"][key] += 1
+            else:  # a branch's share goes with its first real frame
+                parts["graph"][key] += 1
+                parts["branches"][key] += branch
+                branch = 0
+    return Answer(total, dict(parts))
+
+
+def read_stacks(output: BinaryIO, separator: bytes = b"\n\n") -> Answer:
+    """The number of samples that `script` printed; each one's words; the inlined frames."""
+    samples: Counter[bytes] = Counter()
+    inlined: Counter[bytes] = Counter()
+    rest = b""
+    while block := output.read(1 << 22):
+        text, _, rest = (rest + block).rpartition(separator)
+        if b"(inlined)" in text:
+            inlined.update(map(digest, INLINED_FRAME.findall(text)))
+            text = INLINED_FRAME.sub(b"", text)
+        if text:
+            samples.update(map(digest, text.split(separator)))
+    if rest.strip():
+        samples[digest(rest)] += 1
+    return Answer(samples.total(), {"samples": samples, "inlined": inlined})
+
+
+def read_lines(output: BinaryIO) -> Answer:
+    return read_stacks(output, b"\n")
+
+
+def agreement(ours: Answer, theirs: Answer) -> tuple[float, str]:
+    """The overlap, from 0 to 1, of the part that overlaps least, and that part's name."""
+    if not ours.total or ours.total != theirs.total:
+        return 0, f"total ({ours.total} for {theirs.total})"
+    overlaps = []
+    for name in ours.parts | theirs.parts:
+        part, expected = (answer.parts.get(name, Counter()) for answer in (ours, theirs))
+        # perf misses some inlined frames, so more of those is no fault.
+        if whole := max(expected.total(), 0 if name == "inlined" else part.total()):
+            overlaps.append(((part & expected).total() / whole, name))
+    return min(overlaps, default=(0, "rows (there are none)"))

@@ -1,0 +1,41 @@
+"""What is timed: one row a job."""
+
+from collections.abc import Callable
+from typing import BinaryIO, NamedTuple
+
+from answers import Answer, read_lines, read_report, read_stacks
+
+
+class Analysis(NamedTuple):
+    """Reads a recording. Its answer must overlap one perf's by `needed`."""
+    recording: str
+    arguments: str
+    read: Callable[[BinaryIO], Answer]
+    needed: float = 0.99
+
+
+class Recorder(NamedTuple):
+    """Records `true`, or a workload for `seconds` of CPU time, which its cost leaves out."""
+    arguments: str = ""
+    workload: str = ""
+    seconds: int = 0
+    frequency: int = 4000
+
+
+Job = Analysis | Recorder
+
+REPORT = "report --stdio --no-inline"
+
+JOBS: dict[str, Job] = {
+    "report-flat": Analysis("flat", "report --stdio", read_report),
+    "script-flat": Analysis("flat", "script", read_lines),
+    "report-fp": Analysis("fp", f"{REPORT} --no-children", read_report),
+    "report-children": Analysis("fp", f"{REPORT} --children", read_report),
+    "report-folded": Analysis("fp", f"{REPORT} --no-children -s comm -g folded,0,caller,count",
+                              read_report),
+    "script-fp": Analysis("fp", "script --no-inline", read_stacks),
+    "report-zstd": Analysis("zstd", f"{REPORT} --no-children", read_report),
+    "report-build": Analysis("build", "report --stdio", read_report),
+    "record-start": Recorder(),
+    "record-fp": Recorder("-g", "service", seconds=2, frequency=20000),
+}
