@@ -56,6 +56,9 @@ class Timer:
         self.launcher = ProcessPoolExecutor(1)
         self.launcher.submit(int).result()
 
+    def close(self) -> None:
+        self.launcher.shutdown()
+
     def run(self, command: list[str], home: Path) -> Cost:
         """Leaves the command's output in `home`, as stdout and stderr."""
         status, cost = self.launcher.submit(_launch, command, home, self.limit).result()
