@@ -12,14 +12,6 @@
 #include "base/hash.h"
 #include "base/text.h"
 
-// cmocka leaves a failed test by longjmp, but does not tell the analyzer so.
-#ifdef __clang_analyzer__
-#undef assert_true
-#undef assert_non_null
-#define assert_true(condition) ((condition) ? (void)0 : abort())
-#define assert_non_null(pointer) assert_true(pointer)
-#endif
-
 #define assert_text(text, string)                                       \
 	do {                                                            \
 		struct cy_text text_ = (text);                          \
