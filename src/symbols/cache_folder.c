@@ -97,7 +97,7 @@ static struct cy_string_vec paths_in(struct cy_arena *arena, const char *folder)
 static uint64_t size_of_entry(struct cy_arena *arena, const char *path)
 {
 	CY_SCOPED(cy_string_vec) files = paths_in(arena, path);
-	uint64_t size = 0;
+	uint64_t size = 4096; // the folder itself
 	struct stat status;
 	CY_FOR_EACH(file, &files)
 		size += lstat(*file, &status) == 0 ? (uint64_t)status.st_size : 0;

@@ -104,9 +104,9 @@ static void keep_running(struct cy_kernel_lists *lists, const struct cy_build_id
 			 struct cy_text module, uint64_t address)
 {
 	CY_AUTO(cy_cache) *cache = NULL;
-	CY_AUTO(cy_error) *ignored = cy_cache_create(&cache);
-	if (!ignored)
-		ignored = cy_cache_store_kallsyms(cache, id, read_running(lists), module, address);
+	cy_error_destroy(cy_cache_create(&cache)
+				 ?: cy_cache_store_kallsyms(cache, id, read_running(lists), module,
+							    address));
 }
 
 static struct cy_error *add_cached(struct cy_kernel_lists *lists, const struct cy_build_id *id,
