@@ -6,9 +6,6 @@
 #include "perfdata/writer_encode.h"
 
 enum {
-	// A stream's features end with an empty one, one past the last that its writer knows. This
-	// is perf 6.1's number: it gives up at any higher, and later versions accept it.
-	END_OF_FEATURES = 32,
 	LARGEST_BODY = (CY_RECORD_MAX_SIZE - CY_RECORD_HEADER_SIZE) / 8 * 8,
 };
 
@@ -159,10 +156,15 @@ static struct cy_error *encode_stream_start(const struct cy_writer *writer, stru
 		encode_attr(writer, *event, out);
 		cy_out_bytes(out, (*event)->ids.items, size_of_ids(*event));
 	}
-	for (unsigned bit = CY_FEATURE_HOSTNAME; bit < END_OF_FEATURES; bit++)
+	// perf ends these with an empty one whose number depends on its version. Each version
+	// objects to the others' numbers, and none needs it.
+	for (unsigned bit = CY_FEATURE_HOSTNAME; bit < CY_FEATURE_BITS; bit++)
 		if (cy_header_has(header, bit))
 			encode_feature_record(out, bit, header->features[bit]);
-	encode_feature_record(out, END_OF_FEATURES, (struct cy_cursor){ 0 });
+	// In a stream, perf does not take names from EVENT_DESC.
+	CY_FOR_EACH(event, &header->events)
+		if ((*event)->ids.count)
+			cy_encode_event_name(out, (*event)->ids.items[0], (*event)->name);
 	return NULL;
 }
 

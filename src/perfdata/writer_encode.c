@@ -3,7 +3,8 @@
 #include <limits.h>
 
 enum {
-	FEATURE_TEXT_ALIGNMENT = 64
+	FEATURE_TEXT_ALIGNMENT = 64,
+	UPDATE_OF_NAME = 2,
 };
 
 // The 24 bytes of an MMAP2 that say which file it is.
@@ -57,6 +58,13 @@ void cy_encode_build_id(struct cy_out *out, const struct cy_build_id_record *ent
 	encode_record((struct cy_encoder){ out, 0 }, CY_RECORD_BUILD_ID,
 		      (uint16_t)(entry->mode | CY_MISC_BUILD_ID_SIZE), &fields, sizeof(fields),
 		      entry->path);
+}
+
+void cy_encode_event_name(struct cy_out *out, uint64_t id, const char *name)
+{
+	uint64_t fields[] = { UPDATE_OF_NAME, id };
+	encode_record((struct cy_encoder){ out, 0 }, CY_RECORD_EVENT_UPDATE, 0, fields,
+		      sizeof(fields), cy_text_of(name));
 }
 
 void cy_encode_mmap(struct cy_encoder encoder, enum cy_mode mode, const struct cy_mmap_record *map)

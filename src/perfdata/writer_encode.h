@@ -19,6 +19,8 @@ static inline void cy_encode_u64(struct cy_out *out, uint64_t value)
 void cy_encode_text(struct cy_out *out, const char *text);
 void cy_encode_record_header(struct cy_out *out, uint32_t type, uint16_t misc, size_t body_size);
 void cy_encode_build_id(struct cy_out *out, const struct cy_build_id_record *entry);
+// `id` is any of the event's.
+void cy_encode_event_name(struct cy_out *out, uint64_t id, const char *name);
 
 // Records of the kernel's types end in a trailer of zeros, which gives them to the first event and
 // puts them before everything that has a time.
