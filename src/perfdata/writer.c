@@ -6,6 +6,8 @@
 #include "perfdata/writer_encode.h"
 
 enum {
+	// perf 6.1 reads a stream's attrs as if they had its own size, whatever they say.
+	STREAM_ATTR_SIZE = 128,
 	LARGEST_BODY = (CY_RECORD_MAX_SIZE - CY_RECORD_HEADER_SIZE) / 8 * 8,
 };
 
@@ -170,6 +172,7 @@ static struct cy_error *encode_stream_start(const struct cy_writer *writer, stru
 
 struct cy_error *cy_writer_begin(struct cy_writer *writer)
 {
+	writer->attr_size = writer->output.is_stream ? STREAM_ATTR_SIZE : 0;
 	CY_FOR_EACH(event, &writer->header->events)
 		writer->attr_size =
 			CY_MAX(writer->attr_size, cy_attr_smallest_size(&(*event)->attr));
