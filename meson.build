@@ -11,10 +11,14 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DCY_VERSION="@0@"'.format(meson.project_version()),
-  '-Wconversion', '-Wshadow', '-Wformat=2', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla',
+  '-Wshadow', '-Wformat=2', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla',
   '-Wwrite-strings', '-Wno-unused-parameter', '-Wno-missing-field-initializers',
   language: 'c',
 )
+# GCC would warn about the code that UBSan adds to shifts.
+if get_option('b_sanitize') == 'none'
+  add_project_arguments('-Wconversion', language: 'c')
+endif
 
 libraries = [
   dependency('threads'),
