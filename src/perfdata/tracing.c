@@ -112,3 +112,29 @@ struct cy_error *cy_tracing_name_events(struct cy_header *header)
 	}
 	return cy_out_flush(&name);
 }
+
+// A field's line starts "field:TYPE NAME;" or "field:TYPE NAME[LENGTH];".
+static struct cy_text declared_name(struct cy_text line)
+{
+	struct cy_text declaration = { line.start };
+	cy_text_take_item(&line, ';', &declaration);
+	const char *start = declaration.start, *end = start + declaration.length;
+	if (end > start && end[-1] == ']')
+		end = memrchr(start, '[', declaration.length) ?: end;
+	const char *name = end;
+	while (name > start && name[-1] != ' ' && name[-1] != '*')
+		name--;
+	return (struct cy_text){ name, (size_t)(end - name) };
+}
+
+bool cy_tracepoint_take_field(struct cy_text *rest, struct cy_text *ret)
+{
+	for (struct cy_text line; cy_text_take_line(rest, &line);) {
+		if (!cy_text_take_prefix(&line, "field:"))
+			continue;
+		struct cy_text name = *ret = declared_name(line);
+		if (!cy_text_take_prefix(&name, "common_"))
+			return true;
+	}
+	return false;
+}

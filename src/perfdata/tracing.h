@@ -34,3 +34,6 @@ const struct cy_tracepoint_format *cy_tracing_format_of(const struct cy_tracing 
 // Names each tracepoint event "system:name". Damaged tracing data is no error here, since the
 // samples can be read without it.
 struct cy_error *cy_tracing_name_events(struct cy_header *header);
+
+// Takes the name of the next field off a format's text, passing over those that all events have.
+bool cy_tracepoint_take_field(struct cy_text *rest, struct cy_text *ret);

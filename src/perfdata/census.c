@@ -1,0 +1,116 @@
+#include "perfdata/census.h"
+
+// An inherited counter has one id, but a value for each thread.
+struct counter {
+	uint64_t id;
+	int32_t tid;
+};
+
+static uint64_t hash_counter(struct counter counter)
+{
+	return cy_hash_mix(cy_hash_integer(counter.id), (uint32_t)counter.tid);
+}
+
+static bool same_counter(struct counter a, struct counter b)
+{
+	return a.id == b.id && a.tid == b.tid;
+}
+
+CY_DEFINE_MAP(value_map, struct counter, uint64_t, hash_counter, same_counter);
+
+struct taker {
+	struct cy_census *census;
+	const struct cy_header *header;
+	struct value_map last_values;
+	struct cy_sample_scratch *scratch;
+};
+
+static struct cy_event_census *counts_of(const struct taker *taker, const struct cy_event *event)
+{
+	return &taker->census->by_event.items[event->index];
+}
+
+static struct cy_error *count_readings(struct taker *taker, const struct cy_event *event,
+				       const struct cy_record *record)
+{
+	struct cy_sample sample;
+	cy_sample_init(&sample, &event->attr);
+	if (!cy_sample_decode(&sample, &event->attr, record, taker->scratch))
+		return NULL;
+	if (!sample.readings.id_at) {
+		counts_of(taker, event)->samples++;
+		return NULL;
+	}
+	for (size_t i = 0; i < sample.readings.count; i++) {
+		struct counter counter = { .tid = event->attr.inherit ? sample.tid : 0 };
+		uint64_t value = cy_sample_reading(&sample, i, &counter.id);
+		const struct cy_event *owner = cy_header_event_by_id(taker->header, counter.id);
+		if (!owner)
+			continue;
+		uint64_t *last = value_map_at(&taker->last_values, counter);
+		CY_TRY_ALLOC(last);
+		counts_of(taker, owner)->samples += value != *last;
+		*last = value;
+	}
+	return NULL;
+}
+
+static struct cy_error *count_record(struct taker *taker, const struct cy_record *record)
+{
+	struct cy_census *census = taker->census;
+	census->total++;
+	if (record->type == PERF_RECORD_SAMPLE || cy_record_type_name(record->type))
+		census->by_type[record->type]++;
+	else
+		census->of_unknown_type++;
+
+	if (record->type == PERF_RECORD_LOST)
+		census->lost_records += cy_record_lost_count(record);
+	if (record->type != PERF_RECORD_SAMPLE && record->type != PERF_RECORD_LOST_SAMPLES)
+		return NULL;
+	const struct cy_event *event = cy_header_event_of(taker->header, record);
+	if (!event)
+		return NULL;
+	if (record->type == PERF_RECORD_LOST_SAMPLES)
+		counts_of(taker, event)->lost_samples += cy_record_lost_count(record);
+	else if (event->attr.sample_type & PERF_SAMPLE_READ)
+		return count_readings(taker, event, record);
+	else
+		counts_of(taker, event)->samples++;
+	return NULL;
+}
+
+static struct cy_error *count_batches(struct taker *taker, struct cy_source *source)
+{
+	struct cy_event_census_vec *by_event = &taker->census->by_event;
+	struct cy_batch batch;
+	do {
+		CY_AUTO(cy_error) *err = source->next(source, &batch);
+		// Reading a pipe may have brought more events.
+		CY_TRY_ALLOC(cy_event_census_vec_extend(by_event, taker->header->events.count -
+									  by_event->count));
+		if (err)
+			return CY_STEAL(err);
+		for (size_t i = 0; i < batch.count; i++) {
+			struct cy_record record =
+				cy_record_at(batch.items[i], taker->header->swapped);
+			CY_TRY(count_record(taker, &record));
+		}
+	} while (batch.count);
+	return NULL;
+}
+
+struct cy_error *cy_census_take(struct cy_census *census, struct cy_source *source)
+{
+	CY_AUTO_FREE struct cy_sample_scratch *scratch = malloc(sizeof(*scratch));
+	CY_TRY_ALLOC(scratch);
+	struct taker taker = { census, source->header, .scratch = scratch };
+	struct cy_error *err = count_batches(&taker, source);
+	value_map_deinit(&taker.last_values);
+	return err;
+}
+
+void cy_census_deinit(struct cy_census *census)
+{
+	cy_event_census_vec_deinit(&census->by_event);
+}
