@@ -1,0 +1,136 @@
+#include "base/json.h"
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "cli/messages.h"
+#include "profile/binaries.h"
+#include "symbols/host.h"
+
+struct settings {
+	struct cy_input_settings input;
+	bool with_hits, kernel, json;
+};
+
+static const struct cy_option options[] = {
+	{ 'i', "input", "FILE",
+	  "a recording or an ELF file; - is standard input (default: perf.data)",
+	  CY_SETS(struct settings, input.path) },
+	{ 'H', "with-hits", NULL, "list only the binaries that samples fell in",
+	  CY_SETS(struct settings, with_hits) },
+	{ 'k', "kernel", NULL, "show the running kernel's build id",
+	  CY_SETS(struct settings, kernel) },
+	{ 0, "json", NULL, "write JSON", CY_SETS(struct settings, json) },
+	{ 'f', "force", NULL, "a recording is read whoever owns it", CY_ACCEPTED },
+	{ 'v', "verbose", NULL, "there is no more to say", CY_ACCEPTED },
+	{ 'm', "kernel-maps", NULL, "-k shows the kernel's build id", CY_REFUSED },
+	{ 0 },
+};
+
+static void write_json(struct cy_out *out, const struct cy_binary_vec *binaries)
+{
+	struct cy_json json = { .out = out };
+	cy_json_begin_object(&json, NULL);
+	cy_json_unsigned(&json, "version", 1);
+	cy_json_begin_array(&json, "binaries");
+	CY_FOR_EACH(binary, binaries) {
+		struct cy_build_id_text id = cy_build_id_text(&binary->id);
+		cy_json_begin_object(&json, NULL);
+		cy_json_string(&json, "build_id", binary->id.size ? id.hex : NULL);
+		cy_json_string(&json, "path", binary->path);
+		cy_json_end_object(&json);
+	}
+	cy_json_end_array(&json);
+	cy_json_end_object(&json);
+}
+
+static void write_text(struct cy_out *out, const struct cy_binary_vec *binaries)
+{
+	CY_FOR_EACH(binary, binaries) {
+		cy_out_printf(out, "%-*s ", 2 * CY_BUILD_ID_MAX, cy_build_id_text(&binary->id).hex);
+		cy_out_printable(out, cy_text_of(binary->path));
+		cy_out_char(out, '\n');
+	}
+}
+
+static void write_one(struct cy_out *out, struct cy_binary binary, bool json)
+{
+	if (json)
+		write_json(out, &(struct cy_binary_vec){ &binary, 1 });
+	else
+		cy_out_printf(out, "%s\n", cy_build_id_text(&binary.id).hex);
+}
+
+static struct cy_error *write_running_kernel(struct cy_out *out, bool json)
+{
+	struct cy_binary kernel = { cy_kernel_build_id(), "[kernel.kallsyms]" };
+	if (!kernel.id.size)
+		return cy_error_new("cannot read the kernel's build id from /sys/kernel/notes");
+	write_one(out, kernel, json);
+	return NULL;
+}
+
+static struct cy_error *write_recording(struct cy_out *out, struct settings *settings)
+{
+	// Nothing lies under this folder, so no time goes into reading symbols.
+	settings->input.symbols =
+		(struct cy_objects_options){ .symfs = "/dev/null", .kallsyms = "/dev/null" };
+	CY_SCOPED(cy_input) input = { 0 };
+	CY_TRY(cy_input_init(&input, &settings->input, true));
+	// Without a table, the ids are in the records. Hits inside a hardware trace are not known.
+	const struct cy_header *header = input.header;
+	bool has_table =
+		header->layout != CY_LAYOUT_PIPE && cy_header_has(header, CY_FEATURE_BUILD_ID);
+	bool by_hits =
+		!has_table || (settings->with_hits && !cy_header_has(header, CY_FEATURE_AUXTRACE));
+
+	CY_SCOPED(cy_binary_vec) binaries = { 0 };
+	struct cy_error *err = by_hits ? cy_binaries_hit(input.replay, &binaries)
+				       : cy_binaries_listed(header, &binaries);
+	cy_progress_end();
+	if (!err || err->kind == CY_ERROR_DAMAGED)
+		(settings->json ? write_json : write_text)(out, &binaries);
+	return err;
+}
+
+static struct cy_error *write_input(struct cy_out *out, struct settings *settings)
+{
+	if (settings->kernel)
+		return write_running_kernel(out, settings->json);
+	struct cy_binary file = { .path = settings->input.path };
+	if (file.path && strcmp(file.path, "-") != 0)
+		file.id = cy_file_build_id(file.path);
+	if (!file.id.size)
+		return write_recording(out, settings);
+	write_one(out, file, settings->json);
+	return NULL;
+}
+
+static struct cy_error *list_build_ids(struct cy_args args)
+{
+	struct settings settings = { 0 };
+	CY_TRY(cy_options_parse(&cy_buildid_list_command, &args, &settings));
+	if (args.count)
+		return cy_error_advise(cy_error_usage("unexpected argument '%s'", args.items[0]),
+				       "name the file with -i");
+	CY_SCOPED(cy_out) out;
+	cy_out_init(&out, STDOUT_FILENO);
+	struct cy_error *err = write_input(&out, &settings);
+	return cy_error_first(err, cy_out_flush(&out));
+}
+
+static int run(struct cy_args args)
+{
+	return cy_exit_status(list_build_ids(args));
+}
+
+const struct cy_command cy_buildid_list_command = {
+	.name = "buildid-list",
+	.summary = "List the build ids of a recording's binaries",
+	.usage = "[OPTIONS]",
+	.description =
+		"Lists the binaries that a recording needs for its symbols, each with its build id.\n"
+		"Given an ELF file, it shows that file's build id.\n",
+	.examples = "cyclops buildid-list -H\n"
+		    "cyclops buildid-list -i /bin/sh\n",
+	.groups = (const struct cy_option_group[]){ { "Options", options }, { 0 } },
+	.run = run,
+};
