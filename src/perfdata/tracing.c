@@ -2,8 +2,6 @@
 
 #include "base/out.h"
 
-#pragma weak cy_header_name_event
-
 #define MAGIC "\x17\x08\x44tracing"
 
 static struct cy_text take_labelled_file(struct cy_cursor *blob, const char *label)
