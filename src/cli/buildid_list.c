@@ -70,9 +70,7 @@ static struct cy_error *write_running_kernel(struct cy_out *out, bool json)
 
 static struct cy_error *write_recording(struct cy_out *out, struct settings *settings)
 {
-	// Nothing lies under this folder, so no time goes into reading symbols.
-	settings->input.symbols =
-		(struct cy_objects_options){ .symfs = "/dev/null", .kallsyms = "/dev/null" };
+	settings->input.symbols.kallsyms = "/dev/null"; // slow to read, and not needed
 	CY_SCOPED(cy_input) input = { 0 };
 	CY_TRY(cy_input_init(&input, &settings->input, true));
 	// Without a table, the ids are in the records. Hits inside a hardware trace are not known.

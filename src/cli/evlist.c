@@ -13,8 +13,6 @@ struct settings {
 };
 
 static const struct cy_option options[] = {
-	{ 'i', "input", "FILE", "the recording; - is standard input (default: perf.data)",
-	  CY_SETS(struct settings, input.path) },
 	{ 'v', "verbose", NULL, "show each event's attr", CY_SETS(struct settings, verbose) },
 	{ 'F', "freq", NULL, "show each event's frequency or period",
 	  CY_SETS(struct settings, frequency) },
@@ -23,7 +21,12 @@ static const struct cy_option options[] = {
 	  CY_SETS(struct settings, trace_fields) },
 	{ 0, "json", NULL, "write events, groups and attrs as JSON",
 	  CY_SETS(struct settings, json) },
-	{ 'f', "force", NULL, "a recording is read whoever owns it", CY_ACCEPTED },
+	{ 0 },
+};
+
+static const struct cy_option_group option_groups[] = {
+	{ "Input", cy_input_options, offsetof(struct settings, input) },
+	{ "Output", options },
 	{ 0 },
 };
 
@@ -149,6 +152,6 @@ const struct cy_command cy_evlist_command = {
 	.description = "Lists the events that a recording holds, and how each was sampled.\n",
 	.examples = "cyclops evlist\n"
 		    "cyclops evlist -v -i old.data\n",
-	.groups = (const struct cy_option_group[]){ { "Options", options }, { 0 } },
+	.groups = option_groups,
 	.run = run,
 };
