@@ -80,7 +80,7 @@ const struct cy_option cy_record_sampling_options[] = {
 	  CY_CALLS(add_events) },
 	{ 'F', "freq", "HZ", "samples a second, or max (4000)", CY_CALLS(set_frequency) },
 	{ 'c', "count", "N", "one sample every N events", CY_CALLS(set_period) },
-	{ 'm', "mmap-pages", "SIZE", "each CPU's buffer, in pages or with K, M or G (512K)",
+	{ 'm', "mmap-pages", "SIZE", "each CPU's buffer, in pages or with K, M or G",
 	  CY_CALLS(set_ring_size) },
 	{ 0 },
 };

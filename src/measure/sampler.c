@@ -10,7 +10,10 @@
 
 enum {
 	DEFAULT_FREQUENCY = 4000,
-	DEFAULT_RING_SIZE = 512 << 10, // what the kernel lets any user lock for each CPU
+	SMALLEST_DEFAULT_RING = 512 << 10, // what the kernel lets any user lock for each CPU
+	LARGEST_DEFAULT_RING = 4 << 20,
+	TYPICAL_SAMPLE_SIZE = 48,
+	TYPICAL_CHAIN_SIZE = 200,
 };
 
 static const struct cy_event_spec cycles = {
@@ -162,11 +165,28 @@ static int map_rings_of_size(struct cy_sampler *sampler, size_t size)
 	return 0;
 }
 
+// Room for a quarter of a second, since a busy machine keeps the recorder waiting for tens of
+// milliseconds. No more than that, since rings cost time at the start and stay locked in memory.
+static size_t default_ring_size(const struct cy_sampler *sampler)
+{
+	uint64_t bytes_a_second = 0;
+	CY_FOR_EACH(counter, &sampler->counters) {
+		const struct cy_attr *attr = &counter->spec.attr;
+		uint64_t chain = attr->sample_type & PERF_SAMPLE_CALLCHAIN ? TYPICAL_CHAIN_SIZE : 0;
+		bytes_a_second +=
+			attr->freq ? attr->sample_freq * (TYPICAL_SAMPLE_SIZE + chain) : 0;
+	}
+	size_t size = SMALLEST_DEFAULT_RING;
+	while (size < bytes_a_second / 4 && size < LARGEST_DEFAULT_RING)
+		size *= 2;
+	return size;
+}
+
 static struct cy_error *map_rings(struct cy_sampler *sampler, size_t wanted)
 {
-	size_t size = wanted ?: DEFAULT_RING_SIZE;
+	size_t size = wanted ?: default_ring_size(sampler);
 	int errnum = map_rings_of_size(sampler, size);
-	// Other recordings of this user's may have taken the allowance.
+	// What an ordinary user may lock is limited, and shared with their other recordings.
 	while (!wanted && (errnum == EPERM || errnum == ENOMEM) && size > (size_t)getpagesize())
 		errnum = map_rings_of_size(sampler, size /= 2);
 	if (errnum == EPERM)
