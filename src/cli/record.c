@@ -83,18 +83,23 @@ static struct cy_error *record(const struct cy_record_settings *settings, struct
 	return run_recorder(&options, ret);
 }
 
+static void warn_of_losses(const struct cy_recorded *recorded)
+{
+	double share = (double)recorded->lost / (double)(recorded->lost + recorded->samples);
+	cy_warn(&cy_stderr_warnings, "lost %" PRIu64 " samples (%.1f%%) %s", recorded->lost,
+		100 * share,
+		recorded->ring_filled
+			? "to full buffers: enlarge them with -m, or sample less often"
+			: "in the kernel, though the buffers had room: sample less often");
+}
+
 static void say_outcome(const struct cy_record_settings *settings,
 			const struct cy_workload *workload, const struct cy_recorded *recorded)
 {
 	if (workload->signal && workload->signal != SIGINT && workload->signal != SIGPIPE)
 		cy_say("%s: %s", workload->name, strsignal(workload->signal));
 	if (recorded->lost)
-		cy_warn(&cy_stderr_warnings,
-			"lost %" PRIu64 " samples (%.1f%%) to full buffers: enlarge them with -m, "
-			"or sample less often",
-			recorded->lost,
-			100 * (double)recorded->lost /
-				(double)(recorded->lost + recorded->samples));
+		warn_of_losses(recorded);
 	const char *path = output_path(settings);
 	if (!settings->no_summary)
 		cy_say("wrote %" PRIu64 " sample%s (%.3f MB) to %s", recorded->samples,
@@ -138,7 +143,7 @@ const struct cy_command cy_record_command = {
 	.description =
 		"Samples the command and all that it starts, and returns its exit status. With\n"
 		"-p, -t, -a or -C those are sampled, until the command ends or Ctrl-C is pressed.\n"
-		"With neither a command nor a target, every CPU is sampled.\n",
+		"With neither a command nor a target, every CPU is sampled.",
 	.examples = "cyclops record -g -- make -j8\n"
 		    "cyclops record -F 999 -p 1234 -- sleep 10\n"
 		    "cyclops record -a -e page-faults -c 100\n"

@@ -23,6 +23,7 @@ struct cy_recorder {
 	struct cy_header header;
 	struct cy_writer writer;
 	struct cy_census *census;
+	bool ring_filled;
 	uint8_t spare[CY_RECORD_MAX_SIZE];
 };
 
@@ -123,6 +124,7 @@ static struct cy_error *drain_rings(struct cy_recorder *recorder)
 		if (!ring->control)
 			continue;
 		struct cy_ring_span span = cy_ring_peek(ring);
+		recorder->ring_filled |= span.first_size + span.second_size > ring->size / 4 * 3;
 		CY_TRY(keep(recorder, span));
 		cy_ring_release(ring, span);
 	}
@@ -185,15 +187,16 @@ struct cy_error *cy_recorder_run(struct cy_recorder *recorder, int stop_fd)
 }
 
 // The kernel writes a LOST record only with the next one that fits, which at the end never comes.
+// Linux 7.3 also counts samples that it drops for other reasons, and writes no record of those.
 static struct cy_error *write_last_losses(struct cy_recorder *recorder)
 {
 	uint64_t lost = cy_sampler_lost(&recorder->sampler);
 	uint64_t told = cy_census_tally(recorder->census).lost;
+	recorder->ring_filled |= told > 0;
 	if (lost <= told)
 		return NULL;
 	CY_SCOPED(cy_out) out;
-	cy_encode_lost(encoder_for(recorder, &out), recorder->header.events.items[0]->ids.items[0],
-		       lost - told);
+	cy_encode_lost_samples(encoder_for(recorder, &out), lost - told);
 	return keep_encoded(recorder, &out);
 }
 
@@ -229,6 +232,7 @@ struct cy_error *cy_recorder_finish(struct cy_recorder *recorder, struct cy_reco
 			  tally.last_time - tally.first_time >= long_recording_ns;
 	if (recorder->options.fill_cache)
 		cy_binaries_keep(&binaries, kernel_too, recorder->options.warnings);
-	*ret = (struct cy_recorded){ tally.samples, tally.lost, recorder->writer.size };
+	*ret = (struct cy_recorded){ tally.samples, tally.lost, recorder->writer.size,
+				     recorder->ring_filled };
 	return NULL;
 }

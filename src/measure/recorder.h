@@ -17,6 +17,7 @@ struct cy_recorder_options {
 
 struct cy_recorded {
 	uint64_t samples, lost, bytes;
+	bool ring_filled; // if not, larger rings would have saved nothing
 };
 
 struct cy_recorder;

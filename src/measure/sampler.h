@@ -35,5 +35,5 @@ void cy_sampler_deinit(struct cy_sampler *sampler);
 // Adds the events, as they were granted, with their names and ids.
 struct cy_error *cy_sampler_describe(const struct cy_sampler *sampler, struct cy_header *header);
 void cy_sampler_switch(const struct cy_sampler *sampler, bool on);
-// How many records found their ring full. Kernels before 6.0 do not tell, which gives 0.
+// How many records never reached a ring. Kernels before 6.0 do not tell, which gives 0.
 uint64_t cy_sampler_lost(const struct cy_sampler *sampler);

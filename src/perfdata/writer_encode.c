@@ -104,8 +104,8 @@ void cy_encode_past_fork(struct cy_encoder encoder, const struct cy_task_record 
 		      sizeof(fields), (struct cy_text){ 0 });
 }
 
-void cy_encode_lost(struct cy_encoder encoder, uint64_t id, uint64_t count)
+void cy_encode_lost_samples(struct cy_encoder encoder, uint64_t count)
 {
-	uint64_t fields[] = { id, count };
-	encode_record(encoder, PERF_RECORD_LOST, 0, fields, sizeof(fields), (struct cy_text){ 0 });
+	encode_record(encoder, PERF_RECORD_LOST_SAMPLES, 0, &count, sizeof(count),
+		      (struct cy_text){ 0 });
 }

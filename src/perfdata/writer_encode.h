@@ -33,4 +33,4 @@ void cy_encode_mmap(struct cy_encoder encoder, enum cy_mode mode, const struct c
 void cy_encode_comm(struct cy_encoder encoder, const struct cy_comm_record *comm);
 // For a task that already runs: it does not get a copy of its parent's maps.
 void cy_encode_past_fork(struct cy_encoder encoder, const struct cy_task_record *task);
-void cy_encode_lost(struct cy_encoder encoder, uint64_t id, uint64_t count);
+void cy_encode_lost_samples(struct cy_encoder encoder, uint64_t count);
