@@ -42,8 +42,10 @@ static size_t unquote(const char *quoted, char *bytes)
 			quoted += 5;
 			continue;
 		}
-		if (*quoted == '\\')
-			assert_true(*++quoted == '"' || *quoted == '\\');
+		if (*quoted == '\\') {
+			quoted++;
+			assert_true(*quoted == '"' || *quoted == '\\');
+		}
 		bytes[length++] = *quoted;
 	}
 	assert_string_equal(quoted, "\"");
