@@ -29,7 +29,7 @@ struct cy_elf_symbols cy_elf_symbols_of(const struct cy_elf *elf, uint32_t type)
 const char *cy_elf_symbols_get(const struct cy_elf_symbols *symbols, size_t index, GElf_Sym *ret)
 {
 	bool named = index < symbols->count && gelf_getsym(symbols->entries, (int)index, ret) &&
-		     ret->st_name && ret->st_name < symbols->names.length;
+		     ret->st_name < symbols->names.length && symbols->names.start[ret->st_name];
 	return named ? symbols->names.start + ret->st_name : NULL;
 }
 
