@@ -46,9 +46,8 @@ static bool parse_line(struct cy_text line, struct cy_kallsyms_line *ret)
 	    type.length != 1 || !cy_text_take_word(&line, &ret->name))
 		return false;
 	ret->type = type.start[0];
-	if (cy_text_take_word(&line, &module) && cy_text_take_prefix(&module, "["))
-		cy_text_take_item(&module, ']', &ret->module);
-	return true;
+	return !cy_text_take_word(&line, &module) ||
+	       (cy_text_take_prefix(&module, "[") && cy_text_take_item(&module, ']', &ret->module));
 }
 
 CY_INLINE bool take_kernel(struct cy_text *rest, struct cy_kallsyms_line *ret)

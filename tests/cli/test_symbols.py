@@ -227,8 +227,9 @@ class Kernel(SymbolsTest):
 
     def test_a_wrong_kallsyms_is_refused(self):
         self.write("perf.data", self.rec.file())
+        one_line = self.write("list", self.LIST.replace("\n", "\r"))
         for name, complaint in (("missing", "cannot open missing"),
-                                (self.write("notes", "some text\n"), "lists no kernel symbols")):
+                                (one_line, "lists no kernel symbols")):
             self.assertIn(complaint, self.cyclops("script", "--kallsyms", name, status=1).stderr)
 
     def test_hidden_addresses_are_explained(self):
