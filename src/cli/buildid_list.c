@@ -70,7 +70,9 @@ static struct cy_error *write_running_kernel(struct cy_out *out, bool json)
 
 static struct cy_error *write_recording(struct cy_out *out, struct settings *settings)
 {
-	settings->input.symbols.kallsyms = "/dev/null"; // slow to read, and not needed
+	// Symbols are not needed, so they are sought where there are none.
+	settings->input.symbols.symfs = "/dev";
+	settings->input.symbols.kallsyms = "/dev/null";
 	CY_SCOPED(cy_input) input = { 0 };
 	CY_TRY(cy_input_init(&input, &settings->input, true));
 	// Without a table, the ids are in the records. Hits inside a hardware trace are not known.

@@ -300,6 +300,7 @@ static void write_clock(const struct page *page)
 
 static void write_hybrid_cpus(const struct page *page)
 {
+	cy_out_string(page->out, "# hybrid cpu system:\n");
 	CY_FOR_EACH(pmu, &page->features->hybrid_cpus) {
 		cy_out_string(page->out, "# ");
 		cy_out_printable(page->out, pmu->name);

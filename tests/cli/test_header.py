@@ -149,6 +149,7 @@ class Evlist(InspectionTest):
         rec.event("faults", WITH_ID, config=2, config1=0x40)
         rec.event("dummy", WITH_ID, config=9)
         rec.group(leader, 2)
+        rec.sample(1)
         self.data = rec.file()
 
     def test_groups(self):
