@@ -138,7 +138,8 @@ class Stats(InspectionTest):
         rec.event()
         for ip in range(3):
             rec.sample(ip)
-        self.assertIn("SAMPLE events: 2", self.lines(rec.pipe()[:-4], "report", "--stats", status=1))
+        lines = self.lines(rec.pipe()[:-4], "report", "--stats", status=1)
+        self.assertIn("SAMPLE events: 2", lines)
 
 
 class Evlist(InspectionTest):
@@ -176,7 +177,8 @@ class Evlist(InspectionTest):
     def test_tracepoints_are_named_from_their_formats(self):
         formats = [b"name: other\nID: 8\nformat:\n",
                    b"name: wake\nID: 7\nformat:\n\tfield:int common_pid;\toffset:0;\n\n"
-                   b"\tfield:char comm[16];\toffset:8;\n\tfield:__data_loc char[] why;\toffset:24;\n"]
+                   b"\tfield:char comm[16];\toffset:8;\n"
+                   b"\tfield:__data_loc char[] why;\toffset:24;\n"]
         for big_endian in False, True:
             rec = Recording(big_endian)
             rec.event(type=abi.TRACEPOINT, config=7)
