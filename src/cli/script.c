@@ -19,8 +19,8 @@ static struct cy_error *select_fields(void *settings, const char *value)
 #define SETS(field) CY_SETS(struct settings, field)
 
 static const struct cy_option output_options[] = {
-	{ 'F', "fields", "[TYPE:]LIST",
-	  "print these fields, or with +FIELD and -FIELD change the default ones; TYPE is hw, sw, trace, raw or break",
+	{ 'F', "fields", "LIST",
+	  "print these fields, or with +FIELD and -FIELD change the default ones; after hw:, sw:, trace:, raw: or break:, for that type of event only",
 	  CY_CALLS(select_fields) },
 	{ 'G', "hide-call-graph", NULL, "print one line for a sample, without its call chain",
 	  SETS(script.hide_chains) },

@@ -1,6 +1,9 @@
 #include "render/script.h"
 
+#include <sys/utsname.h>
+
 #include "render/script_fields.h"
+#include "render/script_places.h"
 #include "render/script_records.h"
 
 CY_DEFINE_VEC(layout_vec, struct cy_script_layout *);
@@ -10,6 +13,7 @@ struct script {
 	struct cy_script_line line;
 	const struct cy_header *header;
 	const struct cy_filter *filter;
+	struct utsname host;
 	struct cy_arena arena;
 	struct layout_vec layouts;	    // by the event's index; null until the event is met
 	struct cy_tracepoints *tracepoints; // null until one is met
@@ -18,6 +22,8 @@ struct script {
 static void script_deinit(struct script *script)
 {
 	cy_tracepoints_destroy(script->tracepoints);
+	cy_out_deinit(&script->line.draft);
+	cy_place_cache_destroy(script->line.places);
 	cy_cgroup_map_deinit(&script->line.cgroups);
 	layout_vec_deinit(&script->layouts);
 	cy_arena_deinit(&script->arena);
@@ -74,6 +80,14 @@ static struct cy_error *find_tracepoint(struct script *script, const struct cy_e
 	return cy_tracepoints_get(script->tracepoints, event, ret);
 }
 
+// An old pipe does not say, and was most likely recorded where it is read.
+static struct cy_text architecture_of(struct script *script)
+{
+	struct cy_text recorded = cy_header_text(script->header, CY_FEATURE_ARCH);
+	return recorded.length || uname(&script->host) ? recorded
+						       : cy_text_of(script->host.machine);
+}
+
 static struct cy_error *lay_out(struct script *script, const struct cy_event *event)
 {
 	const struct cy_script_options *options = script->line.options;
@@ -87,7 +101,7 @@ static struct cy_error *lay_out(struct script *script, const struct cy_event *ev
 	CY_TRY(label_event(script, event, &layout->event_label));
 	if (layout->fields & CY_FIELD(TRACE))
 		CY_TRY(find_tracepoint(script, event, &layout->tracepoint));
-	script->line.architecture = cy_header_text(script->header, CY_FEATURE_ARCH);
+	script->line.architecture = architecture_of(script);
 	*place = layout;
 	return NULL;
 }
@@ -125,6 +139,7 @@ static struct cy_error *visit_sample(struct cy_visitor *visitor, struct cy_repla
 	CY_TRY(start_line(script, hit->event, PERF_RECORD_SAMPLE));
 	if (!line->layout->fields)
 		return NULL;
+	cy_script_expect_places(line, hit);
 	write_fields(line, hit, line->layout->writer_count);
 	cy_out_char(line->out, '\n');
 	return NULL;
@@ -200,5 +215,8 @@ struct cy_error *cy_render_script(struct cy_out *out, struct cy_replay *replay,
 		.header = cy_replay_header(replay),
 		.filter = filter,
 	};
-	return cy_replay_run(replay, &script.visitor);
+	cy_out_init_memory(&script.line.draft);
+	CY_TRY_ALLOC(script.line.places = cy_place_cache_create());
+	CY_TRY(cy_replay_run(replay, &script.visitor));
+	return cy_out_flush(&script.line.draft);
 }

@@ -11,10 +11,28 @@ enum {
 	NAME_WIDTH = 16,
 	TASK_WIDTH = 7,
 	MISC_WIDTH = 6,
+	SECONDS_WIDTH = 5,
 	PERIOD_WIDTH = 10,
 	WORD_WIDTH = 16,
 	NS_PER_SECOND = 1000000000,
 };
+
+// Writes the number, and then the separator.
+CY_INLINE void write_recurring(struct cy_out *out, struct cy_number_cache *cache, uint64_t value,
+			       unsigned width, char separator)
+{
+	struct cy_number_text *slot = &cache->slots[value % CY_COUNT(cache->slots)];
+	char *at = cy_out_room(out, CY_DIGITS_ROOM);
+	if (CY_LIKELY(slot->value == value && slot->length)) {
+		memcpy(at, slot->text, sizeof(slot->text));
+	} else {
+		char *end = cy_put_decimal(at, value, width, ' ');
+		*end++ = separator;
+		*slot = (struct cy_number_text){ .value = value, .length = (uint8_t)(end - at) };
+		memcpy(slot->text, at, sizeof(slot->text));
+	}
+	out->at = at + slot->length;
+}
 
 static void write_comm(struct cy_script_line *line, const struct cy_hit *hit)
 {
@@ -27,22 +45,14 @@ static void write_comm(struct cy_script_line *line, const struct cy_hit *hit)
 	cy_out_char(out, ' ');
 }
 
-CY_INLINE void write_task_id(struct cy_out *out, int32_t id, unsigned width)
-{
-	if (CY_LIKELY(id >= 0))
-		cy_out_decimal(out, (uint64_t)id, width);
-	else
-		cy_out_signed(out, id, width);
-}
-
 static void write_pid(struct cy_script_line *line, const struct cy_hit *hit)
 {
 	struct cy_out *out = line->out;
-	write_task_id(out, hit->sample.pid, TASK_WIDTH);
+	cy_out_signed(out, hit->sample.pid, TASK_WIDTH);
 	if (line->layout->fields & CY_FIELD(TID)) {
 		int64_t tid = hit->sample.tid;
 		cy_out_char(out, '/');
-		write_task_id(out, hit->sample.tid, 0);
+		cy_out_signed(out, tid, 0);
 		cy_out_repeat(out, ' ',
 			      TASK_WIDTH - (tid < 0) -
 				      (int)cy_decimal_length((uint64_t)llabs(tid)));
@@ -52,8 +62,10 @@ static void write_pid(struct cy_script_line *line, const struct cy_hit *hit)
 
 static void write_tid(struct cy_script_line *line, const struct cy_hit *hit)
 {
-	write_task_id(line->out, hit->sample.tid, TASK_WIDTH);
-	cy_out_char(line->out, ' ');
+	if (CY_UNLIKELY(hit->sample.tid < 0))
+		cy_out_printf(line->out, "%*" PRId32 " ", TASK_WIDTH, hit->sample.tid);
+	else
+		write_recurring(line->out, &line->tids, (uint64_t)hit->sample.tid, TASK_WIDTH, ' ');
 }
 
 static void write_cpu(struct cy_script_line *line, const struct cy_hit *hit)
@@ -110,7 +122,6 @@ CY_INLINE void write_fraction(struct cy_script_line *line, uint64_t time)
 {
 	uint32_t nanoseconds = (uint32_t)(time % NS_PER_SECOND);
 	char *at = cy_out_room(line->out, 2 * (size_t)CY_DIGITS_ROOM);
-	*at++ = '.';
 	at = put_six_digits(at, nanoseconds / 1000);
 	line->out->at =
 		line->options->nanoseconds ? cy_put_decimal(at, nanoseconds % 1000, 3, '0') : at;
@@ -133,6 +144,7 @@ static void write_time_of_day(struct cy_script_line *line, const struct cy_hit *
 	    strftime(line->date, sizeof(line->date), "%F %T", &local))
 		line->date_second = second;
 	cy_out_string(line->out, line->date);
+	cy_out_char(line->out, '.');
 	write_fraction(line, wall);
 	cy_out_char(line->out, ' ');
 }
@@ -150,15 +162,14 @@ static uint64_t shown_time(struct cy_script_line *line, uint64_t time)
 static void write_time(struct cy_script_line *line, const struct cy_hit *hit)
 {
 	uint64_t time = shown_time(line, hit->sample.time);
-	cy_out_decimal(line->out, time / NS_PER_SECOND, 5);
+	write_recurring(line->out, &line->seconds, time / NS_PER_SECOND, SECONDS_WIDTH, '.');
 	write_fraction(line, time);
 	cy_out_string(line->out, ": ");
 }
 
 static void write_period(struct cy_script_line *line, const struct cy_hit *hit)
 {
-	cy_out_decimal(line->out, hit->sample.period, PERIOD_WIDTH);
-	cy_out_char(line->out, ' ');
+	write_recurring(line->out, &line->periods, hit->sample.period, PERIOD_WIDTH, ' ');
 }
 
 static void write_event(struct cy_script_line *line, const struct cy_hit *hit)
@@ -171,21 +182,38 @@ static void write_trace(struct cy_script_line *line, const struct cy_hit *hit)
 	cy_tracepoint_write(line->layout->tracepoint, line->out, hit);
 }
 
+// perf puts a space between a level and its outcome even when there is no outcome.
+static void write_level(struct cy_out *draft, uint64_t data_src)
+{
+	cy_data_src_write_level(draft, data_src);
+	bool has_outcome = data_src >> PERF_MEM_LVL_SHIFT & (PERF_MEM_LVL_HIT | PERF_MEM_LVL_MISS);
+	const char *text = cy_out_contents(draft).start;
+	if (!has_outcome && !cy_ends_with(text, "N/A") && !cy_ends_with(text, " "))
+		cy_out_char(draft, ' ');
+}
+
 static void write_data_src(struct cy_script_line *line, const struct cy_hit *hit)
 {
 	static const struct {
 		const char *label;
 		void (*write)(struct cy_out *out, uint64_t data_src);
 	} parts[] = {
-		{ " |OP ", cy_data_src_write_op },    { "|LVL ", cy_data_src_write_level },
+		{ " |OP ", cy_data_src_write_op },    { "|LVL ", write_level },
 		{ "|SNP ", cy_data_src_write_snoop }, { "|TLB ", cy_data_src_write_tlb },
 		{ "|LCK ", cy_data_src_write_lock },  { "|BLK ", cy_data_src_write_blocked },
 	};
-	cy_out_hex(line->out, hit->sample.data_src, WORD_WIDTH);
+	struct cy_out *draft = &line->draft;
+	cy_out_clear(draft);
+	cy_out_hex(draft, hit->sample.data_src, WORD_WIDTH);
 	for (size_t i = 0; i < CY_COUNT(parts); i++) {
-		cy_out_string(line->out, parts[i].label);
-		parts[i].write(line->out, hit->sample.data_src);
+		cy_out_string(draft, parts[i].label);
+		parts[i].write(draft, hit->sample.data_src);
 	}
+	// The column is as wide as the widest text so far.
+	struct cy_text text = cy_out_contents(draft);
+	line->widest_data_src = CY_MAX(line->widest_data_src, text.length);
+	cy_out_text(line->out, text);
+	cy_out_repeat(line->out, ' ', (ptrdiff_t)(line->widest_data_src - text.length));
 }
 
 static void write_weight(struct cy_script_line *line, const struct cy_hit *hit)
@@ -257,7 +285,7 @@ static void write_page_size(struct cy_out *out, uint64_t size)
 		return;
 	}
 	const char *unit = "BKMG";
-	for (; size >= 1024 && unit[1]; unit++)
+	for (; size >= 2048 && unit[1]; unit++)
 		size /= 1024;
 	cy_out_char(out, ' ');
 	cy_out_decimal(out, size, 0);

@@ -34,12 +34,25 @@ struct cy_script_layout {
 
 CY_DEFINE_MAP(cy_cgroup_map, uint64_t, struct cy_text, cy_hash_integer, cy_equal_integer);
 
+// The text of the numbers that a column held lately, by their lowest bits.
+struct cy_number_cache {
+	struct cy_number_text {
+		uint64_t value;
+		char text[23];
+		uint8_t length; // 0 in a free slot
+	} slots[16];
+};
+
 // What the writers work with.
 struct cy_script_line {
 	struct cy_out *out;
 	struct cy_replay *replay;
 	const struct cy_script_options *options;
 	const struct cy_script_layout *layout;
+	struct cy_out draft; // for text whose length must be known
+	size_t widest_data_src;
+	struct cy_place_cache *places;
+	struct cy_number_cache tids, seconds, periods;
 	uint32_t record_type;
 	struct cy_text architecture;
 	struct cy_cgroup_map cgroups;

@@ -3,8 +3,55 @@
 #include "abi/branch.h"
 
 enum {
-	ADDRESS_WIDTH = 16
+	ADDRESS_WIDTH = 16,
+	CACHE_BITS = 16,
+	CACHE_LINE = 64,
 };
+
+// Two cache lines. The object and the offset decide the function.
+struct place_text {
+	uint64_t address, offset;
+	uint32_t object; // its id plus one, or 0 if nothing was mapped
+	uint8_t form;	 // the fields from `ip` to `dsoff`; 0 in a free slot
+	uint8_t length;
+	char text[106];
+};
+
+struct cy_place_cache {
+	struct place_text slots[1 << CACHE_BITS];
+};
+
+struct cy_place_cache *cy_place_cache_create(void)
+{
+	return cy_pages_alloc(sizeof(struct cy_place_cache));
+}
+
+void cy_place_cache_destroy(struct cy_place_cache *cache)
+{
+	cy_pages_free(cache, sizeof(*cache));
+}
+
+CY_INLINE struct place_text *slot_of(struct cy_place_cache *cache, uint64_t address)
+{
+	return &cache->slots[cy_hash_integer(address) % CY_COUNT(cache->slots)];
+}
+
+CY_INLINE void expect_place(struct cy_place_cache *cache, uint64_t address)
+{
+	const char *slot = (const char *)slot_of(cache, address);
+	__builtin_prefetch(slot);
+	__builtin_prefetch(slot + CACHE_LINE);
+}
+
+void cy_script_expect_places(const struct cy_script_line *line, const struct cy_hit *hit)
+{
+	if (!line->layout->with_chain) {
+		expect_place(line->places, hit->sample.ip);
+		return;
+	}
+	for (size_t i = 0; i < hit->sample.chain_length; i++)
+		expect_place(line->places, hit->sample.chain[i]);
+}
 
 CY_INLINE void write_offset(struct cy_out *out, uint64_t offset)
 {
@@ -44,7 +91,7 @@ CY_INLINE void write_object(struct cy_out *out, const struct cy_place *place, ui
 	cy_out_char(out, ')');
 }
 
-CY_INLINE void write_place(struct cy_out *out, const struct cy_place *place, uint64_t fields)
+static void write_place(struct cy_out *out, const struct cy_place *place, uint64_t fields)
 {
 	cy_out_hex(out, place->address, ADDRESS_WIDTH);
 	if (fields & CY_FIELD(SYM)) {
@@ -52,6 +99,45 @@ CY_INLINE void write_place(struct cy_out *out, const struct cy_place *place, uin
 		write_function(out, place, fields & CY_FIELD(SYMOFF));
 	}
 	write_object(out, place, fields);
+}
+
+// Text that is too long for a slot is made anew each time.
+__attribute__((noinline)) static void
+write_and_keep(struct cy_script_line *line, const struct cy_place *place, struct place_text *slot)
+{
+	struct cy_out *out = line->out;
+	size_t names = (place->function ? place->function->name.length : 0) +
+		       (place->map ? place->map->object->path.length : 0);
+	// With this much room, such short names are sure to be written in one piece.
+	const char *start = cy_out_room(out, CY_OUT_ROOM);
+	write_place(out, place, line->layout->fields);
+	if (names > sizeof(slot->text) || out->at > start + sizeof(slot->text)) {
+		slot->form = 0;
+		return;
+	}
+	slot->length = (uint8_t)(out->at - start);
+	memcpy(slot->text, start, sizeof(slot->text));
+}
+
+CY_INLINE void write_cached(struct cy_script_line *line, const struct cy_place *place)
+{
+	struct place_text *slot = slot_of(line->places, place->address);
+	uint64_t offset = cy_place_offset(place);
+	uint32_t object = place->map ? place->map->object->id + 1 : 0;
+	uint8_t form = (uint8_t)cy_bits(line->layout->fields, CY_SCRIPT_IP,
+					CY_SCRIPT_DSOFF - CY_SCRIPT_IP + 1);
+	if (CY_LIKELY(slot->address == place->address && slot->offset == offset &&
+		      slot->object == object && slot->form == form)) {
+		char *at = cy_out_room(line->out, sizeof(slot->text));
+		memcpy(at, slot->text, sizeof(slot->text));
+		line->out->at = at + slot->length;
+		return;
+	}
+	slot->address = place->address;
+	slot->offset = offset;
+	slot->object = object;
+	slot->form = form;
+	write_and_keep(line, place, slot);
 }
 
 static bool is_listed(const struct cy_function *function, const char *names)
@@ -74,14 +160,13 @@ static struct cy_stack cut_after(struct cy_stack stack, const char *names)
 static void write_chain(struct cy_script_line *line, const struct cy_hit *hit)
 {
 	struct cy_out *out = line->out;
-	uint64_t fields = line->layout->fields;
 	struct cy_stack stack = cy_replay_stack(line->replay, hit);
 	if (line->options->last_frames)
 		stack = cut_after(stack, line->options->last_frames);
 	cy_out_char(out, '\n');
 	CY_FOR_EACH(frame, &stack) {
 		cy_out_char(out, '\t');
-		write_place(out, frame, fields);
+		write_cached(line, frame);
 		cy_out_char(out, '\n');
 	}
 }
@@ -94,7 +179,7 @@ void cy_script_write_ip(struct cy_script_line *line, const struct cy_hit *hit)
 	}
 	struct cy_place leaf = cy_replay_leaf(line->replay, hit);
 	cy_out_char(line->out, ' ');
-	write_place(line->out, &leaf, line->layout->fields);
+	write_cached(line, &leaf);
 }
 
 static bool is_page_fault(const struct cy_attr *attr)

@@ -167,28 +167,47 @@ static bool tracepoints_have_chains(const struct cy_header *header)
 	return false;
 }
 
-// An event that only carries maps and names is no reason to refuse a field.
-static bool takes_samples(const struct cy_attr *attr)
+static bool is_dummy(const struct cy_attr *attr)
 {
-	return !(attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY);
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
 }
 
-static struct cy_error *drop_absent(const struct cy_event *event, struct cy_script_choice *choice)
+// A dummy event only carries maps and names, so its lines follow those of a real one of its kind.
+// Null if there is none.
+static const struct cy_event *model_for(const struct cy_header *header,
+					const struct cy_event *event)
 {
-	for (unsigned field = 0; field < CY_SCRIPT_FIELDS; field++) {
+	if (!is_dummy(&event->attr))
+		return event;
+	CY_FOR_EACH(other, &header->events)
+		if ((*other)->attr.type == PERF_TYPE_SOFTWARE && !is_dummy(&(*other)->attr))
+			return *other;
+	return NULL;
+}
+
+static struct cy_error *absent(const struct cy_event *event,
+			       const struct cy_script_field_info *info)
+{
+	struct cy_error *err =
+		cy_error_new("cannot print the field '%s': the samples of '%s' do not have it",
+			     info->name, event->name);
+	return info->recorded_by ? cy_error_advise(err, "it is recorded by perf record's %s",
+						   info->recorded_by)
+				 : err;
+}
+
+static struct cy_error *drop_absent(const struct cy_header *header, const struct cy_event *event,
+				    struct cy_script_choice *choice)
+{
+	for (unsigned field = 0; event && field < CY_SCRIPT_FIELDS; field++) {
 		const struct cy_script_field_info *info = &cy_script_fields[field];
 		if (!info->needs || event->attr.sample_type & info->needs)
 			continue;
-		choice->fields &= ~CY_BIT(field);
-		if (!(choice->named & CY_BIT(field)) || !takes_samples(&event->attr))
-			continue;
-		struct cy_error *err = cy_error_new(
-			"cannot print the field '%s': the samples of '%s' do not have it",
-			info->name, event->name);
-		return info->recorded_by
-			       ? cy_error_advise(err, "it is recorded by perf record's %s",
-						 info->recorded_by)
-			       : err;
+		if (!(choice->named & CY_BIT(field)))
+			choice->fields &= ~CY_BIT(field);
+		// Beside a hardware trace, events differ too much to demand a field of them all.
+		else if (!cy_header_has(header, CY_FEATURE_AUXTRACE))
+			return absent(event, info);
 	}
 	return NULL;
 }
@@ -210,7 +229,7 @@ struct cy_error *cy_script_fields_of(const struct cy_script_selection *selection
 			cy_error_new(
 				"cannot print the field 'tod': the recording has no clock data"),
 			"it is recorded by perf record's -k");
-	CY_TRY(drop_absent(event, &choice));
+	CY_TRY(drop_absent(header, model_for(header, event), &choice));
 	*ret = choice.fields;
 	return NULL;
 }
