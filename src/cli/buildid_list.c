@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/messages.h"
-#include "profile/binaries.h"
+#include "profile/dependencies.h"
 #include "symbols/host.h"
 
 struct settings {
@@ -25,7 +25,7 @@ static const struct cy_option options[] = {
 	{ 0 },
 };
 
-static void write_json(struct cy_out *out, const struct cy_binary_vec *binaries)
+static void write_json(struct cy_out *out, const struct cy_dependency_vec *binaries)
 {
 	struct cy_json json = { .out = out };
 	cy_json_begin_object(&json, NULL);
@@ -42,7 +42,7 @@ static void write_json(struct cy_out *out, const struct cy_binary_vec *binaries)
 	cy_json_end_object(&json);
 }
 
-static void write_text(struct cy_out *out, const struct cy_binary_vec *binaries)
+static void write_text(struct cy_out *out, const struct cy_dependency_vec *binaries)
 {
 	CY_FOR_EACH(binary, binaries) {
 		cy_out_printf(out, "%-*s ", 2 * CY_BUILD_ID_MAX, cy_build_id_text(&binary->id).hex);
@@ -51,17 +51,17 @@ static void write_text(struct cy_out *out, const struct cy_binary_vec *binaries)
 	}
 }
 
-static void write_one(struct cy_out *out, struct cy_binary binary, bool json)
+static void write_one(struct cy_out *out, struct cy_dependency binary, bool json)
 {
 	if (json)
-		write_json(out, &(struct cy_binary_vec){ &binary, 1 });
+		write_json(out, &(struct cy_dependency_vec){ &binary, 1 });
 	else
 		cy_out_printf(out, "%s\n", cy_build_id_text(&binary.id).hex);
 }
 
 static struct cy_error *write_running_kernel(struct cy_out *out, bool json)
 {
-	struct cy_binary kernel = { cy_kernel_build_id(), "[kernel.kallsyms]" };
+	struct cy_dependency kernel = { cy_kernel_build_id(), "[kernel.kallsyms]" };
 	if (!kernel.id.size)
 		return cy_error_new("cannot read the kernel's build id from /sys/kernel/notes");
 	write_one(out, kernel, json);
@@ -82,9 +82,9 @@ static struct cy_error *write_recording(struct cy_out *out, struct settings *set
 	bool by_hits =
 		!has_table || (settings->with_hits && !cy_header_has(header, CY_FEATURE_AUXTRACE));
 
-	CY_SCOPED(cy_binary_vec) binaries = { 0 };
-	struct cy_error *err = by_hits ? cy_binaries_hit(input.replay, &binaries)
-				       : cy_binaries_listed(header, &binaries);
+	CY_SCOPED(cy_dependency_vec) binaries = { 0 };
+	struct cy_error *err = by_hits ? cy_dependencies_hit(input.replay, &binaries)
+				       : cy_dependencies_listed(header, &binaries);
 	cy_progress_end();
 	if (!err || err->kind == CY_ERROR_DAMAGED)
 		(settings->json ? write_json : write_text)(out, &binaries);
@@ -95,7 +95,7 @@ static struct cy_error *write_input(struct cy_out *out, struct settings *setting
 {
 	if (settings->kernel)
 		return write_running_kernel(out, settings->json);
-	struct cy_binary file = { .path = settings->input.path };
+	struct cy_dependency file = { .path = settings->input.path };
 	if (file.path && strcmp(file.path, "-") != 0)
 		file.id = cy_file_build_id(file.path);
 	if (!file.id.size)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/json.h"
-#include "perfdata/census.h"
+#include "perfdata/record_counts.h"
 
 // With a total, the line also has the count's share of it.
 static void write_count(struct cy_out *out, const char *what, uint64_t count, uint64_t total)
@@ -15,19 +15,19 @@ static void write_count(struct cy_out *out, const char *what, uint64_t count, ui
 }
 
 static void write_text(struct cy_out *out, const struct cy_header *header,
-		       const struct cy_census *census)
+		       const struct cy_record_counts *records)
 {
 	cy_out_string(out, "\nAggregated stats:\n");
-	write_count(out, "TOTAL", census->total, 0);
+	write_count(out, "TOTAL", records->total, 0);
 	for (uint32_t type = 0; type < CY_RECORD_TYPES; type++)
-		if (census->by_type[type])
-			write_count(out, cy_record_type_name(type), census->by_type[type],
-				    census->total);
-	if (census->of_unknown_type)
-		write_count(out, "UNKNOWN", census->of_unknown_type, census->total);
+		if (records->by_type[type])
+			write_count(out, cy_record_type_name(type), records->by_type[type],
+				    records->total);
+	if (records->of_unknown_type)
+		write_count(out, "UNKNOWN", records->of_unknown_type, records->total);
 
-	for (size_t i = 0; i < census->by_event.count; i++) {
-		const struct cy_event_census *counts = &census->by_event.items[i];
+	for (size_t i = 0; i < records->by_event.count; i++) {
+		const struct cy_event_totals *counts = &records->by_event.items[i];
 		if (counts->samples || counts->lost_samples)
 			cy_out_printf(out, "%s stats:\n", header->events.items[i]->name);
 		if (counts->samples)
@@ -38,28 +38,28 @@ static void write_text(struct cy_out *out, const struct cy_header *header,
 }
 
 static void write_json(struct cy_out *out, const struct cy_header *header,
-		       const struct cy_census *census)
+		       const struct cy_record_counts *records)
 {
 	struct cy_json json = { .out = out };
 	cy_json_begin_object(&json, NULL);
 	cy_json_unsigned(&json, "version", 1);
-	cy_json_unsigned(&json, "total", census->total);
-	cy_json_unsigned(&json, "lost_records", census->lost_records);
+	cy_json_unsigned(&json, "total", records->total);
+	cy_json_unsigned(&json, "lost_records", records->lost_records);
 
 	cy_json_begin_object(&json, "records");
 	for (uint32_t type = 0; type < CY_RECORD_TYPES; type++)
-		if (census->by_type[type])
-			cy_json_unsigned(&json, cy_record_type_name(type), census->by_type[type]);
-	if (census->of_unknown_type)
-		cy_json_unsigned(&json, "UNKNOWN", census->of_unknown_type);
+		if (records->by_type[type])
+			cy_json_unsigned(&json, cy_record_type_name(type), records->by_type[type]);
+	if (records->of_unknown_type)
+		cy_json_unsigned(&json, "UNKNOWN", records->of_unknown_type);
 	cy_json_end_object(&json);
 
 	cy_json_begin_array(&json, "events");
-	for (size_t i = 0; i < census->by_event.count; i++) {
+	for (size_t i = 0; i < records->by_event.count; i++) {
 		cy_json_begin_object(&json, NULL);
 		cy_json_string(&json, "name", header->events.items[i]->name);
-		cy_json_unsigned(&json, "samples", census->by_event.items[i].samples);
-		cy_json_unsigned(&json, "lost_samples", census->by_event.items[i].lost_samples);
+		cy_json_unsigned(&json, "samples", records->by_event.items[i].samples);
+		cy_json_unsigned(&json, "lost_samples", records->by_event.items[i].lost_samples);
 		cy_json_end_object(&json);
 	}
 	cy_json_end_array(&json);
@@ -68,9 +68,9 @@ static void write_json(struct cy_out *out, const struct cy_header *header,
 
 struct cy_error *cy_render_stats(struct cy_out *out, struct cy_source *source, bool json)
 {
-	CY_SCOPED(cy_census) census = { 0 };
-	struct cy_error *err = cy_census_take(&census, source);
+	CY_SCOPED(cy_record_counts) records = { 0 };
+	struct cy_error *err = cy_record_counts_take(&records, source);
 	if (!err || err->kind == CY_ERROR_DAMAGED)
-		(json ? write_json : write_text)(out, source->header, &census);
+		(json ? write_json : write_text)(out, source->header, &records);
 	return err;
 }

@@ -1,23 +1,23 @@
-#include "profile/binaries.h"
+#include "profile/dependencies.h"
 
 CY_DEFINE_VEC(flag_vec, bool);
 
 struct finder {
 	struct cy_visitor visitor;
 	struct flag_vec seen; // by an object's id
-	struct cy_binary_vec *binaries;
+	struct cy_dependency_vec *binaries;
 };
 
 static int compare_binaries(const void *a, const void *b)
 {
-	const struct cy_binary *left = a, *right = b;
+	const struct cy_dependency *left = a, *right = b;
 	return strcmp(left->path, right->path)
 		       ?: memcmp(left->id.bytes, right->id.bytes, CY_BUILD_ID_MAX);
 }
 
-static void sort_without_repeats(struct cy_binary_vec *binaries)
+static void sort_without_repeats(struct cy_dependency_vec *binaries)
 {
-	cy_binary_vec_sort(binaries, compare_binaries);
+	cy_dependency_vec_sort(binaries, compare_binaries);
 	size_t kept = 0;
 	CY_FOR_EACH(binary, binaries)
 		if (!kept || compare_binaries(binary, &binaries->items[kept - 1]))
@@ -25,11 +25,12 @@ static void sort_without_repeats(struct cy_binary_vec *binaries)
 	binaries->count = kept;
 }
 
-struct cy_error *cy_binaries_listed(const struct cy_header *header, struct cy_binary_vec *binaries)
+struct cy_error *cy_dependencies_listed(const struct cy_header *header,
+					struct cy_dependency_vec *binaries)
 {
 	CY_FOR_EACH(entry, &header->build_ids)
-		CY_TRY_ALLOC(cy_binary_vec_push(
-			binaries, (struct cy_binary){ entry->id, entry->path.start }));
+		CY_TRY_ALLOC(cy_dependency_vec_push(
+			binaries, (struct cy_dependency){ entry->id, entry->path.start }));
 	sort_without_repeats(binaries);
 	return NULL;
 }
@@ -44,8 +45,8 @@ static struct cy_error *note_place(struct finder *finder, const struct cy_place 
 	if (*seen)
 		return NULL;
 	*seen = true;
-	CY_TRY_ALLOC(cy_binary_vec_push(
-		finder->binaries, (struct cy_binary){ object->is.build_id, object->is.path }));
+	CY_TRY_ALLOC(cy_dependency_vec_push(
+		finder->binaries, (struct cy_dependency){ object->is.build_id, object->is.path }));
 	return NULL;
 }
 
@@ -61,7 +62,7 @@ static struct cy_error *visit_sample(struct cy_visitor *visitor, struct cy_repla
 	return NULL;
 }
 
-struct cy_error *cy_binaries_hit(struct cy_replay *replay, struct cy_binary_vec *binaries)
+struct cy_error *cy_dependencies_hit(struct cy_replay *replay, struct cy_dependency_vec *binaries)
 {
 	struct finder finder = { .visitor.sample = visit_sample, .binaries = binaries };
 	struct cy_error *err = cy_replay_run(replay, &finder.visitor);

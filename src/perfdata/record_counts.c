@@ -1,4 +1,4 @@
-#include "perfdata/census.h"
+#include "perfdata/record_counts.h"
 
 // An inherited counter has one id, but a value for each thread.
 struct counter {
@@ -19,15 +19,15 @@ static bool same_counter(struct counter a, struct counter b)
 CY_DEFINE_MAP(value_map, struct counter, uint64_t, hash_counter, same_counter);
 
 struct taker {
-	struct cy_census *census;
+	struct cy_record_counts *records;
 	const struct cy_header *header;
 	struct value_map last_values;
 	struct cy_sample_scratch *scratch;
 };
 
-static struct cy_event_census *counts_of(const struct taker *taker, const struct cy_event *event)
+static struct cy_event_totals *counts_of(const struct taker *taker, const struct cy_event *event)
 {
-	return &taker->census->by_event.items[event->index];
+	return &taker->records->by_event.items[event->index];
 }
 
 static struct cy_error *count_readings(struct taker *taker, const struct cy_event *event,
@@ -57,15 +57,15 @@ static struct cy_error *count_readings(struct taker *taker, const struct cy_even
 
 static struct cy_error *count_record(struct taker *taker, const struct cy_record *record)
 {
-	struct cy_census *census = taker->census;
-	census->total++;
+	struct cy_record_counts *records = taker->records;
+	records->total++;
 	if (record->type == PERF_RECORD_SAMPLE || cy_record_type_name(record->type))
-		census->by_type[record->type]++;
+		records->by_type[record->type]++;
 	else
-		census->of_unknown_type++;
+		records->of_unknown_type++;
 
 	if (record->type == PERF_RECORD_LOST)
-		census->lost_records += cy_record_lost_count(record);
+		records->lost_records += cy_record_lost_count(record);
 	if (record->type != PERF_RECORD_SAMPLE && record->type != PERF_RECORD_LOST_SAMPLES)
 		return NULL;
 	const struct cy_event *event = cy_header_event_of(taker->header, record);
@@ -82,12 +82,12 @@ static struct cy_error *count_record(struct taker *taker, const struct cy_record
 
 static struct cy_error *count_batches(struct taker *taker, struct cy_source *source)
 {
-	struct cy_event_census_vec *by_event = &taker->census->by_event;
+	struct cy_event_totals_vec *by_event = &taker->records->by_event;
 	struct cy_batch batch;
 	do {
 		CY_AUTO(cy_error) *err = source->next(source, &batch);
 		// Reading a pipe may have brought more events.
-		CY_TRY_ALLOC(cy_event_census_vec_extend(by_event, taker->header->events.count -
+		CY_TRY_ALLOC(cy_event_totals_vec_extend(by_event, taker->header->events.count -
 									  by_event->count));
 		if (err)
 			return CY_STEAL(err);
@@ -100,17 +100,17 @@ static struct cy_error *count_batches(struct taker *taker, struct cy_source *sou
 	return NULL;
 }
 
-struct cy_error *cy_census_take(struct cy_census *census, struct cy_source *source)
+struct cy_error *cy_record_counts_take(struct cy_record_counts *records, struct cy_source *source)
 {
 	CY_AUTO_FREE struct cy_sample_scratch *scratch = malloc(sizeof(*scratch));
 	CY_TRY_ALLOC(scratch);
-	struct taker taker = { census, source->header, .scratch = scratch };
+	struct taker taker = { records, source->header, .scratch = scratch };
 	struct cy_error *err = count_batches(&taker, source);
 	value_map_deinit(&taker.last_values);
 	return err;
 }
 
-void cy_census_deinit(struct cy_census *census)
+void cy_record_counts_deinit(struct cy_record_counts *records)
 {
-	cy_event_census_vec_deinit(&census->by_event);
+	cy_event_totals_vec_deinit(&records->by_event);
 }
