@@ -1,0 +1,41 @@
+// The report command's settings, for the commands that are reports with other defaults.
+#pragma once
+
+#include "cli/input.h"
+#include "render/report.h"
+
+struct cy_graph_settings {
+	struct cy_graph_style style;
+	struct cy_graph_options options;
+	bool hidden, asked_for, order_given, threshold_given;
+};
+
+struct cy_report_settings {
+	struct cy_input_settings input;
+	struct cy_graph_settings graph;
+	const char *sort, *fields;
+	const char *default_sort; // null for that of the kind of profile
+	const char *separator, *percentage, *colour, *time_quantum;
+	double percent_limit;
+	uint64_t sorting_event;
+	enum cy_switch children, branches, group;
+	bool memory, hierarchy, show_samples, show_period, show_modes;
+	bool header, header_only, full_header, stats, json, quiet;
+	int verbosity;
+};
+
+extern const struct cy_option cy_report_options[];
+extern const struct cy_option cy_graph_options[]; // their settings are a struct cy_graph_settings
+
+void cy_report_write_keys_help(struct cy_out *out);
+struct cy_error *cy_report_run(struct cy_report_settings *settings);
+
+// What the settings ask of each layer, once the recording's header is known.
+struct cy_report_plan {
+	struct cy_profile_options profile;
+	struct cy_report_options report;
+	struct cy_report_style style;
+};
+
+struct cy_error *cy_report_plan(const struct cy_report_settings *settings,
+				const struct cy_input *input, struct cy_report_plan *ret);

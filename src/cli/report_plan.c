@@ -1,0 +1,223 @@
+// Works out what a report is to count and show. Much of that has defaults that depend on the
+// recording: whether it has stacks, branches or groups.
+#include "cli/messages.h"
+#include "cli/report.h"
+
+#define MEMORY_KEYS "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat"
+
+static const uint64_t default_time_quantum = 100000000;
+
+// The fields that any event's samples have.
+static uint64_t recorded_fields(const struct cy_header *header)
+{
+	uint64_t fields = 0;
+	CY_FOR_EACH(event, &header->events)
+		fields |= (*event)->attr.sample_type;
+	return fields;
+}
+
+// With --call-graph lbr a branch stack holds calls, and is shown as those.
+static bool shows_branches_by_default(const struct cy_header *header)
+{
+	CY_FOR_EACH(event, &header->events)
+		if ((*event)->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+			return false;
+	return cy_header_has(header, CY_FEATURE_BRANCH_STACK) && recorded_fields(header) & PERF_SAMPLE_BRANCH_STACK;
+}
+
+static struct cy_error *lacks(const char *what, const char *advice)
+{
+	return cy_error_advise(cy_error_new("the recording has no %s", what), "%s", advice);
+}
+
+static struct cy_error *choose_kind(const struct cy_report_settings *settings,
+				    const struct cy_header *header, enum cy_profile_kind *ret)
+{
+	uint64_t fields = recorded_fields(header);
+	if (settings->memory && settings->branches == CY_SWITCH_ON)
+		return cy_error_usage("-b and --mem-mode exclude each other");
+	*ret = CY_PROFILE_SAMPLES;
+	if (settings->memory) {
+		*ret = CY_PROFILE_MEMORY;
+		if (!(fields & PERF_SAMPLE_DATA_SRC))
+			return lacks("memory accesses", "they are recorded with 'mem record', or 'record -d'");
+	} else if (cy_switch_is_on(settings->branches, shows_branches_by_default(header))) {
+		*ret = CY_PROFILE_BRANCHES;
+		if (!(fields & PERF_SAMPLE_BRANCH_STACK))
+			return lacks("branch stacks", "they are recorded with 'record -b'");
+	}
+	return NULL;
+}
+
+static const char *default_sort(const struct cy_report_settings *settings,
+				const struct cy_header *header, enum cy_profile_kind kind)
+{
+	if (settings->default_sort)
+		return settings->default_sort;
+	if (kind == CY_PROFILE_SAMPLES)
+		return "comm,dso,symbol";
+	if (kind == CY_PROFILE_BRANCHES)
+		return "comm,dso_from,symbol_from,symbol_to,cycles";
+	struct cy_text arch = cy_header_text(header, CY_FEATURE_ARCH);
+	bool has_third_latency = cy_text_take_prefix(&arch, "x86") || cy_text_take_prefix(&arch, "i686") ||
+				 cy_text_take_prefix(&arch, "ppc") || cy_text_take_prefix(&arch, "powerpc");
+	return has_third_latency ? MEMORY_KEYS ",local_p_stage_cyc" : MEMORY_KEYS;
+}
+
+static struct cy_error *add_usual_figures(const struct cy_report_settings *settings,
+					  struct cy_report_plan *plan)
+{
+	const struct {
+		bool wanted;
+		const char *names;
+	} figures[] = {
+		{ plan->report.with_children, "overhead_children" },
+		{ true, "overhead" },
+		{ settings->show_modes, "overhead_sys,overhead_us" },
+		{ settings->show_samples, "sample" },
+		{ settings->show_period, "period" },
+	};
+	for (size_t i = 0; i < CY_COUNT(figures); i++)
+		if (figures[i].wanted)
+			CY_TRY(cy_columns_parse(&plan->style.columns, figures[i].names, &plan->profile));
+	return NULL;
+}
+
+// A list that starts with "+" adds to the default. With -F in place of the usual figures, or with
+// a figure first among the sort keys, rows are in the order of the keys; else the heaviest is first.
+static struct cy_error *choose_columns(const struct cy_report_settings *settings,
+				       const struct cy_header *header, struct cy_report_plan *plan)
+{
+	const char *sort = settings->sort ?: "+", *fields = settings->fields ?: "+";
+	bool own_fields = fields[0] != '+';
+	struct cy_columns keys = { 0 }, *shown = &plan->style.columns, *order = &plan->report.order;
+	if (sort[0] == '+' && (settings->sort || !own_fields))
+		CY_TRY(cy_columns_parse(&keys, default_sort(settings, header, plan->profile.kind), &plan->profile));
+	CY_TRY(cy_columns_parse(&keys, sort + (sort[0] == '+'), &plan->profile));
+	if (!own_fields)
+		CY_TRY(add_usual_figures(settings, plan));
+	if (own_fields || (keys.count && keys.items[0].figure))
+		*order = keys;
+	cy_columns_append(order, shown);
+	CY_TRY(cy_columns_parse(shown, fields + !own_fields, &plan->profile));
+	cy_columns_append(shown, &keys);
+	cy_columns_append(order, shown);
+	if (!plan->profile.key_count)
+		CY_TRY(cy_columns_parse(shown, default_sort(settings, header, plan->profile.kind), &plan->profile));
+	cy_columns_append(order, shown);
+	return NULL;
+}
+
+// A column that a filter has pinned to one name says nothing.
+static void hide_pinned_columns(const struct cy_filter *filter, struct cy_report_plan *plan)
+{
+	struct cy_columns kept = { 0 };
+	bool has_key = false;
+	CY_FOR_EACH(column, &plan->style.columns) {
+		const char *name = column->figure ? "" : plan->profile.keys[column->key]->name;
+		if ((strcmp(name, "comm") == 0 && filter->comms.count == 1) ||
+		    (strcmp(name, "dso") == 0 && filter->objects.count == 1) ||
+		    (strcmp(name, "symbol") == 0 && filter->symbols.count == 1))
+			continue;
+		kept.items[kept.count++] = *column;
+		has_key |= !column->figure;
+	}
+	if (has_key && !plan->report.hierarchy && !plan->report.with_children)
+		plan->style.columns = kept;
+}
+
+static struct cy_error *plan_stacks(const struct cy_report_settings *settings,
+				    const struct cy_header *header, struct cy_report_plan *plan)
+{
+	const struct cy_graph_settings *graph = &settings->graph;
+	struct cy_report_options *report = &plan->report;
+	bool has_stacks = recorded_fields(header) & PERF_SAMPLE_CALLCHAIN;
+	if (!has_stacks && graph->asked_for && !graph->hidden)
+		return lacks("call stacks", "they are recorded with 'record -g'");
+	report->with_children = has_stacks && plan->profile.kind == CY_PROFILE_SAMPLES &&
+				cy_switch_is_on(settings->children, !settings->hierarchy);
+	report->with_graphs = has_stacks && plan->profile.kind != CY_PROFILE_BRANCHES && !graph->hidden;
+	report->graph = graph->options;
+	if (!graph->order_given)
+		report->graph.order = report->with_children ? CY_CALLERS_FIRST : CY_CALLEES_FIRST;
+	if (!graph->threshold_given)
+		report->graph.threshold = settings->percent_limit ?: 0.5;
+	plan->style.graph = graph->style;
+	plan->style.graph.separator = settings->separator;
+	return NULL;
+}
+
+static struct cy_error *parse_time_quantum(const char *text, uint64_t *ret)
+{
+	static const struct {
+		const char *name;
+		uint64_t nanoseconds;
+	} units[] = { { "s", 1000000000 }, { "ms", 1000000 }, { "us", 1000 }, { "ns", 1 } };
+	struct cy_text rest = cy_text_of(text);
+	uint64_t count;
+	if (cy_text_take_decimal(&rest, &count) && count)
+		for (size_t i = 0; i < CY_COUNT(units); i++)
+			if (cy_text_is(cy_text_trim(rest), units[i].name) && !__builtin_mul_overflow(count, units[i].nanoseconds, ret))
+				return NULL;
+	return cy_error_usage("--time-quantum: '%s' is not a time such as 100ms (s, ms, us or ns)", text);
+}
+
+static struct cy_error *plan_style(const struct cy_report_settings *settings,
+				   struct cy_report_plan *plan)
+{
+	const char *colour = settings->colour ?: "auto", *percentage = settings->percentage ?: "absolute";
+	plan->profile.hidden_in_total = strcmp(percentage, "absolute") == 0;
+	if (!plan->profile.hidden_in_total && strcmp(percentage, "relative") != 0)
+		return cy_error_usage("--percentage: '%s' is neither relative nor absolute", percentage);
+	plan->style.colour = !*colour || strcmp(colour, "always") == 0;
+	if (strcmp(colour, "auto") == 0)
+		plan->style.colour = cy_wants_colour(STDOUT_FILENO);
+	else if (!plan->style.colour && strcmp(colour, "never") != 0)
+		return cy_error_usage("--stdio-color: '%s' is not always, never or auto", colour);
+	if (settings->separator && (!*settings->separator || *settings->separator == '.'))
+		return cy_error_usage("--field-separator: it cannot be empty or '.', which stands for it in names");
+	plan->style.separator = settings->separator;
+	plan->style.quiet = settings->quiet;
+	return NULL;
+}
+
+static void warn_of_empty_keys(const struct cy_header *header, const struct cy_report_plan *plan)
+{
+	for (size_t i = 0; i < plan->profile.key_count; i++) {
+		const struct cy_key *key = plan->profile.keys[i];
+		if (key->needs && !(key->needs & recorded_fields(header)))
+			cy_warn(&cy_stderr_warnings, "the samples do not have what the sort key '%s' shows", key->name);
+	}
+}
+
+struct cy_error *cy_report_plan(const struct cy_report_settings *settings,
+				const struct cy_input *input, struct cy_report_plan *ret)
+{
+	static const enum cy_grouping groupings[] = {
+		[CY_SWITCH_DEFAULT] = CY_GROUPS_AS_RECORDED,
+		[CY_SWITCH_ON] = CY_GROUPS_FORCED,
+		[CY_SWITCH_OFF] = CY_GROUPS_NONE,
+	};
+	*ret = (struct cy_report_plan){
+		.profile.time_quantum = default_time_quantum,
+		.report = {
+			.grouping = groupings[settings->group],
+			.sorting_event = settings->sorting_event,
+			.hierarchy = settings->hierarchy,
+			.least_percentage = settings->percent_limit,
+		},
+	};
+	if (settings->time_quantum)
+		CY_TRY(parse_time_quantum(settings->time_quantum, &ret->profile.time_quantum));
+	CY_TRY(plan_style(settings, ret));
+	CY_TRY(choose_kind(settings, input->header, &ret->profile.kind));
+	CY_TRY(plan_stacks(settings, input->header, ret));
+	CY_TRY(choose_columns(settings, input->header, ret));
+	ret->report.with_children = cy_columns_have_children(&ret->style.columns);
+	ret->profile.with_stacks = ret->report.with_children || ret->report.with_graphs;
+	ret->style.graph.row_names_first = !settings->fields && strcmp(ret->profile.keys[0]->name, "symbol") == 0;
+	hide_pinned_columns(&input->filter, ret);
+	if (settings->sort && !settings->quiet)
+		warn_of_empty_keys(input->header, ret);
+	return NULL;
+}

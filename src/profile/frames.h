@@ -1,0 +1,70 @@
+// A frame is a place in the code, told by names and offsets: it points into no recording and no
+// address space, so it outlives both. Frames are interned, and known by their numbers. Objects with
+// the same short name are one object here, as they are to the reader of a report.
+#pragma once
+
+#include "base/intern.h"
+#include "replay/replay.h"
+
+struct cy_frame {
+	const char *object;   // null if nothing was mapped
+	const char *function; // null if there is no symbol
+	uint64_t offset;      // in the object: the function's start, or else of the place itself
+	uint64_t detail;      // how far into the function or, with no function, the address; or 0
+	uint32_t function_length;
+	uint32_t mode;
+};
+
+// How closely a frame stands for a place.
+enum cy_precision {
+	CY_BY_FUNCTION, // without a symbol, the offset in the object: what a row shows
+	CY_BY_CALL,	// without a symbol, the address: what a call graph shows
+	CY_BY_ADDRESS,	// with a symbol too
+};
+
+static inline uint64_t cy_hash_frame(struct cy_frame frame)
+{
+	uint64_t hash = cy_hash_mix(cy_hash_pointer(frame.object), (uintptr_t)frame.function);
+	return cy_hash_mix(cy_hash_mix(hash, frame.offset), frame.detail);
+}
+
+static inline bool cy_equal_frame(struct cy_frame a, struct cy_frame b)
+{
+	return a.offset == b.offset && a.detail == b.detail && a.object == b.object &&
+	       a.function == b.function && a.mode == b.mode;
+}
+
+CY_DEFINE_VEC(cy_frame_vec, struct cy_frame);
+CY_DEFINE_MAP(cy_frame_map, struct cy_frame, uint32_t, cy_hash_frame, cy_equal_frame);
+
+// Number 0 is no frame: it is the answer when memory has run out, which also sets `failed`.
+struct cy_frames {
+	struct cy_frame_vec all;
+	struct cy_frame_map numbers;
+	struct cy_strings strings;
+	bool failed;
+	// Shortcuts, by the ids of the replay that is being read.
+	struct cy_u32_vec of_function;
+	struct cy_string_vec object_names;
+};
+
+struct cy_error *cy_frames_init(struct cy_frames *frames);
+void cy_frames_deinit(struct cy_frames *frames);
+// Call it between one replay and the next.
+void cy_frames_forget_replay(struct cy_frames *frames);
+
+uint32_t cy_frames_intern(struct cy_frames *frames, const struct cy_place *place,
+			  enum cy_precision precision);
+
+CY_INLINE uint32_t cy_frames_number(struct cy_frames *frames, const struct cy_place *place,
+				    enum cy_precision precision)
+{
+	const struct cy_function *function = place->function;
+	if (precision != CY_BY_ADDRESS && function && function->id < frames->of_function.count &&
+	    CY_LIKELY(frames->of_function.items[function->id]))
+		return frames->of_function.items[function->id];
+	return cy_frames_intern(frames, place, precision);
+}
+
+// The interned short name of the place's object, or null.
+const char *cy_frames_object_name(struct cy_frames *frames, const struct cy_place *place);

@@ -1,0 +1,152 @@
+#include "profile/graph.h"
+
+struct paths {
+	struct cy_path *items;
+	size_t count;
+};
+
+static const size_t dropped = SIZE_MAX;
+
+void cy_graph_deinit(struct cy_graph *graph)
+{
+	cy_arena_deinit(&graph->arena);
+	cy_graph_bucket_vec_deinit(&graph->buckets);
+	cy_u32_vec_deinit(&graph->frames_seen);
+	cy_path_vec_deinit(&graph->sorted);
+}
+
+static uint32_t frame_at(const struct cy_graph *graph, const struct cy_path *path, size_t depth)
+{
+	return cy_path_frame(path->first, depth, graph->options.order);
+}
+
+// How far all the paths, which agree before `depth`, go on together.
+static uint32_t common_length(const struct cy_graph *graph, struct paths paths, uint32_t depth)
+{
+	uint32_t common = paths.items[0].length;
+	for (size_t i = 1; i < paths.count && common > depth; i++) {
+		uint32_t most = CY_MIN(common, paths.items[i].length);
+		common = depth;
+		while (common < most && frame_at(graph, &paths.items[i], common) == frame_at(graph, paths.items, common))
+			common++;
+	}
+	return common;
+}
+
+static void add_cell(const struct cy_graph *graph, struct cy_amount *amount, uint32_t number)
+{
+	const struct cy_tally *cell = graph->profile->cells.all.items[number];
+	amount->weight += cell->weight;
+	amount->samples += cell->samples;
+}
+
+// Adds each path to the bucket of its next frame, and returns the weight of all that have one.
+static uint64_t fill_buckets(struct cy_graph *graph, struct cy_graph_node *node, struct paths paths)
+{
+	CY_FOR_EACH(path, &paths) {
+		if (path->length == node->end) {
+			add_cell(graph, &node->ended, path->cell);
+			continue;
+		}
+		uint32_t frame = frame_at(graph, path, node->end);
+		struct cy_graph_bucket *bucket = &graph->buckets.items[frame];
+		if (!bucket->paths++)
+			graph->frames_seen.items[graph->frames_seen.count++] = frame;
+		add_cell(graph, &bucket->total, path->cell);
+	}
+	uint64_t onward = 0;
+	CY_FOR_EACH(frame, &graph->frames_seen)
+		onward += graph->buckets.items[*frame].total.weight;
+	return onward;
+}
+
+// Gives each bucket that is heavy enough its place among the sorted paths, and counts those.
+static size_t choose_buckets(struct cy_graph *graph, uint64_t least_weight)
+{
+	size_t chosen = 0, place = 0;
+	CY_FOR_EACH(frame, &graph->frames_seen) {
+		struct cy_graph_bucket *bucket = &graph->buckets.items[*frame];
+		bucket->next = dropped;
+		if (bucket->total.weight < least_weight)
+			continue;
+		bucket->next = place;
+		place += bucket->paths;
+		chosen++;
+	}
+	return chosen;
+}
+
+static void sort_into_buckets(struct cy_graph *graph, struct paths paths, uint32_t depth)
+{
+	size_t kept = 0;
+	CY_FOR_EACH(path, &paths) {
+		if (path->length == depth)
+			continue;
+		struct cy_graph_bucket *bucket = &graph->buckets.items[frame_at(graph, path, depth)];
+		if (bucket->next != dropped) {
+			graph->sorted.items[bucket->next++] = *path;
+			kept++;
+		}
+	}
+	memcpy(paths.items, graph->sorted.items, kept * sizeof(*paths.items));
+}
+
+// Turns the chosen buckets into children, notes how many paths each has, and empties all.
+static void empty_buckets(struct cy_graph *graph, struct cy_graph_node *node, size_t *path_counts)
+{
+	CY_FOR_EACH(frame, &graph->frames_seen) {
+		struct cy_graph_bucket *bucket = &graph->buckets.items[*frame];
+		if (bucket->next != dropped) {
+			path_counts[node->children.count] = bucket->paths;
+			node->children.items[node->children.count++].total = bucket->total;
+		}
+		*bucket = (struct cy_graph_bucket){ 0 };
+	}
+	graph->frames_seen.count = 0;
+}
+
+static int heavier_first(const void *left, const void *right, void *context)
+{
+	const struct cy_graph_node *a = left, *b = right;
+	enum cy_graph_order order = ((const struct cy_graph *)context)->options.order;
+	return CY_COMPARE(b->total.weight, a->total.weight) ?:
+		CY_COMPARE(cy_path_frame(a->path, a->start, order), cy_path_frame(b->path, b->start, order));
+}
+
+// Recurses no deeper than the longest stack has frames.
+static struct cy_error *branch_out(struct cy_graph *graph, struct cy_graph_node *node,
+				   struct paths paths)
+{
+	uint64_t onward = fill_buckets(graph, node, paths);
+	if (!graph->frames_seen.count)
+		return NULL;
+	size_t count = choose_buckets(graph, graph->options.relative ? cy_weight_at_percentage(onward, graph->options.threshold) : graph->least_weight);
+	size_t *path_counts = CY_ARENA_NEW(&graph->arena, size_t, count);
+	CY_TRY_ALLOC(path_counts && (node->children.items = CY_ARENA_NEW(&graph->arena, struct cy_graph_node, count)));
+	sort_into_buckets(graph, paths, node->end);
+	empty_buckets(graph, node, path_counts);
+
+	CY_FOR_EACH(child, &node->children) {
+		paths.count = *path_counts++;
+		child->path = paths.items->first;
+		child->start = node->end;
+		child->end = common_length(graph, paths, node->end + 1);
+		CY_TRY(branch_out(graph, child, paths));
+		paths.items += paths.count;
+	}
+	qsort_r(node->children.items, count, sizeof(*node), heavier_first, graph);
+	return NULL;
+}
+
+struct cy_error *cy_graph_build(struct cy_graph *graph, struct cy_path_vec *paths,
+				uint64_t event_weight)
+{
+	cy_arena_deinit(&graph->arena);
+	graph->root = (struct cy_graph_node){ 0 };
+	graph->least_weight = cy_weight_at_percentage(event_weight, graph->options.threshold);
+	size_t frame_count = graph->profile->frames.all.count;
+	CY_TRY_ALLOC(cy_graph_bucket_vec_reach(&graph->buckets, frame_count) &&
+		     cy_u32_vec_reserve(&graph->frames_seen, frame_count) &&
+		     cy_path_vec_reserve(&graph->sorted, paths->count));
+	return branch_out(graph, &graph->root, (struct paths){ paths->items, paths->count });
+}

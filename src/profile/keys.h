@@ -1,0 +1,46 @@
+// A sort key is one way to tell samples apart, and one row of the table in keys.c. For each sample
+// it gives a cheap integer. Text is made later, once for each distinct integer, and values whose
+// texts are the same fall into one row.
+#pragma once
+
+#include "base/out.h"
+#include "profile/frames.h"
+
+// What is being counted: a sample or, in a profile of branches, one entry of its branch stack.
+struct cy_subject {
+	struct cy_replay *replay;
+	struct cy_frames *frames;
+	const struct cy_hit *hit;
+	struct cy_place leaf;
+	uint64_t time_quantum;
+	struct {
+		struct cy_place from, to;
+		uint64_t flags;
+	} branch;
+};
+
+enum cy_key_trait {
+	CY_KEY_BRANCH = 1 << 0,	 // only for a profile of branches
+	CY_KEY_NUMBER = 1 << 1,	 // ordered by value
+	CY_KEY_SUMMED = 1 << 2,	 // shown as the value times the row's samples
+	CY_KEY_MARKED = 1 << 3,	 // the text starts with a mark of the mode, such as "[k] "
+	CY_KEY_SYMBOLS = 1 << 4, // the value is a frame; namesakes keep rows of their own
+};
+
+enum { CY_KEY_MARK_LENGTH = 4 };
+
+struct cy_key {
+	const char *name;
+	const char *heading;
+	// Null for a key of frames, whose value is the number of a frame: the leaf's, and with
+	// children each caller's in turn.
+	uint64_t (*value)(const struct cy_subject *subject);
+	void (*write)(struct cy_out *out, const struct cy_frames *frames, uint64_t value);
+	unsigned traits;
+	uint64_t needs; // the sample field without which it says nothing
+};
+
+extern const struct cy_key cy_keys[]; // a zeroed row ends it
+
+// By its name, or else the first whose name starts so. Null if there is none.
+const struct cy_key *cy_key_find(struct cy_text name);

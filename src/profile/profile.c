@@ -1,0 +1,209 @@
+#include "profile/profile.h"
+
+struct counter {
+	struct cy_visitor visitor;
+	struct cy_profile *profile;
+	const struct cy_filter *filter;
+	struct cy_subject subject;
+	uint64_t (*values[CY_MAX_KEYS + 1])(const struct cy_subject *subject); // null ends it
+	bool needs_leaf;
+	struct cy_u32_vec words;
+};
+
+void cy_profile_destroy(struct cy_profile *profile)
+{
+	if (!profile)
+		return;
+	for (size_t key = 0; key < profile->options.key_count; key++)
+		cy_u64_map_deinit(&profile->labels_of_values[key]);
+	cy_label_map_deinit(&profile->label_numbers);
+	cy_label_vec_deinit(&profile->labels);
+	cy_tallies_deinit(&profile->cells);
+	cy_frames_deinit(&profile->frames);
+	cy_profile_event_vec_deinit(&profile->events);
+	cy_arena_deinit(&profile->arena);
+	free(profile);
+}
+
+static uint64_t value_of_label(const struct cy_profile *profile, const struct cy_key *key,
+			       uint64_t value)
+{
+	if (!(key->traits & CY_KEY_SYMBOLS))
+		return key->traits & CY_KEY_NUMBER ? value : 0;
+	const struct cy_frame *frame = &profile->frames.all.items[value];
+	return frame->function ? cy_hash_mix(cy_hash_string(frame->object), frame->offset) : 0;
+}
+
+static struct cy_error *intern_label(struct cy_profile *profile, struct cy_label label, uint32_t *ret)
+{
+	const uint32_t *known = cy_label_map_find(&profile->label_numbers, label);
+	*ret = known ? *known : (uint32_t)profile->labels.count;
+	if (known)
+		return NULL;
+	label.text.start = cy_arena_copy(&profile->arena, label.text.start, label.text.length);
+	CY_TRY_ALLOC(label.text.start && cy_label_vec_push(&profile->labels, label) &&
+		     cy_label_map_set(&profile->label_numbers, label, *ret));
+	return NULL;
+}
+
+struct cy_error *cy_profile_label(struct cy_profile *profile, size_t key, uint64_t value,
+				  uint32_t *ret)
+{
+	uint64_t *number_plus_one = cy_u64_map_at(&profile->labels_of_values[key], value);
+	CY_TRY_ALLOC(number_plus_one);
+	if (*number_plus_one) {
+		*ret = (uint32_t)(*number_plus_one - 1);
+		return NULL;
+	}
+	CY_SCOPED(cy_out) text;
+	cy_out_init_memory(&text);
+	profile->options.keys[key]->write(&text, &profile->frames, value);
+	struct cy_label label = { cy_out_contents(&text), value_of_label(profile, profile->options.keys[key], value) };
+	CY_TRY(cy_out_flush(&text));
+	CY_TRY(intern_label(profile, label, ret));
+	*number_plus_one = *ret + 1;
+	return NULL;
+}
+
+CY_INLINE size_t put_stack(struct counter *counter, struct cy_stack stack, uint32_t *words)
+{
+	size_t depth = 0;
+	bool only_resolved = counter->filter->only_resolved;
+	for (size_t i = 0; i < stack.count; i++)
+		if (stack.items[i].function || !only_resolved)
+			words[depth++] = cy_frames_number(counter->subject.frames, &stack.items[i], CY_BY_CALL);
+	return depth;
+}
+
+CY_INLINE struct cy_error *count_subject(struct counter *counter, struct cy_stack stack,
+					 uint64_t weight)
+{
+	const struct cy_subject *subject = &counter->subject;
+	CY_TRY_ALLOC(cy_u32_vec_reserve(&counter->words, counter->profile->stack_at + stack.count));
+	uint32_t *words = counter->words.items;
+	words[CY_CELL_EVENT] = (uint32_t)subject->hit->event->index;
+	words[CY_CELL_LEAF] = counter->needs_leaf ? cy_frames_number(subject->frames, &subject->leaf, CY_BY_FUNCTION) : 0;
+	size_t length = CY_CELL_VALUES;
+	for (size_t i = 0; counter->values[i]; i++) {
+		uint64_t value = counter->values[i](subject);
+		words[length++] = (uint32_t)value;
+		words[length++] = (uint32_t)(value >> 32);
+	}
+	length += put_stack(counter, stack, words + length);
+	struct cy_tally *cell = cy_tallies_at(&counter->profile->cells, (struct cy_words){ words, length });
+	CY_TRY_ALLOC(cell);
+	cell->samples++;
+	cell->weight += weight;
+	return NULL;
+}
+
+static struct cy_error *count_branches(struct counter *counter, enum cy_verdict verdict,
+				       uint64_t *weight)
+{
+	struct cy_subject *subject = &counter->subject;
+	const struct cy_hit *hit = subject->hit;
+	*weight = 0;
+	for (size_t i = 0; i < hit->sample.branch_count; i++) {
+		const struct cy_branch *branch = &hit->sample.branches[i];
+		subject->branch.from = cy_replay_place(subject->replay, hit, branch->from);
+		subject->branch.to = cy_replay_place(subject->replay, hit, branch->to);
+		subject->branch.flags = branch->flags;
+		if (counter->filter->only_resolved && !(subject->branch.from.function && subject->branch.to.function))
+			continue;
+		++*weight;
+		if (verdict == CY_KEEP)
+			CY_TRY(count_subject(counter, (struct cy_stack){ 0 }, 1));
+	}
+	return NULL;
+}
+
+static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *replay,
+				  const struct cy_hit *hit)
+{
+	struct counter *counter = CY_CONTAINER_OF(visitor, struct counter, visitor);
+	const struct cy_profile_options *options = &counter->profile->options;
+	counter->subject.hit = hit;
+	counter->subject.leaf = cy_replay_leaf(replay, hit);
+	enum cy_verdict verdict = cy_filter_judge(counter->filter, hit, &counter->subject.leaf);
+	if (verdict == CY_DROP || (verdict == CY_HIDE && !options->hidden_in_total))
+		return NULL;
+
+	uint64_t weight = options->kind == CY_PROFILE_MEMORY ? hit->sample.weight ?: 1 : hit->sample.period;
+	if (options->kind == CY_PROFILE_BRANCHES)
+		CY_TRY(count_branches(counter, verdict, &weight));
+	else if (verdict == CY_KEEP)
+		CY_TRY(count_subject(counter, options->with_stacks ? cy_replay_stack(replay, hit) : (struct cy_stack){ 0 }, weight));
+	struct cy_profile_event *event = cy_profile_event_vec_reach(&counter->profile->events, hit->event->index);
+	CY_TRY_ALLOC(event);
+	event->samples++;
+	event->weight += weight;
+	return NULL;
+}
+
+static struct cy_error *copy_events(struct cy_profile *profile, const struct cy_header *header)
+{
+	CY_FOR_EACH(recorded, &header->events) {
+		struct cy_profile_event *event = cy_profile_event_vec_reach(&profile->events, (*recorded)->index);
+		CY_TRY_ALLOC(event && (event->name = cy_arena_strdup(&profile->arena, (*recorded)->name)));
+		event->group_size = (*recorded)->group_size;
+		if ((*recorded)->group_name)
+			CY_TRY_ALLOC(event->group_name = cy_arena_strdup(&profile->arena, (*recorded)->group_name));
+	}
+	return NULL;
+}
+
+// Values may point into the replay, and a thread's last name is known only now.
+static struct cy_error *label_cell(struct cy_profile *profile, struct cy_tally *cell)
+{
+	uint32_t *words = cell->words + CY_CELL_VALUES;
+	for (size_t key = 0; key < profile->options.key_count; key++) {
+		if (!profile->options.keys[key]->value)
+			continue;
+		CY_TRY(cy_profile_label(profile, key, (uint64_t)words[1] << 32 | words[0], &words[0]));
+		words[1] = 0;
+		words += 2;
+	}
+	return NULL;
+}
+
+static struct cy_error *detach(struct cy_profile *profile, struct cy_replay *replay)
+{
+	CY_TRY_ALLOC(!profile->frames.failed);
+	cy_frames_forget_replay(&profile->frames);
+	profile->lost_samples = cy_replay_lost_samples(replay);
+	CY_TRY(copy_events(profile, cy_replay_header(replay)));
+	CY_FOR_EACH(cell, &profile->cells.all)
+		CY_TRY(label_cell(profile, *cell));
+	return NULL;
+}
+
+struct cy_error *cy_profile_create(const struct cy_profile_options *options, struct cy_replay *replay,
+				   const struct cy_filter *filter, struct cy_profile **ret)
+{
+	struct cy_profile *profile = *ret = calloc(1, sizeof(*profile));
+	CY_TRY_ALLOC(profile);
+	profile->options = *options;
+	CY_TRY(cy_frames_init(&profile->frames));
+
+	struct counter counter = {
+		.visitor.sample = count_hit,
+		.profile = profile,
+		.filter = filter,
+		.subject = { replay, &profile->frames, .time_quantum = options->time_quantum },
+		.needs_leaf = options->kind != CY_PROFILE_BRANCHES,
+	};
+	size_t value_count = 0;
+	for (size_t key = 0; key < options->key_count; key++) {
+		if (options->keys[key]->value)
+			counter.values[value_count++] = options->keys[key]->value;
+		else
+			counter.needs_leaf = true;
+	}
+	profile->stack_at = CY_CELL_VALUES + 2 * value_count;
+
+	struct cy_error *err = cy_replay_run(replay, &counter.visitor);
+	cy_u32_vec_deinit(&counter.words);
+	if (err && err->kind != CY_ERROR_DAMAGED)
+		return err;
+	return cy_error_first(detach(profile, replay), err);
+}

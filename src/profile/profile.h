@@ -1,0 +1,89 @@
+// A profile is a recording boiled down. Samples that agree in their event, their stack and every
+// sort key are one cell, so its size follows what was distinct, not how long the recording ran. It
+// holds its own frames and labels, and needs the recording no more.
+#pragma once
+
+#include "profile/filter.h"
+#include "profile/keys.h"
+#include "profile/tallies.h"
+
+enum cy_profile_kind {
+	CY_PROFILE_SAMPLES,  // a sample weighs its period
+	CY_PROFILE_MEMORY,   // a sample weighs its latency
+	CY_PROFILE_BRANCHES, // each entry of a branch stack weighs 1
+};
+
+enum { CY_MAX_KEYS = 32 };
+
+struct cy_profile_options {
+	enum cy_profile_kind kind;
+	const struct cy_key *keys[CY_MAX_KEYS];
+	size_t key_count;
+	bool with_stacks;
+	bool hidden_in_total; // samples that the filter hides still count towards their event's total
+	uint64_t time_quantum; // nanoseconds; not 0
+};
+
+struct cy_profile_event {
+	const char *name;
+	const char *group_name; // on a leader, if the group has a name
+	size_t group_size;	// on a leader; its members follow it
+	uint64_t samples;
+	uint64_t weight;
+};
+
+// The text of a key's value. Labels are interned, and known by their numbers.
+struct cy_label {
+	struct cy_text text;
+	uint64_t value; // of a key of numbers; for symbols, what tells namesakes apart
+};
+
+static inline uint64_t cy_hash_label(struct cy_label label)
+{
+	return cy_hash_mix(cy_hash_text(label.text), label.value);
+}
+
+static inline bool cy_equal_label(struct cy_label a, struct cy_label b)
+{
+	return a.value == b.value && cy_text_equal(a.text, b.text);
+}
+
+CY_DEFINE_VEC(cy_profile_event_vec, struct cy_profile_event);
+CY_DEFINE_VEC(cy_label_vec, struct cy_label);
+CY_DEFINE_MAP(cy_label_map, struct cy_label, uint32_t, cy_hash_label, cy_equal_label);
+
+struct cy_profile {
+	struct cy_profile_options options;
+	struct cy_arena arena;
+	struct cy_profile_event_vec events;
+	uint64_t lost_samples;
+	struct cy_frames frames;
+	struct cy_tallies cells;
+	size_t stack_at; // where the stack starts among a cell's words
+
+	struct cy_label_vec labels;
+	struct cy_label_map label_numbers;
+	struct cy_u64_map labels_of_values[CY_MAX_KEYS];
+};
+
+// A cell's words are its event, its leaf, two for each key that is not of frames, and its stack.
+// While samples are counted those two hold the key's value; then the first becomes its label.
+enum { CY_CELL_EVENT, CY_CELL_LEAF, CY_CELL_VALUES };
+
+// The numbers of its frames, from the leaf outwards.
+static inline struct cy_words cy_cell_stack(const struct cy_profile *profile,
+					    const struct cy_tally *cell)
+{
+	return (struct cy_words){ cell->words + profile->stack_at, cell->length - profile->stack_at };
+}
+
+// Counts all of a replay's samples. Destroy the result after an error too: after one of kind
+// CY_ERROR_DAMAGED, it holds every whole sample.
+struct cy_error *cy_profile_create(const struct cy_profile_options *options, struct cy_replay *replay,
+				   const struct cy_filter *filter, struct cy_profile **ret);
+void cy_profile_destroy(struct cy_profile *profile);
+CY_DEFINE_AUTO(cy_profile);
+
+// The number of the label for a value of the key at an index.
+struct cy_error *cy_profile_label(struct cy_profile *profile, size_t key, uint64_t value,
+				  uint32_t *ret);

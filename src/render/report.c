@@ -1,0 +1,255 @@
+#include "render/report.h"
+
+#include <inttypes.h>
+
+enum { PERCENTAGE_WIDTH = 8, COUNT_WIDTH = 12, GAP = 2, HIERARCHY_INDENT = 3 };
+
+struct printer {
+	struct cy_out *out;
+	const struct cy_report *report;
+	const struct cy_report_style *style;
+	const struct cy_table *table;
+	struct cy_graph graph;
+	size_t key_widths[CY_MAX_KEYS];
+	size_t owed; // spaces that are written only if something follows them on the line
+};
+
+static const struct cy_key *key_of(const struct printer *printer, size_t index)
+{
+	return printer->report->profile->options.keys[index];
+}
+
+// Columns on a terminal, taking each character as one.
+static size_t width_of(struct cy_text text)
+{
+	size_t width = 0;
+	for (size_t i = 0; i < text.length; i++)
+		width += (text.start[i] & 0xc0) != 0x80;
+	return width;
+}
+
+// `digits` holds the text if it has to be worked out.
+static struct cy_text text_of(const struct printer *printer, const struct cy_row *row, size_t key,
+			      char digits[CY_DIGITS_ROOM])
+{
+	const struct cy_label *label = &printer->report->profile->labels.items[row->labels[key]];
+	if (!(key_of(printer, key)->traits & CY_KEY_SUMMED))
+		return label->text;
+	const char *end = cy_put_decimal(digits, label->value * row->shares[0].samples, 0, ' ');
+	return (struct cy_text){ digits, (size_t)(end - digits) };
+}
+
+static void measure_keys(struct printer *printer)
+{
+	char digits[CY_DIGITS_ROOM];
+	for (size_t key = 0; key < printer->report->profile->options.key_count; key++) {
+		size_t *width = &printer->key_widths[key];
+		*width = strlen(key_of(printer, key)->heading);
+		CY_FOR_EACH(row, &printer->table->top->rows) {
+			if (key >= (*row)->label_count)
+				continue;
+			struct cy_text text = text_of(printer, *row, key, digits);
+			if (text.length > *width)
+				*width = CY_MAX(*width, width_of(text));
+		}
+	}
+}
+
+static size_t column_width(const struct printer *printer, const struct cy_column *column)
+{
+	if (!column->figure)
+		return printer->key_widths[column->key];
+	return printer->table->event_count * (column->figure->is_percentage ? PERCENTAGE_WIDTH : COUNT_WIDTH);
+}
+
+static void start_cell(struct printer *printer, bool first)
+{
+	if (printer->style->separator)
+		cy_out_string(printer->out, first ? "" : printer->style->separator);
+	else
+		cy_out_repeat(printer->out, ' ', (ptrdiff_t)printer->owed + GAP);
+	printer->owed = 0;
+}
+
+// A separator inside a name would shift the columns for whoever splits the line.
+static void write_text(struct printer *printer, struct cy_text text, size_t width)
+{
+	const char *separator = printer->style->separator;
+	if (!separator) {
+		cy_out_text(printer->out, text);
+		printer->owed = width > text.length ? width - width_of(text) : 0;
+		return;
+	}
+	for (size_t i = 0; i < text.length; i++)
+		cy_out_char(printer->out, text.start[i] == separator[0] ? '.' : text.start[i]);
+}
+
+static void end_line(struct printer *printer)
+{
+	cy_out_char(printer->out, '\n');
+	printer->owed = 0;
+}
+
+static void write_share(const struct printer *printer, double percentage, bool padded)
+{
+	bool coloured = printer->style->colour && percentage > 0.5;
+	if (coloured)
+		cy_out_string(printer->out, percentage >= 5 ? "\033[31m" : "\033[32m");
+	cy_render_percentage(printer->out, percentage, padded ? PERCENTAGE_WIDTH - 1 : 0);
+	if (coloured)
+		cy_out_string(printer->out, "\033[m");
+}
+
+static void write_figures(struct printer *printer, const struct cy_row *row,
+			  const struct cy_figure *figure)
+{
+	bool padded = !printer->style->separator;
+	for (size_t event = 0; event < printer->table->event_count; event++) {
+		uint64_t amount = cy_figure_of(figure, &row->shares[event]);
+		if (event && !padded)
+			cy_out_char(printer->out, ' ');
+		if (figure->is_percentage)
+			write_share(printer, cy_percentage(amount, printer->table->events[event]->weight), padded);
+		else
+			cy_out_decimal(printer->out, amount, padded ? COUNT_WIDTH : 0);
+	}
+}
+
+static void write_cells(struct printer *printer, const struct cy_row *row)
+{
+	const struct cy_columns *columns = &printer->style->columns;
+	bool hierarchy = printer->report->options.hierarchy;
+	char digits[CY_DIGITS_ROOM];
+	printer->owed = hierarchy ? (row->label_count - 1) * HIERARCHY_INDENT : 0;
+	CY_FOR_EACH(column, columns) {
+		if (hierarchy && !column->figure)
+			continue;
+		start_cell(printer, column == columns->items);
+		if (column->figure)
+			write_figures(printer, row, column->figure);
+		else
+			write_text(printer, text_of(printer, row, column->key, digits), column_width(printer, column));
+	}
+	if (hierarchy) {
+		printer->owed = (printer->report->profile->options.key_count - 1) * HIERARCHY_INDENT;
+		start_cell(printer, false);
+		write_text(printer, text_of(printer, row, row->label_count - 1, digits), 0);
+	}
+	end_line(printer);
+}
+
+static struct cy_error *write_rows(struct printer *printer, const struct cy_row *parent)
+{
+	uint64_t event_weight = printer->table->events[0]->weight;
+	CY_FOR_EACH(item, &parent->rows) {
+		struct cy_row *row = *item;
+		write_cells(printer, row);
+		if (row->paths.count) {
+			CY_TRY(cy_graph_build(&printer->graph, &row->paths, event_weight));
+			CY_TRY(cy_render_graph(printer->out, &printer->graph, &printer->style->graph,
+					       cy_row_weight(printer->report, row, 0), event_weight));
+		}
+		CY_TRY(write_rows(printer, row));
+	}
+	return NULL;
+}
+
+static const char *heading_of(const struct printer *printer, const struct cy_column *column)
+{
+	if (!column->figure)
+		return key_of(printer, column->key)->heading;
+	bool beside_children = cy_columns_have_children(&printer->style->columns);
+	return beside_children && column->figure == cy_figures ? "Self" : column->figure->heading;
+}
+
+static void write_heading_line(struct printer *printer, bool dots)
+{
+	const struct cy_columns *columns = &printer->style->columns;
+	bool hierarchy = printer->report->options.hierarchy, after_key = false;
+	cy_out_string(printer->out, "# ");
+	CY_FOR_EACH(column, columns) {
+		const char *heading = heading_of(printer, column);
+		size_t width = hierarchy && !column->figure ? strlen(heading) : column_width(printer, column);
+		if (hierarchy && !column->figure && !after_key)
+			printer->owed = (printer->report->profile->options.key_count - 1) * HIERARCHY_INDENT;
+		if (hierarchy && after_key)
+			cy_out_string(printer->out, dots ? "..." : " / ");
+		else if (column != columns->items)
+			start_cell(printer, false);
+		after_key = !column->figure;
+		if (dots)
+			cy_out_repeat(printer->out, '.', (ptrdiff_t)width);
+		else if (column->figure && !printer->style->separator)
+			cy_out_printf(printer->out, "%*s", (int)width, heading);
+		else
+			write_text(printer, cy_text_of(heading), width);
+	}
+	end_line(printer);
+}
+
+static void write_event_names(struct cy_out *out, const struct cy_report *report, const struct cy_table *table)
+{
+	const struct cy_profile_event *leader = table->leader;
+	bool braces = leader && leader->group_size > 1 && report->options.grouping != CY_GROUPS_NONE;
+	cy_out_string(out, braces || table->event_count > 1 ? "events '" : "event '");
+	if (braces)
+		cy_out_printf(out, "%s { ", leader->group_name ?: "anon group");
+	for (size_t i = 0; i < table->event_count; i++)
+		cy_out_printf(out, "%s%s", i ? ", " : "", table->events[i]->name);
+	cy_out_string(out, braces ? " }'\n" : "'\n");
+}
+
+static void write_totals(const struct printer *printer)
+{
+	struct cy_out *out = printer->out;
+	const struct cy_profile_options *options = &printer->report->profile->options;
+	uint64_t samples = 0, weight = 0;
+	for (size_t i = 0; i < printer->table->event_count; i++) {
+		samples += printer->table->events[i]->samples;
+		weight += printer->table->events[i]->weight;
+	}
+	const char *unit = " KMG";
+	for (; samples > 1000 && unit[1]; samples /= 1000)
+		unit++;
+	cy_out_printf(out, "# Samples: %" PRIu64 "%c of ", samples, *unit);
+	write_event_names(out, printer->report, printer->table);
+	if (options->kind != CY_PROFILE_MEMORY) {
+		cy_out_printf(out, "# Event count (approx.): %" PRIu64 "\n#\n", weight);
+		return;
+	}
+	cy_out_printf(out, "# Total weight : %" PRIu64 "\n# Sort order   : ", weight);
+	for (size_t key = 0; key < options->key_count; key++)
+		cy_out_printf(out, "%s%s", key ? "," : "", options->keys[key]->name);
+	cy_out_string(out, "\n#\n");
+}
+
+static struct cy_error *write_table(struct printer *printer)
+{
+	measure_keys(printer);
+	if (printer->style->quiet)
+		return write_rows(printer, printer->table->top);
+	write_totals(printer);
+	write_heading_line(printer, false);
+	if (!printer->style->separator) {
+		write_heading_line(printer, true);
+		cy_out_string(printer->out, "#\n");
+	}
+	CY_TRY(write_rows(printer, printer->table->top));
+	cy_out_string(printer->out, "\n\n");
+	return NULL;
+}
+
+struct cy_error *cy_render_report(struct cy_out *out, const struct cy_report *report,
+				  const struct cy_report_style *style)
+{
+	struct printer printer = { out, report, style, .graph = { report->profile, report->options.graph } };
+	if (!style->quiet)
+		cy_out_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n#\n", report->profile->lost_samples);
+	struct cy_error *err = NULL;
+	for (size_t i = 0; i < report->tables.count && !err; i++) {
+		printer.table = &report->tables.items[i];
+		err = write_table(&printer);
+	}
+	cy_graph_deinit(&printer.graph);
+	return err;
+}
