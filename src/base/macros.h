@@ -13,9 +13,9 @@
 #define CY_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CY_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CY_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-#define CY_ALIGN_UP(value, to) (((value) + (to)-1) / (to) * (to))
+#define CY_ALIGN_UP(value, to) (((value) + (to) - 1) / (to) * (to))
 #define CY_CONTAINER_OF(pointer, type, member) \
-	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+	((type *)(void *)((char *)(pointer) - offsetof(type, member)))
 
 #define CY_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define CY_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -1,7 +1,7 @@
 // A typed hash map: open addressing and linear probing, with hash and comparison inlined.
 //
 //	CY_DEFINE_MAP(cy_thread_map, int32_t, struct cy_thread *, cy_hash_integer,
-//cy_equal_integer);
+// cy_equal_integer);
 //
 // A zeroed map is empty. Adding or removing a key moves the values, so keep no pointer to one.
 #pragma once

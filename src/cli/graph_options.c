@@ -1,7 +1,15 @@
 // -g, whose value is a list of words in any order, and -G.
 #include "cli/report.h"
 
-enum setting { FORM, FRACTAL, NONE, ORDER, FIGURE, NOTHING, UNSUPPORTED };
+enum setting {
+	FORM,
+	FRACTAL,
+	NONE,
+	ORDER,
+	FIGURE,
+	NOTHING,
+	UNSUPPORTED
+};
 
 static const struct word {
 	const char *name;
@@ -56,16 +64,19 @@ static struct cy_error *parse_word(struct cy_graph_settings *graph, struct cy_te
 			return apply_word(graph, word);
 		cy_suggestion_offer(&suggestion, word->name);
 	}
-	return cy_suggestion_advise(&suggestion, "", cy_error_usage("unknown word '%.*s'", CY_TEXT_ARGS(text)));
+	return cy_suggestion_advise(&suggestion, "",
+				    cy_error_usage("unknown word '%.*s'", CY_TEXT_ARGS(text)));
 }
 
 // The first number is the threshold, and the second the limit.
-static struct cy_error *parse_number(struct cy_graph_settings *graph, struct cy_text text, bool first)
+static struct cy_error *parse_number(struct cy_graph_settings *graph, struct cy_text text,
+				     bool first)
 {
 	uint64_t limit;
 	if (!first) {
 		if (!cy_text_to_number(text, &limit))
-			return cy_error_usage("'%.*s' is not a number of branches", CY_TEXT_ARGS(text));
+			return cy_error_usage("'%.*s' is not a number of branches",
+					      CY_TEXT_ARGS(text));
 		graph->style.limit = limit;
 		return NULL;
 	}
@@ -85,7 +96,8 @@ static struct cy_error *parse_graph(void *settings, const char *value)
 	struct cy_text rest = cy_text_of(value ?: "");
 	size_t numbers = 0;
 	for (struct cy_text item; cy_text_take_item(&rest, ',', &item);)
-		CY_TRY(strchr("0123456789.", item.start[0]) ? parse_number(graph, item, !numbers++) : parse_word(graph, item));
+		CY_TRY(strchr("0123456789.", item.start[0]) ? parse_number(graph, item, !numbers++)
+							    : parse_word(graph, item));
 	return NULL;
 }
 

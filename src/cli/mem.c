@@ -16,7 +16,8 @@ struct settings {
 
 // These come first, so their letters win over those of `report`.
 static const struct cy_option options[] = {
-	{ 't', "type", "KINDS", "load, store or both (default), which chooses the default sort keys", SETS(type) },
+	{ 't', "type", "KINDS",
+	  "load, store or both (default), which chooses the default sort keys", SETS(type) },
 	{ 'p', "phys-data", NULL, "add the physical address", SETS(physical) },
 	{ 0, "data-page-size", NULL, "add the size of the data's page", SETS(page_sizes) },
 	{ 0 },
@@ -37,7 +38,8 @@ static struct cy_error *report(struct settings *settings)
 	bool only_stores = settings->type && strcmp(settings->type, "store") == 0;
 	CY_SCOPED(cy_out) keys;
 	cy_out_init_memory(&keys);
-	cy_out_printf(&keys, "%s%s%s", only_stores ? STORE_KEYS : FIRST_KEYS, settings->physical ? ",phys_daddr" : "",
+	cy_out_printf(&keys, "%s%s%s", only_stores ? STORE_KEYS : FIRST_KEYS,
+		      settings->physical ? ",phys_daddr" : "",
 		      settings->page_sizes ? ",data_page_size" : "");
 	if (only_stores || settings->physical || settings->page_sizes)
 		settings->report.default_sort = cy_out_contents(&keys).start;
@@ -53,7 +55,8 @@ static struct cy_error *parse_and_report(struct cy_args args)
 		return cy_error_usage("usage: cyclops mem %s", cy_mem_command.usage);
 	args = (struct cy_args){ args.items + 1, args.count - 1 };
 	CY_TRY(cy_options_parse(&cy_mem_command, &args, &settings));
-	return args.count ? cy_error_usage("unexpected argument '%s'", args.items[0]) : report(&settings);
+	return args.count ? cy_error_usage("unexpected argument '%s'", args.items[0])
+			  : report(&settings);
 }
 
 static int run(struct cy_args args)
@@ -65,7 +68,8 @@ const struct cy_command cy_mem_command = {
 	.name = "mem",
 	.summary = "show which level of the memory served the sampled accesses",
 	.usage = "report [OPTIONS]",
-	.description = "Adds up sampled loads and stores by their latency. It is 'report --mem-mode -n'.",
+	.description =
+		"Adds up sampled loads and stores by their latency. It is 'report --mem-mode -n'.",
 	.examples = "cyclops mem report -s mem\n"
 		    "cyclops mem report -s symbol,symbol_daddr,mem\n",
 	.groups = groups,

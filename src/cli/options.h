@@ -43,10 +43,14 @@ struct cy_option {
 };
 
 // The last member of a row: where the option's value goes. The field's type chooses the kind.
-#define CY_SETS(type, field) \
-	.kind = _Generic(((type *)0)->field, bool: CY_OPTION_FLAG, enum cy_switch: CY_OPTION_SWITCH, \
-		int: CY_OPTION_COUNT, const char *: CY_OPTION_STRING, uint64_t: CY_OPTION_NUMBER, \
-		double: CY_OPTION_REAL),                                                      \
+#define CY_SETS(type, field)                      \
+	.kind = _Generic(((type *)0)->field,      \
+		bool: CY_OPTION_FLAG,             \
+		enum cy_switch: CY_OPTION_SWITCH, \
+		int: CY_OPTION_COUNT,             \
+		const char *: CY_OPTION_STRING,   \
+		uint64_t: CY_OPTION_NUMBER,       \
+		double: CY_OPTION_REAL),          \
 	.offset = offsetof(type, field)
 #define CY_CALLS(function) .kind = CY_OPTION_CALL, .call = (function)
 #define CY_ACCEPTED .kind = CY_OPTION_ACCEPTED

@@ -10,25 +10,42 @@
 #define REFUSED(letter, name) { letter, name, NULL, NULL, CY_REFUSED }
 
 const struct cy_option cy_report_options[] = {
-	{ 's', "sort", "KEYS", "what makes a row (default: comm,dso,symbol); +KEYS adds to the default", SETS(sort) },
-	{ 'F', "fields", "KEYS", "the columns, figures included; +KEYS adds to the usual ones", SETS(fields) },
-	{ 0, "children", NULL, "count a sample for its callers too (default: on if there are stacks)", SETS(children) },
-	{ 'b', "branch-stack", NULL, "count branches, not samples (default: on if they were recorded)", SETS(branches) },
+	{ 's', "sort", "KEYS",
+	  "what makes a row (default: comm,dso,symbol); +KEYS adds to the default", SETS(sort) },
+	{ 'F', "fields", "KEYS", "the columns, figures included; +KEYS adds to the usual ones",
+	  SETS(fields) },
+	{ 0, "children", NULL,
+	  "count a sample for its callers too (default: on if there are stacks)", SETS(children) },
+	{ 'b', "branch-stack", NULL,
+	  "count branches, not samples (default: on if they were recorded)", SETS(branches) },
 	{ 0, "mem-mode", NULL, "count memory accesses by their latency", SETS(memory) },
-	{ 0, "group", NULL, "show events side by side (default: those recorded as a group)", SETS(group) },
-	{ 0, "group-sort-idx", "N", "order a group's rows by its event N, counted from 0", SETS(sorting_event) },
+	{ 0, "group", NULL, "show events side by side (default: those recorded as a group)",
+	  SETS(group) },
+	{ 0, "group-sort-idx", "N", "order a group's rows by its event N, counted from 0",
+	  SETS(sorting_event) },
 	{ 'H', "hierarchy", NULL, "nest the rows, a level for each sort key", SETS(hierarchy) },
-	{ 'n', "show-nr-samples", NULL, "add a column with the number of samples", SETS(show_samples) },
-	{ 0, "show-total-period", NULL, "add a column with the sum of the periods", SETS(show_period) },
-	{ 0, "show-cpu-utilization", NULL, "add columns for the kernel's and the user's part", SETS(show_modes) },
-	{ 0, "percent-limit", "PERCENT", "leave out rows and branches lighter than this", SETS(percent_limit) },
-	{ 0, "percentage", "BASE", "absolute: shares of all samples (default); relative: of those that the filters show", SETS(percentage) },
-	{ 0, "time-quantum", "TIME", "the step of the sort key time (default: 100ms)", SETS(time_quantum) },
+	{ 'n', "show-nr-samples", NULL, "add a column with the number of samples",
+	  SETS(show_samples) },
+	{ 0, "show-total-period", NULL, "add a column with the sum of the periods",
+	  SETS(show_period) },
+	{ 0, "show-cpu-utilization", NULL, "add columns for the kernel's and the user's part",
+	  SETS(show_modes) },
+	{ 0, "percent-limit", "PERCENT", "leave out rows and branches lighter than this",
+	  SETS(percent_limit) },
+	{ 0, "percentage", "BASE",
+	  "absolute: shares of all samples (default); relative: of those that the filters show",
+	  SETS(percentage) },
+	{ 0, "time-quantum", "TIME", "the step of the sort key time (default: 100ms)",
+	  SETS(time_quantum) },
 	{ 'c', "comms", "LIST", "only these commands", SETS(input.filter.comms) },
 	{ 'd', "dsos", "LIST", "only these objects", SETS(input.filter.objects) },
-	{ 'S', "symbols", "LIST", "only these symbols; in each of these lists, file://PATH stands for a file's lines", SETS(input.filter.symbols) },
-	{ 'U', "hide-unresolved", NULL, "drop samples and frames without a symbol", SETS(input.filter.only_resolved) },
-	{ 't', "field-separator", "TEXT", "separate the columns by this, without padding", SETS(separator) },
+	{ 'S', "symbols", "LIST",
+	  "only these symbols; in each of these lists, file://PATH stands for a file's lines",
+	  SETS(input.filter.symbols) },
+	{ 'U', "hide-unresolved", NULL, "drop samples and frames without a symbol",
+	  SETS(input.filter.only_resolved) },
+	{ 't', "field-separator", "TEXT", "separate the columns by this, without padding",
+	  SETS(separator) },
 	{ 0, "stdio-color", "[WHEN]", "always, never or auto (default)", SETS(colour) },
 	{ 'q', "quiet", NULL, "print rows only", SETS(quiet) },
 	{ 'v', "verbose", NULL, "show the parameters of C++ functions", SETS(verbosity) },
@@ -38,20 +55,49 @@ const struct cy_option cy_report_options[] = {
 	{ 'I', "show-info", NULL, "with the header, show the topology too", SETS(full_header) },
 	{ 0, "stats", NULL, "only count the records of each type", SETS(stats) },
 	{ 0, "stdio", NULL, "no effect: a report is always text", CY_ACCEPTED },
-	{ 0, "skip-empty", NULL, "no effect: events without samples are always left out", CY_ACCEPTED },
+	{ 0, "skip-empty", NULL, "no effect: events without samples are always left out",
+	  CY_ACCEPTED },
 	{ 'm', "modules", NULL, "no effect: modules always get their symbols", CY_ACCEPTED },
-	{ 0, "ignore-vmlinux", NULL, "no effect: the kernel's symbols come from kallsyms", CY_ACCEPTED },
-	REFUSED('D', "dump-raw-trace"), REFUSED('M', "disassembler-style"), REFUSED('p', "parent"),
-	REFUSED('T', "threads"), REFUSED('w', "column-widths"), REFUSED('x', "exclude-other"),
-	REFUSED(0, "addr2line"), REFUSED(0, "addr2line-style"), REFUSED(0, "asm-raw"),
-	REFUSED(0, "branch-history"), REFUSED(0, "demangle-kernel"), REFUSED(0, "disable-order"),
-	REFUSED(0, "full-source-path"), REFUSED(0, "gtk"), REFUSED(0, "ignore-callees"), REFUSED(0, "inline"),
-	REFUSED(0, "latency"), REFUSED(0, "mmaps"), REFUSED(0, "ns"), REFUSED(0, "objdump"),
-	REFUSED(0, "parallelism"), REFUSED(0, "percent-type"), REFUSED(0, "prefix"),
-	REFUSED(0, "prefix-strip"), REFUSED(0, "pretty"), REFUSED(0, "raw-trace"), REFUSED(0, "samples"),
-	REFUSED(0, "show-on-off-events"), REFUSED(0, "show-ref-call-graph"), REFUSED(0, "socket-filter"),
-	REFUSED(0, "source"), REFUSED(0, "stitch-lbr"), REFUSED(0, "switch-off"), REFUSED(0, "switch-on"),
-	REFUSED(0, "symbol-filter"), REFUSED(0, "tasks"), REFUSED(0, "total-cycles"), REFUSED(0, "tui"),
+	{ 0, "ignore-vmlinux", NULL, "no effect: the kernel's symbols come from kallsyms",
+	  CY_ACCEPTED },
+	REFUSED('D', "dump-raw-trace"),
+	REFUSED('M', "disassembler-style"),
+	REFUSED('p', "parent"),
+	REFUSED('T', "threads"),
+	REFUSED('w', "column-widths"),
+	REFUSED('x', "exclude-other"),
+	REFUSED(0, "addr2line"),
+	REFUSED(0, "addr2line-style"),
+	REFUSED(0, "asm-raw"),
+	REFUSED(0, "branch-history"),
+	REFUSED(0, "demangle-kernel"),
+	REFUSED(0, "disable-order"),
+	REFUSED(0, "full-source-path"),
+	REFUSED(0, "gtk"),
+	REFUSED(0, "ignore-callees"),
+	REFUSED(0, "inline"),
+	REFUSED(0, "latency"),
+	REFUSED(0, "mmaps"),
+	REFUSED(0, "ns"),
+	REFUSED(0, "objdump"),
+	REFUSED(0, "parallelism"),
+	REFUSED(0, "percent-type"),
+	REFUSED(0, "prefix"),
+	REFUSED(0, "prefix-strip"),
+	REFUSED(0, "pretty"),
+	REFUSED(0, "raw-trace"),
+	REFUSED(0, "samples"),
+	REFUSED(0, "show-on-off-events"),
+	REFUSED(0, "show-ref-call-graph"),
+	REFUSED(0, "socket-filter"),
+	REFUSED(0, "source"),
+	REFUSED(0, "stitch-lbr"),
+	REFUSED(0, "switch-off"),
+	REFUSED(0, "switch-on"),
+	REFUSED(0, "symbol-filter"),
+	REFUSED(0, "tasks"),
+	REFUSED(0, "total-cycles"),
+	REFUSED(0, "tui"),
 	REFUSED(0, "unwind-style"),
 	{ 0 },
 };
@@ -69,7 +115,8 @@ void cy_report_write_keys_help(struct cy_out *out)
 {
 	cy_out_string(out, "\nSort keys:\n");
 	for (const struct cy_key *key = cy_keys; key->name; key++)
-		cy_out_printf(out, "  %-28s%.*s%s\n", key->name, CY_TEXT_ARGS(cy_text_trim(cy_text_of(key->heading))),
+		cy_out_printf(out, "  %-28s%.*s%s\n", key->name,
+			      CY_TEXT_ARGS(cy_text_trim(cy_text_of(key->heading))),
 			      key->traits & CY_KEY_BRANCH ? " (with -b)" : "");
 	cy_out_string(out, "\nFigures, for -F and -s:\n ");
 	for (const struct cy_figure *figure = cy_figures; figure->name; figure++)
@@ -91,7 +138,8 @@ static struct cy_error *show_header(struct cy_out *out, const struct cy_report_s
 	} else {
 		cy_render_header(out, header, settings->full_header);
 	}
-	return header->damage ? cy_error_damaged("the recording is incomplete: %s", header->damage) : NULL;
+	return header->damage ? cy_error_damaged("the recording is incomplete: %s", header->damage)
+			      : NULL;
 }
 
 static struct cy_error *show_tables(struct cy_out *out, const struct cy_report_settings *settings,
@@ -116,7 +164,8 @@ static struct cy_error *show_profile(struct cy_out *out, const struct cy_report_
 	struct cy_report_plan plan;
 	CY_TRY(cy_report_plan(settings, input, &plan));
 	CY_AUTO(cy_profile) *profile = NULL;
-	struct cy_error *err = cy_profile_create(&plan.profile, input->replay, &input->filter, &profile);
+	struct cy_error *err =
+		cy_profile_create(&plan.profile, input->replay, &input->filter, &profile);
 	if (err && err->kind != CY_ERROR_DAMAGED)
 		return err;
 	return cy_error_first(show_tables(out, settings, &plan, profile, input->header), err);
@@ -143,15 +192,17 @@ struct cy_error *cy_report_run(struct cy_report_settings *settings)
 static int run(struct cy_args args)
 {
 	struct cy_report_settings settings = { 0 };
-	return cy_exit_status(cy_options_parse(&cy_report_command, &args, &settings) ?: cy_report_run(&settings));
+	return cy_exit_status(cy_options_parse(&cy_report_command, &args, &settings)
+				      ?: cy_report_run(&settings));
 }
 
 const struct cy_command cy_report_command = {
 	.name = "report",
 	.summary = "show where the samples of a recording fell",
 	.usage = "[OPTIONS]",
-	.description = "Adds up a recording's samples into rows, the heaviest first. If it has stacks, each row gets\n"
-		       "a call graph, and a column that counts what its callees did too.",
+	.description =
+		"Adds up a recording's samples into rows, the heaviest first. If it has stacks, each row gets\n"
+		"a call graph, and a column that counts what its callees did too.",
 	.examples = "cyclops report\n"
 		    "cyclops report -i build.data -s comm,dso -n\n"
 		    "cyclops report --no-children -g none --percent-limit 1\n"

@@ -3,7 +3,8 @@
 #include "cli/messages.h"
 #include "cli/report.h"
 
-#define MEMORY_KEYS "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat"
+#define MEMORY_KEYS \
+	"local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat"
 
 static const uint64_t default_time_quantum = 100000000;
 
@@ -22,7 +23,8 @@ static bool shows_branches_by_default(const struct cy_header *header)
 	CY_FOR_EACH(event, &header->events)
 		if ((*event)->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
 			return false;
-	return cy_header_has(header, CY_FEATURE_BRANCH_STACK) && recorded_fields(header) & PERF_SAMPLE_BRANCH_STACK;
+	return cy_header_has(header, CY_FEATURE_BRANCH_STACK) &&
+	       recorded_fields(header) & PERF_SAMPLE_BRANCH_STACK;
 }
 
 static struct cy_error *lacks(const char *what, const char *advice)
@@ -40,7 +42,8 @@ static struct cy_error *choose_kind(const struct cy_report_settings *settings,
 	if (settings->memory) {
 		*ret = CY_PROFILE_MEMORY;
 		if (!(fields & PERF_SAMPLE_DATA_SRC))
-			return lacks("memory accesses", "they are recorded with 'mem record', or 'record -d'");
+			return lacks("memory accesses",
+				     "they are recorded with 'mem record', or 'record -d'");
 	} else if (cy_switch_is_on(settings->branches, shows_branches_by_default(header))) {
 		*ret = CY_PROFILE_BRANCHES;
 		if (!(fields & PERF_SAMPLE_BRANCH_STACK))
@@ -59,8 +62,9 @@ static const char *default_sort(const struct cy_report_settings *settings,
 	if (kind == CY_PROFILE_BRANCHES)
 		return "comm,dso_from,symbol_from,symbol_to,cycles";
 	struct cy_text arch = cy_header_text(header, CY_FEATURE_ARCH);
-	bool has_third_latency = cy_text_take_prefix(&arch, "x86") || cy_text_take_prefix(&arch, "i686") ||
-				 cy_text_take_prefix(&arch, "ppc") || cy_text_take_prefix(&arch, "powerpc");
+	bool has_third_latency =
+		cy_text_take_prefix(&arch, "x86") || cy_text_take_prefix(&arch, "i686") ||
+		cy_text_take_prefix(&arch, "ppc") || cy_text_take_prefix(&arch, "powerpc");
 	return has_third_latency ? MEMORY_KEYS ",local_p_stage_cyc" : MEMORY_KEYS;
 }
 
@@ -79,12 +83,14 @@ static struct cy_error *add_usual_figures(const struct cy_report_settings *setti
 	};
 	for (size_t i = 0; i < CY_COUNT(figures); i++)
 		if (figures[i].wanted)
-			CY_TRY(cy_columns_parse(&plan->style.columns, figures[i].names, &plan->profile));
+			CY_TRY(cy_columns_parse(&plan->style.columns, figures[i].names,
+						&plan->profile));
 	return NULL;
 }
 
 // A list that starts with "+" adds to the default. With -F in place of the usual figures, or with
-// a figure first among the sort keys, rows are in the order of the keys; else the heaviest is first.
+// a figure first among the sort keys, rows are in the order of the keys; else the heaviest is
+// first.
 static struct cy_error *choose_columns(const struct cy_report_settings *settings,
 				       const struct cy_header *header, struct cy_report_plan *plan)
 {
@@ -92,7 +98,8 @@ static struct cy_error *choose_columns(const struct cy_report_settings *settings
 	bool own_fields = fields[0] != '+';
 	struct cy_columns keys = { 0 }, *shown = &plan->style.columns, *order = &plan->report.order;
 	if (sort[0] == '+' && (settings->sort || !own_fields))
-		CY_TRY(cy_columns_parse(&keys, default_sort(settings, header, plan->profile.kind), &plan->profile));
+		CY_TRY(cy_columns_parse(&keys, default_sort(settings, header, plan->profile.kind),
+					&plan->profile));
 	CY_TRY(cy_columns_parse(&keys, sort + (sort[0] == '+'), &plan->profile));
 	if (!own_fields)
 		CY_TRY(add_usual_figures(settings, plan));
@@ -103,7 +110,8 @@ static struct cy_error *choose_columns(const struct cy_report_settings *settings
 	cy_columns_append(shown, &keys);
 	cy_columns_append(order, shown);
 	if (!plan->profile.key_count)
-		CY_TRY(cy_columns_parse(shown, default_sort(settings, header, plan->profile.kind), &plan->profile));
+		CY_TRY(cy_columns_parse(shown, default_sort(settings, header, plan->profile.kind),
+					&plan->profile));
 	cy_columns_append(order, shown);
 	return NULL;
 }
@@ -136,7 +144,8 @@ static struct cy_error *plan_stacks(const struct cy_report_settings *settings,
 		return lacks("call stacks", "they are recorded with 'record -g'");
 	report->with_children = has_stacks && plan->profile.kind == CY_PROFILE_SAMPLES &&
 				cy_switch_is_on(settings->children, !settings->hierarchy);
-	report->with_graphs = has_stacks && plan->profile.kind != CY_PROFILE_BRANCHES && !graph->hidden;
+	report->with_graphs =
+		has_stacks && plan->profile.kind != CY_PROFILE_BRANCHES && !graph->hidden;
 	report->graph = graph->options;
 	if (!graph->order_given)
 		report->graph.order = report->with_children ? CY_CALLERS_FIRST : CY_CALLEES_FIRST;
@@ -157,25 +166,30 @@ static struct cy_error *parse_time_quantum(const char *text, uint64_t *ret)
 	uint64_t count;
 	if (cy_text_take_decimal(&rest, &count) && count)
 		for (size_t i = 0; i < CY_COUNT(units); i++)
-			if (cy_text_is(cy_text_trim(rest), units[i].name) && !__builtin_mul_overflow(count, units[i].nanoseconds, ret))
+			if (cy_text_is(cy_text_trim(rest), units[i].name) &&
+			    !__builtin_mul_overflow(count, units[i].nanoseconds, ret))
 				return NULL;
-	return cy_error_usage("--time-quantum: '%s' is not a time such as 100ms (s, ms, us or ns)", text);
+	return cy_error_usage("--time-quantum: '%s' is not a time such as 100ms (s, ms, us or ns)",
+			      text);
 }
 
 static struct cy_error *plan_style(const struct cy_report_settings *settings,
 				   struct cy_report_plan *plan)
 {
-	const char *colour = settings->colour ?: "auto", *percentage = settings->percentage ?: "absolute";
+	const char *colour = settings->colour ?: "auto",
+		   *percentage = settings->percentage ?: "absolute";
 	plan->profile.hidden_in_total = strcmp(percentage, "absolute") == 0;
 	if (!plan->profile.hidden_in_total && strcmp(percentage, "relative") != 0)
-		return cy_error_usage("--percentage: '%s' is neither relative nor absolute", percentage);
+		return cy_error_usage("--percentage: '%s' is neither relative nor absolute",
+				      percentage);
 	plan->style.colour = !*colour || strcmp(colour, "always") == 0;
 	if (strcmp(colour, "auto") == 0)
 		plan->style.colour = cy_wants_colour(STDOUT_FILENO);
 	else if (!plan->style.colour && strcmp(colour, "never") != 0)
 		return cy_error_usage("--stdio-color: '%s' is not always, never or auto", colour);
 	if (settings->separator && (!*settings->separator || *settings->separator == '.'))
-		return cy_error_usage("--field-separator: it cannot be empty or '.', which stands for it in names");
+		return cy_error_usage(
+			"--field-separator: it cannot be empty or '.', which stands for it in names");
 	plan->style.separator = settings->separator;
 	plan->style.quiet = settings->quiet;
 	return NULL;
@@ -186,7 +200,8 @@ static void warn_of_empty_keys(const struct cy_header *header, const struct cy_r
 	for (size_t i = 0; i < plan->profile.key_count; i++) {
 		const struct cy_key *key = plan->profile.keys[i];
 		if (key->needs && !(key->needs & recorded_fields(header)))
-			cy_warn(&cy_stderr_warnings, "the samples do not have what the sort key '%s' shows", key->name);
+			cy_warn(&cy_stderr_warnings,
+				"the samples do not have what the sort key '%s' shows", key->name);
 	}
 }
 
@@ -215,7 +230,8 @@ struct cy_error *cy_report_plan(const struct cy_report_settings *settings,
 	CY_TRY(choose_columns(settings, input->header, ret));
 	ret->report.with_children = cy_columns_have_children(&ret->style.columns);
 	ret->profile.with_stacks = ret->report.with_children || ret->report.with_graphs;
-	ret->style.graph.row_names_first = !settings->fields && strcmp(ret->profile.keys[0]->name, "symbol") == 0;
+	ret->style.graph.row_names_first =
+		!settings->fields && strcmp(ret->profile.keys[0]->name, "symbol") == 0;
 	hide_pinned_columns(&input->filter, ret);
 	if (settings->sort && !settings->quiet)
 		warn_of_empty_keys(input->header, ret);

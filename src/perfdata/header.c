@@ -165,7 +165,12 @@ static struct cy_error *add_attr_record(struct cy_header *header, struct cy_curs
 	CY_TRY(cy_header_add_event(header, &attr, &event));
 	while (body.left >= 8)
 		CY_TRY(cy_header_add_id(header, event, cy_cursor_u64(&body)));
-	return NULL;
+	// Old pipes describe their events before they give the attrs.
+	struct cy_cursor names = header->features[CY_FEATURE_EVENT_DESC];
+	if (cy_cursor_u32(&names) != header->events.count)
+		return NULL;
+	CY_TRY(read_event_names(header, header->features[CY_FEATURE_EVENT_DESC]));
+	return read_groups(header, header->features[CY_FEATURE_GROUP_DESC]);
 }
 
 static struct cy_error *add_feature_record(struct cy_header *header, struct cy_cursor body)

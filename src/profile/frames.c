@@ -66,12 +66,13 @@ uint32_t cy_frames_intern(struct cy_frames *frames, const struct cy_place *place
 			  enum cy_precision precision)
 {
 	if (!place->function)
-		return number_of(frames, (struct cy_frame){
-			.object = cy_frames_object_name(frames, place),
-			.offset = cy_place_offset(place),
-			.detail = precision == CY_BY_FUNCTION ? 0 : place->address,
-			.mode = place->mode,
-		});
+		return number_of(frames,
+				 (struct cy_frame){
+					 .object = cy_frames_object_name(frames, place),
+					 .offset = cy_place_offset(place),
+					 .detail = precision == CY_BY_FUNCTION ? 0 : place->address,
+					 .mode = place->mode,
+				 });
 	uint32_t number = number_of_function(frames, place);
 	if (precision != CY_BY_ADDRESS)
 		return number;

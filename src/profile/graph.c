@@ -27,7 +27,8 @@ static uint32_t common_length(const struct cy_graph *graph, struct paths paths, 
 	for (size_t i = 1; i < paths.count && common > depth; i++) {
 		uint32_t most = CY_MIN(common, paths.items[i].length);
 		common = depth;
-		while (common < most && frame_at(graph, &paths.items[i], common) == frame_at(graph, paths.items, common))
+		while (common < most && frame_at(graph, &paths.items[i], common) ==
+						frame_at(graph, paths.items, common))
 			common++;
 	}
 	return common;
@@ -82,7 +83,8 @@ static void sort_into_buckets(struct cy_graph *graph, struct paths paths, uint32
 	CY_FOR_EACH(path, &paths) {
 		if (path->length == depth)
 			continue;
-		struct cy_graph_bucket *bucket = &graph->buckets.items[frame_at(graph, path, depth)];
+		struct cy_graph_bucket *bucket =
+			&graph->buckets.items[frame_at(graph, path, depth)];
 		if (bucket->next != dropped) {
 			graph->sorted.items[bucket->next++] = *path;
 			kept++;
@@ -109,8 +111,9 @@ static int heavier_first(const void *left, const void *right, void *context)
 {
 	const struct cy_graph_node *a = left, *b = right;
 	enum cy_graph_order order = ((const struct cy_graph *)context)->options.order;
-	return CY_COMPARE(b->total.weight, a->total.weight) ?:
-		CY_COMPARE(cy_path_frame(a->path, a->start, order), cy_path_frame(b->path, b->start, order));
+	return CY_COMPARE(b->total.weight, a->total.weight)
+		       ?: CY_COMPARE(cy_path_frame(a->path, a->start, order),
+				     cy_path_frame(b->path, b->start, order));
 }
 
 // Recurses no deeper than the longest stack has frames.
@@ -120,9 +123,13 @@ static struct cy_error *branch_out(struct cy_graph *graph, struct cy_graph_node 
 	uint64_t onward = fill_buckets(graph, node, paths);
 	if (!graph->frames_seen.count)
 		return NULL;
-	size_t count = choose_buckets(graph, graph->options.relative ? cy_weight_at_percentage(onward, graph->options.threshold) : graph->least_weight);
+	size_t count = choose_buckets(
+		graph, graph->options.relative
+			       ? cy_weight_at_percentage(onward, graph->options.threshold)
+			       : graph->least_weight);
 	size_t *path_counts = CY_ARENA_NEW(&graph->arena, size_t, count);
-	CY_TRY_ALLOC(path_counts && (node->children.items = CY_ARENA_NEW(&graph->arena, struct cy_graph_node, count)));
+	CY_TRY_ALLOC(path_counts && (node->children.items = CY_ARENA_NEW(
+					     &graph->arena, struct cy_graph_node, count)));
 	sort_into_buckets(graph, paths, node->end);
 	empty_buckets(graph, node, path_counts);
 

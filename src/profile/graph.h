@@ -77,5 +77,6 @@ static inline uint32_t cy_path_frame(const uint32_t *first, size_t index, enum c
 static inline const struct cy_frame *cy_graph_frame(const struct cy_graph *graph,
 						    const struct cy_graph_node *node, size_t index)
 {
-	return &graph->profile->frames.all.items[cy_path_frame(node->path, index, graph->options.order)];
+	return &graph->profile->frames.all
+			.items[cy_path_frame(node->path, index, graph->options.order)];
 }

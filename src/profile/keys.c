@@ -7,10 +7,10 @@
 #include "abi/data_src.h"
 
 // Most keys are one expression over the subject, and one statement that writes the value.
-#define VALUE(name, expression)                                   \
+#define VALUE(name, expression)                                \
 	static uint64_t name(const struct cy_subject *subject) \
-	{                                                         \
-		return (uint64_t)(expression);                    \
+	{                                                      \
+		return (uint64_t)(expression);                 \
 	}
 #define WRITER(name) \
 	static void name(struct cy_out *out, const struct cy_frames *frames, uint64_t value)
@@ -32,8 +32,8 @@ WRITER(write_number)
 // The top bit, which no pointer has, says so.
 static const uint64_t nameless = CY_BIT(63);
 
-VALUE(comm_of, subject->hit->thread->first_name ? (uintptr_t)subject->hit->thread->name.start :
-						  (uintptr_t)subject->hit->thread | nameless)
+VALUE(comm_of, subject->hit->thread->first_name ? (uintptr_t)subject->hit->thread->name.start
+						: (uintptr_t)subject->hit->thread | nameless)
 VALUE(thread_of, (uintptr_t)subject->hit->thread)
 VALUE(cpu_of, (int64_t)subject->hit->sample.cpu)
 VALUE(time_of, subject->hit->sample.time / subject->time_quantum * subject->time_quantum)
@@ -150,11 +150,11 @@ VALUE(physical_address_of, subject->hit->sample.phys_addr)
 VALUE(data_page_size_of, subject->hit->sample.data_page_size)
 VALUE(code_page_size_of, subject->hit->sample.code_page_size)
 
-#define DATA_SOURCE_FIELD(name, bits)                              \
-	VALUE(name##_of, subject->hit->sample.data_src &(bits))    \
-	WRITER(write_##name)                                       \
-	{                                                          \
-		cy_data_src_write_##name(out, value);              \
+#define DATA_SOURCE_FIELD(name, bits)                           \
+	VALUE(name##_of, subject->hit->sample.data_src &(bits)) \
+	WRITER(write_##name)                                    \
+	{                                                       \
+		cy_data_src_write_##name(out, value);           \
 	}
 
 DATA_SOURCE_FIELD(level, CY_DATA_SRC_LEVEL_BITS)
@@ -234,28 +234,38 @@ const struct cy_key cy_keys[] = {
 	{ "tlb", "TLB access", tlb_of, write_tlb, 0, PERF_SAMPLE_DATA_SRC },
 	{ "locked", "Locked", lock_of, write_lock, 0, PERF_SAMPLE_DATA_SRC },
 	{ "blocked", "Blocked", blocked_of, write_blocked, 0, PERF_SAMPLE_DATA_SRC },
-	{ "symbol_daddr", "Data Symbol", data_symbol_of, write_symbol_and_offset, SYMBOLS, PERF_SAMPLE_ADDR },
+	{ "symbol_daddr", "Data Symbol", data_symbol_of, write_symbol_and_offset, SYMBOLS,
+	  PERF_SAMPLE_ADDR },
 	{ "dso_daddr", "Data Object", data_object_of, write_object_name, 0, PERF_SAMPLE_ADDR },
-	{ "dcacheline", "Data Cacheline", data_line_of, write_symbol_and_offset, SYMBOLS, PERF_SAMPLE_ADDR },
+	{ "dcacheline", "Data Cacheline", data_line_of, write_symbol_and_offset, SYMBOLS,
+	  PERF_SAMPLE_ADDR },
 	{ "symbol_iaddr", "Code Symbol", exact_leaf_of, write_symbol_and_offset, SYMBOLS },
-	{ "phys_daddr", "Data Physical Address", physical_address_of, write_physical_address, CY_KEY_MARKED, PERF_SAMPLE_PHYS_ADDR },
-	{ "data_page_size", "Data Page Size", data_page_size_of, write_page_size, 0, PERF_SAMPLE_DATA_PAGE_SIZE },
-	{ "code_page_size", "Code Page Size", code_page_size_of, write_page_size, 0, PERF_SAMPLE_CODE_PAGE_SIZE },
+	{ "phys_daddr", "Data Physical Address", physical_address_of, write_physical_address,
+	  CY_KEY_MARKED, PERF_SAMPLE_PHYS_ADDR },
+	{ "data_page_size", "Data Page Size", data_page_size_of, write_page_size, 0,
+	  PERF_SAMPLE_DATA_PAGE_SIZE },
+	{ "code_page_size", "Code Page Size", code_page_size_of, write_page_size, 0,
+	  PERF_SAMPLE_CODE_PAGE_SIZE },
 	{ "local_weight", "Local Weight", weight_of, write_number, CY_KEY_NUMBER, WEIGHTS },
 	{ "weight", "Weight", weight_of, write_number, SUMMED, WEIGHTS },
-	{ "local_ins_lat", "Local INSTR Latency", instruction_latency_of, write_number, CY_KEY_NUMBER, WEIGHTS },
+	{ "local_ins_lat", "Local INSTR Latency", instruction_latency_of, write_number,
+	  CY_KEY_NUMBER, WEIGHTS },
 	{ "ins_lat", "INSTR Latency", instruction_latency_of, write_number, SUMMED, WEIGHTS },
-	{ "local_p_stage_cyc", "Local Retire Latency", retire_latency_of, write_number, CY_KEY_NUMBER, WEIGHTS },
+	{ "local_p_stage_cyc", "Local Retire Latency", retire_latency_of, write_number,
+	  CY_KEY_NUMBER, WEIGHTS },
 	{ "p_stage_cyc", "Retire Latency", retire_latency_of, write_number, SUMMED, WEIGHTS },
-	{ "local_retire_lat", "Local Retire Latency", retire_latency_of, write_number, CY_KEY_NUMBER, WEIGHTS },
+	{ "local_retire_lat", "Local Retire Latency", retire_latency_of, write_number,
+	  CY_KEY_NUMBER, WEIGHTS },
 	{ "retire_lat", "Retire Latency", retire_latency_of, write_number, SUMMED, WEIGHTS },
 
 	{ "dso_from", "Source Shared Object", source_object_of, write_object_name, CY_KEY_BRANCH },
 	{ "dso_to", "Target Shared Object", target_object_of, write_object_name, CY_KEY_BRANCH },
 	{ "symbol_from", "Source Symbol", source_of, write_symbol, CY_KEY_BRANCH | SYMBOLS },
 	{ "symbol_to", "Target Symbol", target_of, write_symbol, CY_KEY_BRANCH | SYMBOLS },
-	{ "addr_from", "Source Address", exact_source_of, write_symbol_and_offset, CY_KEY_BRANCH | SYMBOLS },
-	{ "addr_to", "Target Address", exact_target_of, write_symbol_and_offset, CY_KEY_BRANCH | SYMBOLS },
+	{ "addr_from", "Source Address", exact_source_of, write_symbol_and_offset,
+	  CY_KEY_BRANCH | SYMBOLS },
+	{ "addr_to", "Target Address", exact_target_of, write_symbol_and_offset,
+	  CY_KEY_BRANCH | SYMBOLS },
 	{ "mispredict", "Branch Mispredicted", prediction_of, write_prediction, CY_KEY_BRANCH },
 	{ "in_tx", "Branch in transaction", in_transaction_of, write_letter, CY_KEY_BRANCH },
 	{ "abort", "Transaction abort", abort_of, write_letter, CY_KEY_BRANCH },

@@ -27,7 +27,9 @@ enum cy_key_trait {
 	CY_KEY_SYMBOLS = 1 << 4, // the value is a frame; namesakes keep rows of their own
 };
 
-enum { CY_KEY_MARK_LENGTH = 4 };
+enum {
+	CY_KEY_MARK_LENGTH = 4
+};
 
 struct cy_key {
 	const char *name;

@@ -34,7 +34,8 @@ static uint64_t value_of_label(const struct cy_profile *profile, const struct cy
 	return frame->function ? cy_hash_mix(cy_hash_string(frame->object), frame->offset) : 0;
 }
 
-static struct cy_error *intern_label(struct cy_profile *profile, struct cy_label label, uint32_t *ret)
+static struct cy_error *intern_label(struct cy_profile *profile, struct cy_label label,
+				     uint32_t *ret)
 {
 	const uint32_t *known = cy_label_map_find(&profile->label_numbers, label);
 	*ret = known ? *known : (uint32_t)profile->labels.count;
@@ -58,7 +59,8 @@ struct cy_error *cy_profile_label(struct cy_profile *profile, size_t key, uint64
 	CY_SCOPED(cy_out) text;
 	cy_out_init_memory(&text);
 	profile->options.keys[key]->write(&text, &profile->frames, value);
-	struct cy_label label = { cy_out_contents(&text), value_of_label(profile, profile->options.keys[key], value) };
+	struct cy_label label = { cy_out_contents(&text),
+				  value_of_label(profile, profile->options.keys[key], value) };
 	CY_TRY(cy_out_flush(&text));
 	CY_TRY(intern_label(profile, label, ret));
 	*number_plus_one = *ret + 1;
@@ -71,7 +73,8 @@ CY_INLINE size_t put_stack(struct counter *counter, struct cy_stack stack, uint3
 	bool only_resolved = counter->filter->only_resolved;
 	for (size_t i = 0; i < stack.count; i++)
 		if (stack.items[i].function || !only_resolved)
-			words[depth++] = cy_frames_number(counter->subject.frames, &stack.items[i], CY_BY_CALL);
+			words[depth++] = cy_frames_number(counter->subject.frames, &stack.items[i],
+							  CY_BY_CALL);
 	return depth;
 }
 
@@ -82,7 +85,9 @@ CY_INLINE struct cy_error *count_subject(struct counter *counter, struct cy_stac
 	CY_TRY_ALLOC(cy_u32_vec_reserve(&counter->words, counter->profile->stack_at + stack.count));
 	uint32_t *words = counter->words.items;
 	words[CY_CELL_EVENT] = (uint32_t)subject->hit->event->index;
-	words[CY_CELL_LEAF] = counter->needs_leaf ? cy_frames_number(subject->frames, &subject->leaf, CY_BY_FUNCTION) : 0;
+	words[CY_CELL_LEAF] = counter->needs_leaf ? cy_frames_number(subject->frames,
+								     &subject->leaf, CY_BY_FUNCTION)
+						  : 0;
 	size_t length = CY_CELL_VALUES;
 	for (size_t i = 0; counter->values[i]; i++) {
 		uint64_t value = counter->values[i](subject);
@@ -90,7 +95,8 @@ CY_INLINE struct cy_error *count_subject(struct counter *counter, struct cy_stac
 		words[length++] = (uint32_t)(value >> 32);
 	}
 	length += put_stack(counter, stack, words + length);
-	struct cy_tally *cell = cy_tallies_at(&counter->profile->cells, (struct cy_words){ words, length });
+	struct cy_tally *cell =
+		cy_tallies_at(&counter->profile->cells, (struct cy_words){ words, length });
 	CY_TRY_ALLOC(cell);
 	cell->samples++;
 	cell->weight += weight;
@@ -108,7 +114,8 @@ static struct cy_error *count_branches(struct counter *counter, enum cy_verdict 
 		subject->branch.from = cy_replay_place(subject->replay, hit, branch->from);
 		subject->branch.to = cy_replay_place(subject->replay, hit, branch->to);
 		subject->branch.flags = branch->flags;
-		if (counter->filter->only_resolved && !(subject->branch.from.function && subject->branch.to.function))
+		if (counter->filter->only_resolved &&
+		    !(subject->branch.from.function && subject->branch.to.function))
 			continue;
 		++*weight;
 		if (verdict == CY_KEEP)
@@ -128,12 +135,17 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 	if (verdict == CY_DROP || (verdict == CY_HIDE && !options->hidden_in_total))
 		return NULL;
 
-	uint64_t weight = options->kind == CY_PROFILE_MEMORY ? hit->sample.weight ?: 1 : hit->sample.period;
+	uint64_t weight =
+		options->kind == CY_PROFILE_MEMORY ? hit->sample.weight ?: 1 : hit->sample.period;
 	if (options->kind == CY_PROFILE_BRANCHES)
 		CY_TRY(count_branches(counter, verdict, &weight));
 	else if (verdict == CY_KEEP)
-		CY_TRY(count_subject(counter, options->with_stacks ? cy_replay_stack(replay, hit) : (struct cy_stack){ 0 }, weight));
-	struct cy_profile_event *event = cy_profile_event_vec_reach(&counter->profile->events, hit->event->index);
+		CY_TRY(count_subject(counter,
+				     options->with_stacks ? cy_replay_stack(replay, hit)
+							  : (struct cy_stack){ 0 },
+				     weight));
+	struct cy_profile_event *event =
+		cy_profile_event_vec_reach(&counter->profile->events, hit->event->index);
 	CY_TRY_ALLOC(event);
 	event->samples++;
 	event->weight += weight;
@@ -143,11 +155,14 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 static struct cy_error *copy_events(struct cy_profile *profile, const struct cy_header *header)
 {
 	CY_FOR_EACH(recorded, &header->events) {
-		struct cy_profile_event *event = cy_profile_event_vec_reach(&profile->events, (*recorded)->index);
-		CY_TRY_ALLOC(event && (event->name = cy_arena_strdup(&profile->arena, (*recorded)->name)));
+		struct cy_profile_event *event =
+			cy_profile_event_vec_reach(&profile->events, (*recorded)->index);
+		CY_TRY_ALLOC(event &&
+			     (event->name = cy_arena_strdup(&profile->arena, (*recorded)->name)));
 		event->group_size = (*recorded)->group_size;
 		if ((*recorded)->group_name)
-			CY_TRY_ALLOC(event->group_name = cy_arena_strdup(&profile->arena, (*recorded)->group_name));
+			CY_TRY_ALLOC(event->group_name = cy_arena_strdup(&profile->arena,
+									 (*recorded)->group_name));
 	}
 	return NULL;
 }
@@ -159,7 +174,8 @@ static struct cy_error *label_cell(struct cy_profile *profile, struct cy_tally *
 	for (size_t key = 0; key < profile->options.key_count; key++) {
 		if (!profile->options.keys[key]->value)
 			continue;
-		CY_TRY(cy_profile_label(profile, key, (uint64_t)words[1] << 32 | words[0], &words[0]));
+		CY_TRY(cy_profile_label(profile, key, (uint64_t)words[1] << 32 | words[0],
+					&words[0]));
 		words[1] = 0;
 		words += 2;
 	}
@@ -177,8 +193,9 @@ static struct cy_error *detach(struct cy_profile *profile, struct cy_replay *rep
 	return NULL;
 }
 
-struct cy_error *cy_profile_create(const struct cy_profile_options *options, struct cy_replay *replay,
-				   const struct cy_filter *filter, struct cy_profile **ret)
+struct cy_error *cy_profile_create(const struct cy_profile_options *options,
+				   struct cy_replay *replay, const struct cy_filter *filter,
+				   struct cy_profile **ret)
 {
 	struct cy_profile *profile = *ret = calloc(1, sizeof(*profile));
 	CY_TRY_ALLOC(profile);

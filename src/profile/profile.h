@@ -13,14 +13,17 @@ enum cy_profile_kind {
 	CY_PROFILE_BRANCHES, // each entry of a branch stack weighs 1
 };
 
-enum { CY_MAX_KEYS = 32 };
+enum {
+	CY_MAX_KEYS = 32
+};
 
 struct cy_profile_options {
 	enum cy_profile_kind kind;
 	const struct cy_key *keys[CY_MAX_KEYS];
 	size_t key_count;
 	bool with_stacks;
-	bool hidden_in_total; // samples that the filter hides still count towards their event's total
+	bool hidden_in_total;  // samples that the filter hides still count towards their event's
+			       // total
 	uint64_t time_quantum; // nanoseconds; not 0
 };
 
@@ -68,19 +71,25 @@ struct cy_profile {
 
 // A cell's words are its event, its leaf, two for each key that is not of frames, and its stack.
 // While samples are counted those two hold the key's value; then the first becomes its label.
-enum { CY_CELL_EVENT, CY_CELL_LEAF, CY_CELL_VALUES };
+enum {
+	CY_CELL_EVENT,
+	CY_CELL_LEAF,
+	CY_CELL_VALUES
+};
 
 // The numbers of its frames, from the leaf outwards.
 static inline struct cy_words cy_cell_stack(const struct cy_profile *profile,
 					    const struct cy_tally *cell)
 {
-	return (struct cy_words){ cell->words + profile->stack_at, cell->length - profile->stack_at };
+	return (struct cy_words){ cell->words + profile->stack_at,
+				  cell->length - profile->stack_at };
 }
 
 // Counts all of a replay's samples. Destroy the result after an error too: after one of kind
 // CY_ERROR_DAMAGED, it holds every whole sample.
-struct cy_error *cy_profile_create(const struct cy_profile_options *options, struct cy_replay *replay,
-				   const struct cy_filter *filter, struct cy_profile **ret);
+struct cy_error *cy_profile_create(const struct cy_profile_options *options,
+				   struct cy_replay *replay, const struct cy_filter *filter,
+				   struct cy_profile **ret);
 void cy_profile_destroy(struct cy_profile *profile);
 CY_DEFINE_AUTO(cy_profile);
 

@@ -42,7 +42,8 @@ static struct cy_error *find_row(struct cy_report *report, struct cy_words key, 
 	*ret = known->number;
 	if (known->number < report->all_rows.count)
 		return NULL;
-	size_t shares_size = report->tables.items[key.items[0]].event_count * sizeof(struct cy_share);
+	size_t shares_size =
+		report->tables.items[key.items[0]].event_count * sizeof(struct cy_share);
 	struct cy_row *row = cy_arena_alloc(&report->arena, 1, sizeof(*row) + shares_size);
 	CY_TRY_ALLOC(row && cy_row_vec_push(&report->all_rows, row));
 	row->labels = known->words + 1;
@@ -62,7 +63,8 @@ static struct cy_error *add_table(struct builder *builder, size_t first, size_t 
 	struct cy_report *report = builder->report;
 	const struct cy_profile_event *events = builder->profile->events.items;
 	struct cy_table table = { .leader = forced ? NULL : &events[first] };
-	CY_TRY_ALLOC(table.events = CY_ARENA_NEW(&report->arena, const struct cy_profile_event *, count));
+	CY_TRY_ALLOC(table.events =
+			     CY_ARENA_NEW(&report->arena, const struct cy_profile_event *, count));
 	uint32_t number = (uint32_t)report->tables.count, top;
 	for (size_t event = first; event < first + count; event++) {
 		if (!events[event].samples)
@@ -82,7 +84,8 @@ static struct cy_error *add_tables(struct builder *builder)
 {
 	const struct cy_profile_event_vec *events = &builder->profile->events;
 	enum cy_grouping grouping = builder->report->options.grouping;
-	CY_TRY_ALLOC(builder->seats = CY_ARENA_NEW(&builder->report->arena, struct seat, events->count));
+	CY_TRY_ALLOC(builder->seats =
+			     CY_ARENA_NEW(&builder->report->arena, struct seat, events->count));
 	bool has_groups = false;
 	CY_FOR_EACH(event, events)
 		has_groups |= event->group_size > 1;
@@ -103,7 +106,8 @@ static struct cy_error *start_visit(struct builder *builder, const struct cy_tal
 	size_t count = 1;
 	for (size_t at = CY_CELL_VALUES; at < builder->profile->stack_at; at += 2)
 		words[count++] = cell->words[at];
-	const struct cy_tally *context = cy_tallies_at(&builder->contexts, (struct cy_words){ words, count });
+	const struct cy_tally *context =
+		cy_tallies_at(&builder->contexts, (struct cy_words){ words, count });
 	CY_TRY_ALLOC(context);
 	ret->context = (uint64_t)context->number << 32;
 	return NULL;
@@ -199,7 +203,8 @@ static struct cy_error *add_paths(struct builder *builder, const struct cy_tally
 	if (visit.seat.column || !stack.count)
 		return NULL;
 	bool outside_in = options->graph.order == CY_CALLERS_FIRST;
-	struct cy_path path = { outside_in ? &stack.items[stack.count - 1] : stack.items, (uint32_t)stack.count, cell->number };
+	struct cy_path path = { outside_in ? &stack.items[stack.count - 1] : stack.items,
+				(uint32_t)stack.count, cell->number };
 	struct cy_row *row;
 	CY_TRY(row_of(builder, &visit, cell->words[CY_CELL_LEAF], &row));
 	CY_TRY_ALLOC(offer_path(row, cell, path));
@@ -222,7 +227,8 @@ static int compare_figures(const struct ordering *by, const struct cy_figure *fi
 {
 	for (size_t i = 0; i <= by->table->event_count; i++) {
 		size_t event = i ? i - 1 : by->first_event;
-		uint64_t of_a = cy_figure_of(figure, &a->shares[event]), of_b = cy_figure_of(figure, &b->shares[event]);
+		uint64_t of_a = cy_figure_of(figure, &a->shares[event]),
+			 of_b = cy_figure_of(figure, &b->shares[event]);
 		if (of_a != of_b)
 			return CY_COMPARE(of_b, of_a);
 	}
@@ -234,8 +240,11 @@ static int compare_labels(const struct cy_profile *profile, size_t key, const st
 {
 	if (key >= a->label_count || a->labels[key] == b->labels[key])
 		return 0;
-	const struct cy_label *of_a = &profile->labels.items[a->labels[key]], *of_b = &profile->labels.items[b->labels[key]];
-	int by_text = profile->options.keys[key]->traits & CY_KEY_NUMBER ? 0 : strcmp(of_a->text.start, of_b->text.start);
+	const struct cy_label *of_a = &profile->labels.items[a->labels[key]],
+			      *of_b = &profile->labels.items[b->labels[key]];
+	int by_text = profile->options.keys[key]->traits & CY_KEY_NUMBER
+			      ? 0
+			      : strcmp(of_a->text.start, of_b->text.start);
 	return by_text ?: CY_COMPARE(of_a->value, of_b->value);
 }
 
@@ -244,8 +253,8 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const struct cy_row *a = *(struct cy_row *const *)left, *b = *(struct cy_row *const *)right;
 	const struct ordering *by = context;
 	CY_FOR_EACH(column, &by->report->options.order) {
-		int order = column->figure ? compare_figures(by, column->figure, a, b) :
-					     compare_labels(by->report->profile, column->key, a, b);
+		int order = column->figure ? compare_figures(by, column->figure, a, b)
+					   : compare_labels(by->report->profile, column->key, a, b);
 		if (order)
 			return order;
 	}
@@ -257,15 +266,20 @@ static void arrange(struct ordering *by, struct cy_row *parent)
 {
 	const struct cy_report_options *options = &by->report->options;
 	uint64_t whole = by->table->events[by->first_event]->weight;
-	uint64_t least_for_graph = options->graph.relative ? 0 : cy_weight_at_percentage(by->table->events[0]->weight, options->graph.threshold);
+	uint64_t least_for_graph = options->graph.relative
+					   ? 0
+					   : cy_weight_at_percentage(by->table->events[0]->weight,
+								     options->graph.threshold);
 	size_t kept = 0;
 	CY_FOR_EACH(item, &parent->rows) {
 		struct cy_row *row = *item;
-		if (cy_percentage(cy_row_weight(by->report, row, by->first_event), whole) < options->least_percentage)
+		if (cy_percentage(cy_row_weight(by->report, row, by->first_event), whole) <
+		    options->least_percentage)
 			continue;
 		parent->rows.items[kept++] = row;
 		row->last_cell = 0;
-		row->has_graph = options->with_graphs && !row->rows.count && cy_row_weight(by->report, row, 0) >= least_for_graph;
+		row->has_graph = options->with_graphs && !row->rows.count &&
+				 cy_row_weight(by->report, row, 0) >= least_for_graph;
 		arrange(by, row);
 	}
 	parent->rows.count = kept;
@@ -281,7 +295,8 @@ static struct cy_error *build(struct builder *builder)
 		CY_TRY(add_shares(builder, *cell));
 	CY_FOR_EACH(table, &report->tables) {
 		size_t event = report->options.sorting_event;
-		arrange(&(struct ordering){ report, table, event < table->event_count ? event : 0 }, table->top);
+		arrange(&(struct ordering){ report, table, event < table->event_count ? event : 0 },
+			table->top);
 	}
 	if (report->options.with_graphs)
 		CY_FOR_EACH(cell, &builder->profile->cells.all)

@@ -59,9 +59,11 @@ struct cy_error *cy_report_init(struct cy_report *report, struct cy_profile *pro
 void cy_report_deinit(struct cy_report *report);
 
 // What a row's graph divides up.
-static inline uint64_t cy_row_weight(const struct cy_report *report, const struct cy_row *row, size_t event)
+static inline uint64_t cy_row_weight(const struct cy_report *report, const struct cy_row *row,
+				     size_t event)
 {
-	return report->options.with_children ? row->shares[event].children : row->shares[event].self;
+	return report->options.with_children ? row->shares[event].children
+					     : row->shares[event].self;
 }
 
 static inline double cy_percentage(uint64_t part, uint64_t whole)

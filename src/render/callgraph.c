@@ -4,7 +4,10 @@
 
 #include "profile/report.h"
 
-enum { MARGIN = 12, LEVEL_WIDTH = 11 };
+enum {
+	MARGIN = 12,
+	LEVEL_WIDTH = 11
+};
 
 struct painter {
 	struct cy_out *out;
@@ -47,7 +50,10 @@ static void write_figure(const struct painter *painter, struct cy_amount amount,
 	if (painter->style->figure == CY_GRAPH_PERCENT)
 		cy_render_percentage(painter->out, cy_percentage(amount.weight, whole), 0);
 	else
-		cy_out_decimal(painter->out, painter->style->figure == CY_GRAPH_PERIOD ? amount.weight : amount.samples, 0);
+		cy_out_decimal(painter->out,
+			       painter->style->figure == CY_GRAPH_PERIOD ? amount.weight
+									 : amount.samples,
+			       0);
 }
 
 static size_t within_limit(const struct painter *painter, size_t count)
@@ -72,7 +78,8 @@ static void write_frames(struct painter *painter, const struct cy_graph_node *no
 	}
 }
 
-static void start_branch(struct painter *painter, bool last, struct cy_amount amount, uint64_t whole)
+static void start_branch(struct painter *painter, bool last, struct cy_amount amount,
+			 uint64_t whole)
 {
 	start_line(painter, last ? " --" : "|--");
 	write_figure(painter, amount, whole);
@@ -81,7 +88,8 @@ static void start_branch(struct painter *painter, bool last, struct cy_amount am
 
 static struct cy_amount onward_from(const struct cy_graph_node *node)
 {
-	return (struct cy_amount){ node->total.weight - node->ended.weight, node->total.samples - node->ended.samples };
+	return (struct cy_amount){ node->total.weight - node->ended.weight,
+				   node->total.samples - node->ended.samples };
 }
 
 // In a relative graph the branches are shares of `rest`, and what they leave of it is shown too.
@@ -155,7 +163,8 @@ static void write_path(struct painter *painter, const struct cy_graph_node *end)
 {
 	struct cy_out *out = painter->out;
 	bool folded = painter->style->form == CY_GRAPH_FOLDED;
-	struct cy_text between = cy_text_of(folded ? painter->style->separator ?: ";" : "\n                ");
+	struct cy_text between =
+		cy_text_of(folded ? painter->style->separator ?: ";" : "\n                ");
 	cy_out_repeat(out, ' ', folded ? 0 : MARGIN - 1);
 	write_figure(painter, end->ended, painter->event_weight);
 	for (size_t i = 0; i < end->end; i++) {

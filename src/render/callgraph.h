@@ -9,7 +9,11 @@ enum cy_graph_form {
 	CY_GRAPH_FOLDED, // each whole path on one line
 };
 
-enum cy_graph_figure { CY_GRAPH_PERCENT, CY_GRAPH_PERIOD, CY_GRAPH_COUNT };
+enum cy_graph_figure {
+	CY_GRAPH_PERCENT,
+	CY_GRAPH_PERIOD,
+	CY_GRAPH_COUNT
+};
 
 struct cy_graph_style {
 	enum cy_graph_form form;

@@ -2,7 +2,12 @@
 
 #include <inttypes.h>
 
-enum { PERCENTAGE_WIDTH = 8, COUNT_WIDTH = 12, GAP = 2, HIERARCHY_INDENT = 3 };
+enum {
+	PERCENTAGE_WIDTH = 8,
+	COUNT_WIDTH = 12,
+	GAP = 2,
+	HIERARCHY_INDENT = 3
+};
 
 struct printer {
 	struct cy_out *out;
@@ -59,7 +64,8 @@ static size_t column_width(const struct printer *printer, const struct cy_column
 {
 	if (!column->figure)
 		return printer->key_widths[column->key];
-	return printer->table->event_count * (column->figure->is_percentage ? PERCENTAGE_WIDTH : COUNT_WIDTH);
+	return printer->table->event_count *
+	       (column->figure->is_percentage ? PERCENTAGE_WIDTH : COUNT_WIDTH);
 }
 
 static void start_cell(struct printer *printer, bool first)
@@ -109,7 +115,9 @@ static void write_figures(struct printer *printer, const struct cy_row *row,
 		if (event && !padded)
 			cy_out_char(printer->out, ' ');
 		if (figure->is_percentage)
-			write_share(printer, cy_percentage(amount, printer->table->events[event]->weight), padded);
+			write_share(printer,
+				    cy_percentage(amount, printer->table->events[event]->weight),
+				    padded);
 		else
 			cy_out_decimal(printer->out, amount, padded ? COUNT_WIDTH : 0);
 	}
@@ -128,10 +136,12 @@ static void write_cells(struct printer *printer, const struct cy_row *row)
 		if (column->figure)
 			write_figures(printer, row, column->figure);
 		else
-			write_text(printer, text_of(printer, row, column->key, digits), column_width(printer, column));
+			write_text(printer, text_of(printer, row, column->key, digits),
+				   column_width(printer, column));
 	}
 	if (hierarchy) {
-		printer->owed = (printer->report->profile->options.key_count - 1) * HIERARCHY_INDENT;
+		printer->owed =
+			(printer->report->profile->options.key_count - 1) * HIERARCHY_INDENT;
 		start_cell(printer, false);
 		write_text(printer, text_of(printer, row, row->label_count - 1, digits), 0);
 	}
@@ -146,8 +156,9 @@ static struct cy_error *write_rows(struct printer *printer, const struct cy_row 
 		write_cells(printer, row);
 		if (row->paths.count) {
 			CY_TRY(cy_graph_build(&printer->graph, &row->paths, event_weight));
-			CY_TRY(cy_render_graph(printer->out, &printer->graph, &printer->style->graph,
-					       cy_row_weight(printer->report, row, 0), event_weight));
+			CY_TRY(cy_render_graph(
+				printer->out, &printer->graph, &printer->style->graph,
+				cy_row_weight(printer->report, row, 0), event_weight));
 		}
 		CY_TRY(write_rows(printer, row));
 	}
@@ -169,9 +180,11 @@ static void write_heading_line(struct printer *printer, bool dots)
 	cy_out_string(printer->out, "# ");
 	CY_FOR_EACH(column, columns) {
 		const char *heading = heading_of(printer, column);
-		size_t width = hierarchy && !column->figure ? strlen(heading) : column_width(printer, column);
+		size_t width = hierarchy && !column->figure ? strlen(heading)
+							    : column_width(printer, column);
 		if (hierarchy && !column->figure && !after_key)
-			printer->owed = (printer->report->profile->options.key_count - 1) * HIERARCHY_INDENT;
+			printer->owed = (printer->report->profile->options.key_count - 1) *
+					HIERARCHY_INDENT;
 		if (hierarchy && after_key)
 			cy_out_string(printer->out, dots ? "..." : " / ");
 		else if (column != columns->items)
@@ -187,10 +200,12 @@ static void write_heading_line(struct printer *printer, bool dots)
 	end_line(printer);
 }
 
-static void write_event_names(struct cy_out *out, const struct cy_report *report, const struct cy_table *table)
+static void write_event_names(struct cy_out *out, const struct cy_report *report,
+			      const struct cy_table *table)
 {
 	const struct cy_profile_event *leader = table->leader;
-	bool braces = leader && leader->group_size > 1 && report->options.grouping != CY_GROUPS_NONE;
+	bool braces =
+		leader && leader->group_size > 1 && report->options.grouping != CY_GROUPS_NONE;
 	cy_out_string(out, braces || table->event_count > 1 ? "events '" : "event '");
 	if (braces)
 		cy_out_printf(out, "%s { ", leader->group_name ?: "anon group");
@@ -242,9 +257,11 @@ static struct cy_error *write_table(struct printer *printer)
 struct cy_error *cy_render_report(struct cy_out *out, const struct cy_report *report,
 				  const struct cy_report_style *style)
 {
-	struct printer printer = { out, report, style, .graph = { report->profile, report->options.graph } };
+	struct printer printer = { out, report, style,
+				   .graph = { report->profile, report->options.graph } };
 	if (!style->quiet)
-		cy_out_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n#\n", report->profile->lost_samples);
+		cy_out_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
+			      report->profile->lost_samples);
 	struct cy_error *err = NULL;
 	for (size_t i = 0; i < report->tables.count && !err; i++) {
 		printer.table = &report->tables.items[i];

@@ -2,7 +2,10 @@
 #include "render/header.h"
 #include "render/report.h"
 
-enum { FORMAT_VERSION = 1, PERCENT_DECIMALS = 4 };
+enum {
+	FORMAT_VERSION = 1,
+	PERCENT_DECIMALS = 4
+};
 
 struct writer {
 	struct cy_json json;
@@ -66,10 +69,12 @@ static void write_shares(struct writer *writer, const struct cy_row *row)
 		cy_json_begin_object(json, NULL);
 		cy_json_unsigned(json, "samples", share->samples);
 		cy_json_unsigned(json, "self", share->self);
-		cy_json_double(json, "self_percent", cy_percentage(share->self, whole), PERCENT_DECIMALS);
+		cy_json_double(json, "self_percent", cy_percentage(share->self, whole),
+			       PERCENT_DECIMALS);
 		if (writer->report->options.with_children) {
 			cy_json_unsigned(json, "children", share->children);
-			cy_json_double(json, "children_percent", cy_percentage(share->children, whole), PERCENT_DECIMALS);
+			cy_json_double(json, "children_percent",
+				       cy_percentage(share->children, whole), PERCENT_DECIMALS);
 		}
 		cy_json_end_object(json);
 	}
@@ -85,7 +90,8 @@ static struct cy_error *write_rows(struct writer *writer, const struct cy_row *p
 		write_keys(writer, row);
 		write_shares(writer, row);
 		if (row->paths.count) {
-			CY_TRY(cy_graph_build(&writer->graph, &row->paths, writer->table->events[0]->weight));
+			CY_TRY(cy_graph_build(&writer->graph, &row->paths,
+					      writer->table->events[0]->weight));
 			write_branches(writer, &writer->graph.root);
 		}
 		if (row->rows.count)
@@ -118,7 +124,9 @@ static struct cy_error *write_table(struct writer *writer)
 struct cy_error *cy_render_report_json(struct cy_out *out, const struct cy_report *report,
 				       const struct cy_header *header)
 {
-	struct writer writer = { { .out = out }, report, .graph = { report->profile, report->options.graph } };
+	struct writer writer = { { .out = out },
+				 report,
+				 .graph = { report->profile, report->options.graph } };
 	struct cy_json *json = &writer.json;
 	cy_json_begin_object(json, NULL);
 	cy_json_unsigned(json, "version", FORMAT_VERSION);

@@ -20,7 +20,11 @@ struct cy_error *cy_replay_create(struct cy_source *source, const struct cy_repl
 	replay->options.max_stack = options->max_stack ?: DEFAULT_MAX_STACK;
 	replay->kernel.generation = ++replay->tasks.generations;
 	CY_TRY_ALLOC(replay->known_places = cy_pages_alloc(known_places_size));
-	CY_TRY(cy_objects_create(&options->symbols, &replay->objects));
+	struct cy_text release = cy_header_text(replay->header, CY_FEATURE_OSRELEASE);
+	if (release.length)
+		CY_TRY_ALLOC(replay->options.symbols.kernel_release = cy_arena_copy(
+				     &replay->tasks.arena, release.start, release.length));
+	CY_TRY(cy_objects_create(&replay->options.symbols, &replay->objects));
 	*ret = CY_STEAL(replay);
 	return NULL;
 }
