@@ -1,7 +1,6 @@
 // A typed hash map: open addressing and linear probing, with hash and comparison inlined.
 //
-//	CY_DEFINE_MAP(cy_thread_map, int32_t, struct cy_thread *, cy_hash_integer,
-// cy_equal_integer);
+//	CY_DEFINE_MAP(name, key_type, value_type, hash_function, equal_function);
 //
 // A zeroed map is empty. Adding or removing a key moves the values, so keep no pointer to one.
 #pragma once

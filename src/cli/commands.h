@@ -3,14 +3,6 @@
 
 #include "cli/options.h"
 
-#pragma weak cy_profile_command
-#pragma weak cy_record_command
-#pragma weak cy_report_command
-#pragma weak cy_script_command
-#pragma weak cy_mem_command
-#pragma weak cy_evlist_command
-#pragma weak cy_buildid_list_command
-
 extern const struct cy_command cy_profile_command;
 extern const struct cy_command cy_record_command;
 extern const struct cy_command cy_report_command;

@@ -101,6 +101,9 @@ static struct cy_error *choose_columns(const struct cy_report_settings *settings
 		CY_TRY(cy_columns_parse(&keys, default_sort(settings, header, plan->profile.kind),
 					&plan->profile));
 	CY_TRY(cy_columns_parse(&keys, sort + (sort[0] == '+'), &plan->profile));
+	if (plan->profile.kind != CY_PROFILE_BRANCHES && strstr(sort, "symbol") && !own_fields &&
+	    !settings->json)
+		CY_TRY(cy_columns_parse(&keys, "ipc_null", &plan->profile));
 	if (!own_fields)
 		CY_TRY(add_usual_figures(settings, plan));
 	if (own_fields || (keys.count && keys.items[0].figure))

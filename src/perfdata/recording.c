@@ -17,9 +17,6 @@ static const struct {
 
 static struct cy_error *explain_stranger(struct cy_text start)
 {
-	if (cy_text_take_prefix(&start, "PERFFILE") || cy_text_take_prefix(&start, "ELIFFREP"))
-		return cy_error_new(
-			"it has version 1 of the perf.data format, which is not supported");
 	const char *what = start.length ? "in an unknown format" : "empty";
 	for (size_t i = 0; i < CY_COUNT(lookalikes); i++)
 		if (cy_text_take_prefix(&start, lookalikes[i].start))
@@ -31,12 +28,16 @@ static struct cy_error *explain_stranger(struct cy_text start)
 static struct cy_error *identify(struct cy_header *header, struct cy_text start)
 {
 	struct cy_cursor cursor = cy_cursor_of(start.start, start.length, false);
-	uint64_t magic = cy_cursor_u64(&cursor);
-	cursor.swapped = header->swapped = magic == __builtin_bswap64(CY_PERFDATA_MAGIC);
-	if (magic != CY_PERFDATA_MAGIC && !header->swapped)
+	uint64_t magic = cy_cursor_u64(&cursor), size = cy_cursor_u64(&cursor);
+	// Version 1 has the same layout, but its magic is text, which says nothing of the order.
+	bool is_version_1 =
+		cy_text_take_prefix(&(struct cy_text){ start.start, start.length }, "PERFFILE");
+	header->swapped =
+		is_version_1 ? size > UINT32_MAX : magic == __builtin_bswap64(CY_PERFDATA_MAGIC);
+	if (magic != CY_PERFDATA_MAGIC && !header->swapped && !is_version_1)
 		return explain_stranger(start);
-	header->layout =
-		cy_cursor_u64(&cursor) == CY_PIPE_HEADER_SIZE ? CY_LAYOUT_PIPE : CY_LAYOUT_FILE;
+	size = header->swapped ? __builtin_bswap64(size) : size;
+	header->layout = size == CY_PIPE_HEADER_SIZE ? CY_LAYOUT_PIPE : CY_LAYOUT_FILE;
 	if (cursor.failed)
 		return cy_error_new("it ends at offset %zu, inside its header", start.length);
 	return NULL;

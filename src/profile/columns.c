@@ -24,7 +24,6 @@ static const char *const unsupported[] = {
 	"dso_size",
 	"cgroup",
 	"cgroup_id",
-	"ipc_null",
 	"ipc_lbr",
 	"simd",
 	"type",

@@ -120,7 +120,7 @@ WRITER(write_symbol_and_offset)
 
 static struct cy_place data_place(const struct cy_subject *subject, uint64_t address)
 {
-	return cy_replay_place(subject->replay, subject->hit, address);
+	return cy_replay_data(subject->replay, subject->hit, address);
 }
 
 // The mark is that of the instruction, and data without a symbol is known by its whole address.
@@ -214,6 +214,14 @@ WRITER(write_cycles)
 		cy_out_char(out, '-');
 }
 
+// perf ends the rows of an explicit sort by "symbol..." with columns that only its browser fills.
+VALUE(nothing_of, 0)
+
+WRITER(write_no_ipc)
+{
+	cy_out_string(out, "-      -");
+}
+
 #define SYMBOLS (CY_KEY_MARKED | CY_KEY_SYMBOLS)
 #define SUMMED (CY_KEY_NUMBER | CY_KEY_SUMMED)
 #define WEIGHTS (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
@@ -270,6 +278,7 @@ const struct cy_key cy_keys[] = {
 	{ "in_tx", "Branch in transaction", in_transaction_of, write_letter, CY_KEY_BRANCH },
 	{ "abort", "Transaction abort", abort_of, write_letter, CY_KEY_BRANCH },
 	{ "cycles", "Basic Block Cycles", cycles_of, write_cycles, CY_KEY_BRANCH | CY_KEY_NUMBER },
+	{ "ipc_null", "IPC   [IPC Coverage]", nothing_of, write_no_ipc },
 	{ 0 },
 };
 

@@ -54,6 +54,11 @@ struct cy_place cy_replay_leaf(struct cy_replay *replay, const struct cy_hit *hi
 	return locate(replay, space_of(replay, hit, hit->mode), hit->mode, hit->sample.ip);
 }
 
+struct cy_place cy_replay_data(struct cy_replay *replay, const struct cy_hit *hit, uint64_t address)
+{
+	return locate(replay, space_of(replay, hit, hit->mode), hit->mode, address);
+}
+
 struct cy_place cy_replay_place(struct cy_replay *replay, const struct cy_hit *hit,
 				uint64_t address)
 {

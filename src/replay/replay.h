@@ -91,7 +91,10 @@ const struct cy_thread *cy_replay_thread(const struct cy_replay *replay, int32_t
 //
 // The place of the sample's own address.
 struct cy_place cy_replay_leaf(struct cy_replay *replay, const struct cy_hit *hit);
-// The place of an address that has no mode of its own, such as data or the end of a branch.
+// The place of an address in the sample's own mode, as that of its data.
+struct cy_place cy_replay_data(struct cy_replay *replay, const struct cy_hit *hit,
+			       uint64_t address);
+// The place of an address that has no mode of its own, such as the end of a branch.
 struct cy_place cy_replay_place(struct cy_replay *replay, const struct cy_hit *hit,
 				uint64_t address);
 // Empty if the sample has no call chain.
