@@ -110,12 +110,12 @@ static struct cy_error *choose_columns(const struct cy_report_settings *settings
 		*order = keys;
 	cy_columns_append(order, shown);
 	CY_TRY(cy_columns_parse(shown, fields + !own_fields, &plan->profile));
+	if (own_fields)
+		cy_columns_append(order, shown);
 	cy_columns_append(shown, &keys);
-	cy_columns_append(order, shown);
 	if (!plan->profile.key_count)
 		CY_TRY(cy_columns_parse(shown, default_sort(settings, header, plan->profile.kind),
 					&plan->profile));
-	cy_columns_append(order, shown);
 	return NULL;
 }
 

@@ -45,7 +45,7 @@ static uint32_t number_of(struct cy_frames *frames, struct cy_frame frame)
 static uint32_t number_of_function(struct cy_frames *frames, const struct cy_place *place)
 {
 	const struct cy_function *function = place->function;
-	uint32_t *number = cy_u32_vec_reach(&frames->of_function, function->id);
+	uint32_t *number = cy_u32_vec_reach(&frames->of_function, place->function_number);
 	if (number && *number)
 		return *number;
 	struct cy_frame frame = {

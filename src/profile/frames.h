@@ -59,10 +59,10 @@ uint32_t cy_frames_intern(struct cy_frames *frames, const struct cy_place *place
 CY_INLINE uint32_t cy_frames_number(struct cy_frames *frames, const struct cy_place *place,
 				    enum cy_precision precision)
 {
-	const struct cy_function *function = place->function;
-	if (precision != CY_BY_ADDRESS && function && function->id < frames->of_function.count &&
-	    CY_LIKELY(frames->of_function.items[function->id]))
-		return frames->of_function.items[function->id];
+	// Entry 0, which stands for no function, stays 0.
+	if (precision != CY_BY_ADDRESS && place->function_number < frames->of_function.count &&
+	    CY_LIKELY(frames->of_function.items[place->function_number]))
+		return frames->of_function.items[place->function_number];
 	return cy_frames_intern(frames, place, precision);
 }
 

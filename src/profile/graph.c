@@ -5,6 +5,8 @@ struct paths {
 	size_t count;
 };
 
+enum { LOOKAHEAD = 12 };
+
 static const size_t dropped = SIZE_MAX;
 
 void cy_graph_deinit(struct cy_graph *graph)
@@ -17,7 +19,7 @@ void cy_graph_deinit(struct cy_graph *graph)
 
 static uint32_t frame_at(const struct cy_graph *graph, const struct cy_path *path, size_t depth)
 {
-	return cy_path_frame(path->first, depth, graph->options.order);
+	return cy_path_frame(path->cell->words + path->first, depth, graph->options.order);
 }
 
 // How far all the paths, which agree before `depth`, go on together.
@@ -34,9 +36,8 @@ static uint32_t common_length(const struct cy_graph *graph, struct paths paths, 
 	return common;
 }
 
-static void add_cell(const struct cy_graph *graph, struct cy_amount *amount, uint32_t number)
+static void add_cell(struct cy_amount *amount, const struct cy_tally *cell)
 {
-	const struct cy_tally *cell = graph->profile->cells.all.items[number];
 	amount->weight += cell->weight;
 	amount->samples += cell->samples;
 }
@@ -45,15 +46,19 @@ static void add_cell(const struct cy_graph *graph, struct cy_amount *amount, uin
 static uint64_t fill_buckets(struct cy_graph *graph, struct cy_graph_node *node, struct paths paths)
 {
 	CY_FOR_EACH(path, &paths) {
+		if (paths.items + paths.count - path > LOOKAHEAD) {
+			__builtin_prefetch(path[LOOKAHEAD].cell);
+			__builtin_prefetch(path[LOOKAHEAD].cell->words + path[LOOKAHEAD].first);
+		}
 		if (path->length == node->end) {
-			add_cell(graph, &node->ended, path->cell);
+			add_cell(&node->ended, path->cell);
 			continue;
 		}
 		uint32_t frame = frame_at(graph, path, node->end);
 		struct cy_graph_bucket *bucket = &graph->buckets.items[frame];
 		if (!bucket->paths++)
 			graph->frames_seen.items[graph->frames_seen.count++] = frame;
-		add_cell(graph, &bucket->total, path->cell);
+		add_cell(&bucket->total, path->cell);
 	}
 	uint64_t onward = 0;
 	CY_FOR_EACH(frame, &graph->frames_seen)
@@ -135,7 +140,7 @@ static struct cy_error *branch_out(struct cy_graph *graph, struct cy_graph_node 
 
 	CY_FOR_EACH(child, &node->children) {
 		paths.count = *path_counts++;
-		child->path = paths.items->first;
+		child->path = paths.items->cell->words + paths.items->first;
 		child->start = node->end;
 		child->end = common_length(graph, paths, node->end + 1);
 		CY_TRY(branch_out(graph, child, paths));

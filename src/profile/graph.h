@@ -11,9 +11,9 @@ enum cy_graph_order {
 
 // The part of a cell's stack that belongs to a row, in the order in which it is shown.
 struct cy_path {
-	const uint32_t *first;
+	const struct cy_tally *cell;
+	uint32_t first; // among its words
 	uint32_t length;
-	uint32_t cell;
 };
 
 CY_DEFINE_VEC(cy_path_vec, struct cy_path);

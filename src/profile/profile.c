@@ -7,7 +7,7 @@ struct counter {
 	struct cy_subject subject;
 	uint64_t (*values[CY_MAX_KEYS + 1])(const struct cy_subject *subject); // null ends it
 	bool needs_leaf;
-	struct cy_u32_vec words;
+	
 };
 
 void cy_profile_destroy(struct cy_profile *profile)
@@ -82,8 +82,9 @@ CY_INLINE struct cy_error *count_subject(struct counter *counter, struct cy_stac
 					 uint64_t weight)
 {
 	const struct cy_subject *subject = &counter->subject;
-	CY_TRY_ALLOC(cy_u32_vec_reserve(&counter->words, counter->profile->stack_at + stack.count));
-	uint32_t *words = counter->words.items;
+	struct cy_tallies *cells = &counter->profile->cells;
+	uint32_t *words = cy_tallies_room(cells, counter->profile->stack_at + stack.count);
+	CY_TRY_ALLOC(words);
 	words[CY_CELL_EVENT] = (uint32_t)subject->hit->event->index;
 	words[CY_CELL_LEAF] = counter->needs_leaf ? cy_frames_number(subject->frames,
 								     &subject->leaf, CY_BY_FUNCTION)
@@ -95,11 +96,7 @@ CY_INLINE struct cy_error *count_subject(struct counter *counter, struct cy_stac
 		words[length++] = (uint32_t)(value >> 32);
 	}
 	length += put_stack(counter, stack, words + length);
-	struct cy_tally *cell =
-		cy_tallies_at(&counter->profile->cells, (struct cy_words){ words, length });
-	CY_TRY_ALLOC(cell);
-	cell->samples++;
-	cell->weight += weight;
+	CY_TRY_ALLOC(cy_tallies_queue(cells, length, weight));
 	return NULL;
 }
 
@@ -184,7 +181,7 @@ static struct cy_error *label_cell(struct cy_profile *profile, struct cy_tally *
 
 static struct cy_error *detach(struct cy_profile *profile, struct cy_replay *replay)
 {
-	CY_TRY_ALLOC(!profile->frames.failed);
+	CY_TRY_ALLOC(cy_tallies_flush(&profile->cells) && !profile->frames.failed);
 	cy_frames_forget_replay(&profile->frames);
 	profile->lost_samples = cy_replay_lost_samples(replay);
 	CY_TRY(copy_events(profile, cy_replay_header(replay)));
@@ -219,7 +216,7 @@ struct cy_error *cy_profile_create(const struct cy_profile_options *options,
 	profile->stack_at = CY_CELL_VALUES + 2 * value_count;
 
 	struct cy_error *err = cy_replay_run(replay, &counter.visitor);
-	cy_u32_vec_deinit(&counter.words);
+	
 	if (err && err->kind != CY_ERROR_DAMAGED)
 		return err;
 	return cy_error_first(detach(profile, replay), err);

@@ -188,9 +188,9 @@ static struct cy_error *add_shares(struct builder *builder, const struct cy_tall
 	return NULL;
 }
 
-static bool offer_path(struct cy_row *row, const struct cy_tally *cell, struct cy_path path)
+static bool offer_path(struct cy_row *row, struct cy_path path)
 {
-	return !row->has_graph || !is_first_visit(row, cell) || cy_path_vec_push(&row->paths, path);
+	return !row->has_graph || !is_first_visit(row, path.cell) || cy_path_vec_push(&row->paths, path);
 }
 
 // The leaf's row gets the whole stack. Each other row gets it from where it first shows in it.
@@ -203,15 +203,14 @@ static struct cy_error *add_paths(struct builder *builder, const struct cy_tally
 	if (visit.seat.column || !stack.count)
 		return NULL;
 	bool outside_in = options->graph.order == CY_CALLERS_FIRST;
-	struct cy_path path = { outside_in ? &stack.items[stack.count - 1] : stack.items,
-				(uint32_t)stack.count, cell->number };
+	struct cy_path path = { cell, outside_in ? cell->length - 1 : (uint32_t)builder->profile->stack_at, (uint32_t)stack.count };
 	struct cy_row *row;
 	CY_TRY(row_of(builder, &visit, cell->words[CY_CELL_LEAF], &row));
-	CY_TRY_ALLOC(offer_path(row, cell, path));
+	CY_TRY_ALLOC(offer_path(row, path));
 	for (; options->with_children && path.length; path.length--) {
-		CY_TRY(row_of(builder, &visit, *path.first, &row));
-		CY_TRY_ALLOC(offer_path(row, cell, path));
-		path.first += outside_in ? -1 : 1;
+		CY_TRY(row_of(builder, &visit, cell->words[path.first], &row));
+		CY_TRY_ALLOC(offer_path(row, path));
+		path.first = outside_in ? path.first - 1 : path.first + 1;
 	}
 	return NULL;
 }
@@ -220,6 +219,7 @@ struct ordering {
 	const struct cy_report *report;
 	const struct cy_table *table;
 	size_t first_event;
+	bool first_figure_is_all;
 };
 
 static int compare_figures(const struct ordering *by, const struct cy_figure *figure,
@@ -248,21 +248,46 @@ static int compare_labels(const struct cy_profile *profile, size_t key, const st
 	return by_text ?: CY_COMPARE(of_a->value, of_b->value);
 }
 
+// A row with its first figure at hand, which settles most comparisons.
+struct ranked_row {
+	uint64_t figure;
+	struct cy_row *row;
+};
+
 static int compare_rows(const void *left, const void *right, void *context)
 {
-	const struct cy_row *a = *(struct cy_row *const *)left, *b = *(struct cy_row *const *)right;
+	const struct ranked_row *a = left, *b = right;
 	const struct ordering *by = context;
+	if (a->figure != b->figure || by->first_figure_is_all)
+		return CY_COMPARE(b->figure, a->figure);
 	CY_FOR_EACH(column, &by->report->options.order) {
-		int order = column->figure ? compare_figures(by, column->figure, a, b)
-					   : compare_labels(by->report->profile, column->key, a, b);
+		int order = column->figure ? compare_figures(by, column->figure, a->row, b->row) :
+					     compare_labels(by->report->profile, column->key, a->row, b->row);
 		if (order)
 			return order;
 	}
 	return 0;
 }
 
+static struct cy_error *sort_rows(struct ordering *by, struct cy_row_vec *rows)
+{
+	const struct cy_columns *order = &by->report->options.order;
+	const struct cy_figure *figure = order->items[0].figure;
+	by->first_figure_is_all = figure && order->count == 1 && by->table->event_count == 1;
+	CY_AUTO_FREE struct ranked_row *ranked = calloc(rows->count, sizeof(*ranked));
+	CY_TRY_ALLOC(ranked);
+	for (size_t i = 0; i < rows->count; i++) {
+		struct cy_row *row = rows->items[i];
+		ranked[i] = (struct ranked_row){ figure ? cy_figure_of(figure, &row->shares[by->first_event]) : 0, row };
+	}
+	qsort_r(ranked, rows->count, sizeof(*ranked), compare_rows, by);
+	for (size_t i = 0; i < rows->count; i++)
+		rows->items[i] = ranked[i].row;
+	return NULL;
+}
+
 // Leaves out the light rows beneath one, orders the rest, and decides which get a graph.
-static void arrange(struct ordering *by, struct cy_row *parent)
+static struct cy_error *arrange(struct ordering *by, struct cy_row *parent)
 {
 	const struct cy_report_options *options = &by->report->options;
 	uint64_t whole = by->table->events[by->first_event]->weight;
@@ -280,11 +305,11 @@ static void arrange(struct ordering *by, struct cy_row *parent)
 		row->last_cell = 0;
 		row->has_graph = options->with_graphs && !row->rows.count &&
 				 cy_row_weight(by->report, row, 0) >= least_for_graph;
-		arrange(by, row);
+		if (row->rows.count)
+			CY_TRY(arrange(by, row));
 	}
 	parent->rows.count = kept;
-	if (kept)
-		qsort_r(parent->rows.items, kept, sizeof(struct cy_row *), compare_rows, by);
+	return kept ? sort_rows(by, &parent->rows) : NULL;
 }
 
 static struct cy_error *build(struct builder *builder)
@@ -295,8 +320,8 @@ static struct cy_error *build(struct builder *builder)
 		CY_TRY(add_shares(builder, *cell));
 	CY_FOR_EACH(table, &report->tables) {
 		size_t event = report->options.sorting_event;
-		arrange(&(struct ordering){ report, table, event < table->event_count ? event : 0 },
-			table->top);
+		struct ordering by = { report, table, event < table->event_count ? event : 0 };
+		CY_TRY(arrange(&by, table->top));
 	}
 	if (report->options.with_graphs)
 		CY_FOR_EACH(cell, &builder->profile->cells.all)

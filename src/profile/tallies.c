@@ -8,6 +8,7 @@ static void free_slots(struct cy_tallies *tallies)
 void cy_tallies_deinit(struct cy_tallies *tallies)
 {
 	free_slots(tallies);
+	cy_u32_vec_deinit(&tallies->queued_words);
 	cy_tally_vec_deinit(&tallies->all);
 	cy_arena_deinit(&tallies->arena);
 	*tallies = (struct cy_tallies){ 0 };
@@ -36,7 +37,7 @@ static bool grow(struct cy_tallies *tallies)
 	return true;
 }
 
-struct cy_tally *cy_tallies_add(struct cy_tallies *tallies, struct cy_words key, uint64_t hash)
+static struct cy_tally *add(struct cy_tallies *tallies, struct cy_words key, uint64_t hash)
 {
 	if (tallies->all.count * 2 >= tallies->slot_count && !grow(tallies))
 		return NULL;
@@ -49,4 +50,45 @@ struct cy_tally *cy_tallies_add(struct cy_tallies *tallies, struct cy_words key,
 	memcpy(tally->words, key.items, key_size);
 	place(tallies->slots, tallies->slot_count, (struct cy_tally_slot){ hash, tally });
 	return tally;
+}
+
+CY_INLINE struct cy_tally *find_or_add(struct cy_tallies *tallies, struct cy_words key, uint64_t hash)
+{
+	for (size_t at = hash; tallies->slot_count; at++) {
+		const struct cy_tally_slot *slot = &tallies->slots[at & (tallies->slot_count - 1)];
+		if (slot->hash == hash && slot->tally && slot->tally->length == key.count &&
+		    memcmp(slot->tally->words, key.items, key.count * sizeof(*key.items)) == 0)
+			return slot->tally;
+		if (!slot->tally)
+			break;
+	}
+	return add(tallies, key, hash);
+}
+
+struct cy_tally *cy_tallies_at(struct cy_tallies *tallies, struct cy_words key)
+{
+	return find_or_add(tallies, key, cy_hash_words(key));
+}
+
+bool cy_tallies_flush(struct cy_tallies *tallies)
+{
+	const struct cy_tally_request *end = tallies->queue + tallies->queued;
+	tallies->queued = tallies->queued_words.count = 0;
+	for (const struct cy_tally_request *request = tallies->queue; tallies->slots && request < end; request++) {
+		const struct cy_tally *tally = tallies->slots[request->hash & (tallies->slot_count - 1)].tally;
+		if (!tally)
+			continue;
+		__builtin_prefetch(tally);
+		__builtin_prefetch(tally->words + request->length / 2);
+		__builtin_prefetch(tally->words + request->length);
+	}
+	for (const struct cy_tally_request *request = tallies->queue; request < end; request++) {
+		struct cy_words key = { tallies->queued_words.items + request->start, request->length };
+		struct cy_tally *tally = find_or_add(tallies, key, request->hash);
+		if (!tally)
+			return false;
+		tally->samples++;
+		tally->weight += request->weight;
+	}
+	return true;
 }

@@ -26,46 +26,56 @@ struct cy_tally_slot {
 	struct cy_tally *tally;
 };
 
+// A sample that waits to be counted.
+struct cy_tally_request {
+	uint64_t hash, weight;
+	size_t start, length; // among the queued words
+};
+
+enum { CY_TALLY_QUEUE = 32 };
+
 struct cy_tallies {
 	struct cy_arena arena;
 	struct cy_tally_vec all;
 	struct cy_tally_slot *slots;
 	size_t slot_count;
+
+	struct cy_tally_request queue[CY_TALLY_QUEUE];
+	size_t queued;
+	struct cy_u32_vec queued_words;
 };
 
 void cy_tallies_deinit(struct cy_tallies *tallies);
 
-struct cy_tally *cy_tallies_add(struct cy_tallies *tallies, struct cy_words key, uint64_t hash);
+// The key's tally, which starts at zero and never moves. Null if memory runs out.
+struct cy_tally *cy_tallies_at(struct cy_tallies *tallies, struct cy_words key);
 
-// The words were just written one by one, and reading them back any wider would stall.
+// Counts what is queued. False if memory runs out.
+CY_MUST_USE bool cy_tallies_flush(struct cy_tallies *tallies);
+
 CY_INLINE uint64_t cy_hash_words(struct cy_words key)
 {
 	uint64_t hash = key.count;
 	for (size_t i = 0; i < key.count; i++)
-		hash = (hash << 5 | hash >> 59) * 0x9e3779b97f4a7c15 + key.items[i];
+		hash = (hash << 29 | hash >> 35) + key.items[i] * 0x9e3779b97f4a7c15 + (hash << 1);
 	return cy_hash_integer(hash);
 }
 
-CY_INLINE bool cy_tally_has_key(const struct cy_tally *tally, struct cy_words key)
+// The fast way to count: a few samples are queued, so that their slots and tallies are fetched from
+// memory side by side. Write a key of at most `most` words at the result, then queue it.
+CY_INLINE uint32_t *cy_tallies_room(struct cy_tallies *tallies, size_t most)
 {
-	if (tally->length != key.count)
-		return false;
-	uint32_t difference = 0;
-	for (size_t i = 0; i < key.count; i++)
-		difference |= tally->words[i] ^ key.items[i];
-	return !difference;
+	struct cy_u32_vec *words = &tallies->queued_words;
+	return cy_u32_vec_reserve(words, words->count + most) ? words->items + words->count : NULL;
 }
 
-// The key's tally, which starts at zero and never moves. Null if memory runs out.
-CY_INLINE struct cy_tally *cy_tallies_at(struct cy_tallies *tallies, struct cy_words key)
+CY_MUST_USE CY_INLINE bool cy_tallies_queue(struct cy_tallies *tallies, size_t length, uint64_t weight)
 {
-	uint64_t hash = cy_hash_words(key);
-	for (size_t at = hash; tallies->slot_count; at++) {
-		const struct cy_tally_slot *slot = &tallies->slots[at & (tallies->slot_count - 1)];
-		if (!slot->tally)
-			break;
-		if (slot->hash == hash && cy_tally_has_key(slot->tally, key))
-			return slot->tally;
-	}
-	return cy_tallies_add(tallies, key, hash);
+	struct cy_u32_vec *words = &tallies->queued_words;
+	uint64_t hash = cy_hash_words((struct cy_words){ words->items + words->count, length });
+	if (tallies->slots)
+		__builtin_prefetch(&tallies->slots[hash & (tallies->slot_count - 1)]);
+	tallies->queue[tallies->queued++] = (struct cy_tally_request){ hash, weight, words->count, length };
+	words->count += length;
+	return tallies->queued < CY_TALLY_QUEUE || cy_tallies_flush(tallies);
 }

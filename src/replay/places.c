@@ -13,18 +13,21 @@ static const struct cy_map *find_map(const struct cy_replay *replay, const struc
 	return map;
 }
 
-__attribute__((noinline)) static void look_up(struct cy_replay *replay,
-					      const struct cy_space *space, uint64_t address,
-					      struct cy_known_place *known)
+CY_INLINE bool is_known(const struct cy_known_place *known, const struct cy_space *space, uint64_t address)
+{
+	return !((known->address ^ address) | (known->generation ^ space->generation));
+}
+
+__attribute__((noinline)) static void look_up(struct cy_replay *replay, const struct cy_space *space,
+					      uint64_t address, struct cy_known_pair *pair)
 {
 	const struct cy_map *map = find_map(replay, space, address);
-	*known = (struct cy_known_place){ address, space->generation, map, NULL };
-	if (!map)
-		return;
-	struct cy_error *err = cy_objects_find_function(replay->objects, map->object,
-							address - map->bias, &known->function);
+	const struct cy_function *function = NULL;
+	struct cy_error *err = map ? cy_objects_find_function(replay->objects, map->object, address - map->bias, &function) : NULL;
 	if (CY_UNLIKELY(err))
 		replay->failure = cy_error_first(replay->failure, err);
+	pair->ways[1] = pair->ways[0];
+	pair->ways[0] = (struct cy_known_place){ address, space->generation, function ? function->id + 1 : 0, map, function };
 }
 
 // Null for the modes of guests and hypervisors, whose maps are not known.
@@ -36,36 +39,38 @@ CY_INLINE const struct cy_space *space_of(const struct cy_replay *replay, const 
 	return mode == CY_MODE_KERNEL ? &replay->kernel : NULL;
 }
 
-CY_INLINE struct cy_place locate(struct cy_replay *replay, const struct cy_space *space,
-				 enum cy_mode mode, uint64_t address)
+CY_INLINE struct cy_place locate(struct cy_replay *replay, const struct cy_hit *hit, enum cy_mode mode, uint64_t address)
 {
+	const struct cy_space *space = space_of(replay, hit, mode);
 	if (CY_UNLIKELY(!space))
 		return (struct cy_place){ .address = address, .mode = mode };
-	uint64_t hash = (address + (space->generation << 40)) * 0x9e3779b97f4a7c15;
-	struct cy_known_place *known =
-		&replay->known_places[hash / (UINT64_MAX / CY_KNOWN_PLACES + 1)];
-	if (CY_UNLIKELY(known->address != address || known->generation != space->generation))
-		look_up(replay, space, address, known);
-	return (struct cy_place){ address, known->map, known->function, mode };
+	struct cy_known_pair *pair = cy_known_pair_of(replay, hit->sample.pid, address);
+	// Choosing by arithmetic leaves one branch, which is nearly always taken.
+	const struct cy_known_place *known = &pair->ways[pair->ways[0].address != address];
+	if (CY_UNLIKELY(!is_known(known, space, address))) {
+		look_up(replay, space, address, pair);
+		known = &pair->ways[0];
+	}
+	return (struct cy_place){ address, known->map, known->function, known->function_number, mode };
 }
 
 struct cy_place cy_replay_leaf(struct cy_replay *replay, const struct cy_hit *hit)
 {
-	return locate(replay, space_of(replay, hit, hit->mode), hit->mode, hit->sample.ip);
+	return locate(replay, hit, hit->mode, hit->sample.ip);
 }
 
 struct cy_place cy_replay_data(struct cy_replay *replay, const struct cy_hit *hit, uint64_t address)
 {
-	return locate(replay, space_of(replay, hit, hit->mode), hit->mode, address);
+	return locate(replay, hit, hit->mode, address);
 }
 
 struct cy_place cy_replay_place(struct cy_replay *replay, const struct cy_hit *hit,
 				uint64_t address)
 {
-	struct cy_place user = locate(replay, hit->thread->space, CY_MODE_USER, address);
+	struct cy_place user = locate(replay, hit, CY_MODE_USER, address);
 	if (user.map)
 		return user;
-	struct cy_place kernel = locate(replay, &replay->kernel, CY_MODE_KERNEL, address);
+	struct cy_place kernel = locate(replay, hit, CY_MODE_KERNEL, address);
 	return kernel.map || (int64_t)address < 0 ? kernel : user;
 }
 
@@ -90,17 +95,17 @@ static size_t locate_chain(struct cy_replay *replay, const struct cy_hit *hit, s
 	const cy_packed_u64 *chain = hit->sample.chain;
 	struct cy_place *places = replay->stack.items;
 	enum cy_mode mode = CY_MODE_USER;
-	const struct cy_space *space = hit->thread->space;
 	size_t depth = 0, most = replay->options.max_stack;
+	for (size_t i = 0; i < length; i++)
+		__builtin_prefetch(cy_known_pair_of(replay, hit->sample.pid, chain[i]));
 	for (size_t i = 0; i < length && depth < most; i++) {
 		if (CY_LIKELY(chain[i] < first_marker)) {
-			places[depth++] = locate(replay, space, mode, chain[i]);
+			places[depth++] = locate(replay, hit, mode, chain[i]);
 			continue;
 		}
 		mode = mode_after(chain[i]);
 		if (mode == CY_MODE_UNKNOWN)
 			return 0;
-		space = space_of(replay, hit, mode);
 	}
 	return depth;
 }
@@ -116,7 +121,7 @@ static size_t locate_calls(struct cy_replay *replay, const struct cy_hit *hit)
 	size_t depth = locate_chain(replay, hit, kernel_part);
 	uint64_t leaf = hit->mode == CY_MODE_USER ? sample->ip : sample->branches[0].to;
 	for (size_t i = 0; i <= sample->branch_count && depth < replay->options.max_stack; i++)
-		replay->stack.items[depth++] = locate(replay, hit->thread->space, CY_MODE_USER,
+		replay->stack.items[depth++] = locate(replay, hit, CY_MODE_USER,
 						      i ? sample->branches[i - 1].from : leaf);
 	return depth;
 }

@@ -2,12 +2,12 @@
 
 #include "replay/state.h"
 
-enum {
-	DEFAULT_MAX_STACK = 127,
-	PREFETCH_DISTANCE = 8
-};
+enum { DEFAULT_MAX_STACK = 127 };
+#define LOOKAHEAD ((size_t)6)
+#define CACHE_LINE ((size_t)64)
+#define LINES_AHEAD 6
 
-static const size_t known_places_size = CY_KNOWN_PLACES * sizeof(struct cy_known_place);
+static const size_t known_places_size = sizeof(struct cy_known_pair) << CY_KNOWN_PAIR_BITS;
 
 struct cy_error *cy_replay_create(struct cy_source *source, const struct cy_replay_options *options,
 				  struct cy_replay **ret)
@@ -137,12 +137,28 @@ static struct cy_error *take_other_record(struct cy_replay *replay, const struct
 	return visitor->record ? visitor->record(visitor, replay, record, NULL) : NULL;
 }
 
+// Waiting for memory would be most of the time per sample, so records are fetched well ahead, and
+// what is known of their addresses after that. A wrong guess at the layout only wastes a fetch.
+CY_INLINE void fetch_ahead(const struct cy_replay *replay, const struct cy_batch *batch, size_t at)
+{
+	if (at + 2 * LOOKAHEAD >= batch->count)
+		return;
+	__builtin_prefetch(batch->items[at + 2 * LOOKAHEAD]);
+	struct cy_cursor body = cy_record_at(batch->items[at + LOOKAHEAD], false).body;
+	if (replay->header->swapped)
+		return;
+	if (replay->header->events.items[0]->attr.sample_type & PERF_SAMPLE_IDENTIFIER)
+		cy_cursor_u64(&body);
+	uint64_t ip = cy_cursor_u64(&body);
+	__builtin_prefetch(cy_known_pair_of(replay, (int32_t)cy_cursor_u32(&body), ip));
+	for (size_t line = 0; line < CY_MIN(body.left, LINES_AHEAD * CACHE_LINE); line += CACHE_LINE)
+		__builtin_prefetch(body.at + line);
+}
+
 static struct cy_error *take_batch(struct cy_replay *replay, const struct cy_batch *batch)
 {
 	for (size_t i = 0; i < batch->count; i++) {
-		// Another core read these last.
-		if (i + PREFETCH_DISTANCE < batch->count)
-			__builtin_prefetch(batch->items[i + PREFETCH_DISTANCE]);
+		fetch_ahead(replay, batch, i);
 		struct cy_record record = cy_record_at(batch->items[i], replay->header->swapped);
 		if (CY_UNLIKELY(record.type != PERF_RECORD_SAMPLE))
 			CY_TRY(take_other_record(replay, &record));

@@ -26,6 +26,7 @@ struct cy_place {
 	uint64_t address;
 	const struct cy_map *map;	    // null if nothing was mapped there
 	const struct cy_function *function; // null if there is no symbol
+	uint32_t function_number; // its id plus 1, or 0: at hand without touching the function
 	enum cy_mode mode;
 };
 

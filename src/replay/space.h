@@ -10,7 +10,7 @@ struct cy_space {
 	struct cy_map_vec maps;
 	// The owner gives it a number never used before at each change. Whatever was learnt about
 	// an address holds for as long as this stays the same.
-	uint64_t generation;
+	uint32_t generation;
 };
 
 // Both answer false if memory runs out.

@@ -6,14 +6,18 @@
 // An address that was looked up lately. Samples hit the same few again and again.
 struct cy_known_place {
 	uint64_t address;
-	uint64_t generation;
+	uint32_t generation;
+	uint32_t function_number;
 	const struct cy_map *map;
 	const struct cy_function *function;
 };
 
-enum {
-	CY_KNOWN_PLACES = 1 << 17
+// Two share a cache line, the newer first.
+struct cy_known_pair {
+	struct cy_known_place ways[2];
 };
+
+enum { CY_KNOWN_PAIR_BITS = 16 };
 
 // A counter that samples read: an event's id and, where it is inherited, the thread.
 struct cy_counter_key {
@@ -52,7 +56,7 @@ struct cy_replay {
 	struct cy_tasks tasks;
 	struct cy_space kernel;	    // modules and other code that comes and goes
 	struct cy_map kernel_image; // beneath those: old recorders gave it all addresses
-	struct cy_known_place *known_places;
+	struct cy_known_pair *known_places;
 	struct cy_place_vec stack;
 
 	struct cy_hit_vec hits; // one for each event, reused
@@ -65,6 +69,14 @@ struct cy_replay {
 	uint64_t malformed, ownerless;
 	bool has_traces, has_stack_dumps;
 };
+
+// Where an address would be known. It takes only what a record says, so that the entry can be
+// fetched ahead of its use; the kernel's addresses are the same in every process.
+CY_INLINE struct cy_known_pair *cy_known_pair_of(const struct cy_replay *replay, int32_t pid, uint64_t address)
+{
+	uint64_t owner = (int64_t)address < 0 ? 0 : (uint64_t)pid << 40;
+	return &replay->known_places[(address + owner) * 0x9e3779b97f4a7c15 >> (64 - CY_KNOWN_PAIR_BITS)];
+}
 
 // mappings.c
 struct cy_error *cy_replay_add_mapping(struct cy_replay *replay, const struct cy_mmap_record *mmap,

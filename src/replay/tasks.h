@@ -24,7 +24,7 @@ struct cy_tasks {
 	struct cy_strings names;
 	struct cy_thread_map by_tid;
 	struct cy_space_vec spaces;
-	uint64_t generations; // how many have been given out
+	uint32_t generations; // how many have been given out
 };
 
 void cy_tasks_deinit(struct cy_tasks *tasks);
