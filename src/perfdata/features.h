@@ -13,7 +13,7 @@ struct cy_texts {
 struct cy_text_pairs {
 	struct cy_text_pair {
 		struct cy_text name, value;
-	} * items;
+	} *items;
 	size_t count;
 };
 
@@ -21,7 +21,7 @@ struct cy_cpu_topology {
 	struct cy_texts sockets, dies, threads; // each item is a list of sibling CPUs
 	struct cy_cpu_place {
 		int32_t core, die, socket; // the die means nothing without `dies`
-	} * items;			   // by CPU; old writers give none
+	} *items;			   // by CPU; old writers give none
 	size_t count;
 };
 
@@ -30,7 +30,7 @@ struct cy_numa_nodes {
 		uint32_t node;
 		uint64_t total_kb, free_kb;
 		struct cy_text cpus;
-	} * items;
+	} *items;
 	size_t count;
 };
 
@@ -40,7 +40,7 @@ struct cy_memory_nodes {
 		uint64_t node;
 		uint64_t block_count;
 		uint64_t *blocks; // a bit for each block of physical memory, set if the node has it
-	} * items;
+	} *items;
 	size_t count;
 };
 
@@ -48,7 +48,7 @@ struct cy_cpu_caches {
 	struct cy_cpu_cache {
 		uint32_t level, line_size, sets, ways;
 		struct cy_text type, size, cpus;
-	} * items;
+	} *items;
 	size_t count;
 };
 
@@ -56,7 +56,7 @@ struct cy_pmu_types {
 	struct cy_pmu_type {
 		uint32_t type;
 		struct cy_text name;
-	} * items;
+	} *items;
 	size_t count;
 };
 
@@ -64,7 +64,7 @@ struct cy_pmus_capabilities {
 	struct cy_pmu_capabilities {
 		struct cy_text pmu;
 		struct cy_text_pairs values;
-	} * items;
+	} *items;
 	size_t count;
 };
 

@@ -5,7 +5,9 @@ struct paths {
 	size_t count;
 };
 
-enum { LOOKAHEAD = 12 };
+enum {
+	LOOKAHEAD = 12
+};
 
 static const size_t dropped = SIZE_MAX;
 

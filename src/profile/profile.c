@@ -7,7 +7,6 @@ struct counter {
 	struct cy_subject subject;
 	uint64_t (*values[CY_MAX_KEYS + 1])(const struct cy_subject *subject); // null ends it
 	bool needs_leaf;
-	
 };
 
 void cy_profile_destroy(struct cy_profile *profile)
@@ -216,7 +215,7 @@ struct cy_error *cy_profile_create(const struct cy_profile_options *options,
 	profile->stack_at = CY_CELL_VALUES + 2 * value_count;
 
 	struct cy_error *err = cy_replay_run(replay, &counter.visitor);
-	
+
 	if (err && err->kind != CY_ERROR_DAMAGED)
 		return err;
 	return cy_error_first(detach(profile, replay), err);

@@ -190,7 +190,8 @@ static struct cy_error *add_shares(struct builder *builder, const struct cy_tall
 
 static bool offer_path(struct cy_row *row, struct cy_path path)
 {
-	return !row->has_graph || !is_first_visit(row, path.cell) || cy_path_vec_push(&row->paths, path);
+	return !row->has_graph || !is_first_visit(row, path.cell) ||
+	       cy_path_vec_push(&row->paths, path);
 }
 
 // The leaf's row gets the whole stack. Each other row gets it from where it first shows in it.
@@ -203,7 +204,10 @@ static struct cy_error *add_paths(struct builder *builder, const struct cy_tally
 	if (visit.seat.column || !stack.count)
 		return NULL;
 	bool outside_in = options->graph.order == CY_CALLERS_FIRST;
-	struct cy_path path = { cell, outside_in ? cell->length - 1 : (uint32_t)builder->profile->stack_at, (uint32_t)stack.count };
+	struct cy_path path = { cell,
+				outside_in ? cell->length - 1
+					   : (uint32_t)builder->profile->stack_at,
+				(uint32_t)stack.count };
 	struct cy_row *row;
 	CY_TRY(row_of(builder, &visit, cell->words[CY_CELL_LEAF], &row));
 	CY_TRY_ALLOC(offer_path(row, path));
@@ -261,8 +265,9 @@ static int compare_rows(const void *left, const void *right, void *context)
 	if (a->figure != b->figure || by->first_figure_is_all)
 		return CY_COMPARE(b->figure, a->figure);
 	CY_FOR_EACH(column, &by->report->options.order) {
-		int order = column->figure ? compare_figures(by, column->figure, a->row, b->row) :
-					     compare_labels(by->report->profile, column->key, a->row, b->row);
+		int order = column->figure ? compare_figures(by, column->figure, a->row, b->row)
+					   : compare_labels(by->report->profile, column->key,
+							    a->row, b->row);
 		if (order)
 			return order;
 	}
@@ -278,7 +283,9 @@ static struct cy_error *sort_rows(struct ordering *by, struct cy_row_vec *rows)
 	CY_TRY_ALLOC(ranked);
 	for (size_t i = 0; i < rows->count; i++) {
 		struct cy_row *row = rows->items[i];
-		ranked[i] = (struct ranked_row){ figure ? cy_figure_of(figure, &row->shares[by->first_event]) : 0, row };
+		ranked[i] = (struct ranked_row){
+			figure ? cy_figure_of(figure, &row->shares[by->first_event]) : 0, row
+		};
 	}
 	qsort_r(ranked, rows->count, sizeof(*ranked), compare_rows, by);
 	for (size_t i = 0; i < rows->count; i++)

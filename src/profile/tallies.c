@@ -52,7 +52,8 @@ static struct cy_tally *add(struct cy_tallies *tallies, struct cy_words key, uin
 	return tally;
 }
 
-CY_INLINE struct cy_tally *find_or_add(struct cy_tallies *tallies, struct cy_words key, uint64_t hash)
+CY_INLINE struct cy_tally *find_or_add(struct cy_tallies *tallies, struct cy_words key,
+				       uint64_t hash)
 {
 	for (size_t at = hash; tallies->slot_count; at++) {
 		const struct cy_tally_slot *slot = &tallies->slots[at & (tallies->slot_count - 1)];
@@ -74,8 +75,10 @@ bool cy_tallies_flush(struct cy_tallies *tallies)
 {
 	const struct cy_tally_request *end = tallies->queue + tallies->queued;
 	tallies->queued = tallies->queued_words.count = 0;
-	for (const struct cy_tally_request *request = tallies->queue; tallies->slots && request < end; request++) {
-		const struct cy_tally *tally = tallies->slots[request->hash & (tallies->slot_count - 1)].tally;
+	for (const struct cy_tally_request *request = tallies->queue;
+	     tallies->slots && request < end; request++) {
+		const struct cy_tally *tally =
+			tallies->slots[request->hash & (tallies->slot_count - 1)].tally;
 		if (!tally)
 			continue;
 		__builtin_prefetch(tally);
@@ -83,7 +86,8 @@ bool cy_tallies_flush(struct cy_tallies *tallies)
 		__builtin_prefetch(tally->words + request->length);
 	}
 	for (const struct cy_tally_request *request = tallies->queue; request < end; request++) {
-		struct cy_words key = { tallies->queued_words.items + request->start, request->length };
+		struct cy_words key = { tallies->queued_words.items + request->start,
+					request->length };
 		struct cy_tally *tally = find_or_add(tallies, key, request->hash);
 		if (!tally)
 			return false;

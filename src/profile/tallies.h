@@ -32,7 +32,9 @@ struct cy_tally_request {
 	size_t start, length; // among the queued words
 };
 
-enum { CY_TALLY_QUEUE = 32 };
+enum {
+	CY_TALLY_QUEUE = 32
+};
 
 struct cy_tallies {
 	struct cy_arena arena;
@@ -69,13 +71,15 @@ CY_INLINE uint32_t *cy_tallies_room(struct cy_tallies *tallies, size_t most)
 	return cy_u32_vec_reserve(words, words->count + most) ? words->items + words->count : NULL;
 }
 
-CY_MUST_USE CY_INLINE bool cy_tallies_queue(struct cy_tallies *tallies, size_t length, uint64_t weight)
+CY_MUST_USE CY_INLINE bool cy_tallies_queue(struct cy_tallies *tallies, size_t length,
+					    uint64_t weight)
 {
 	struct cy_u32_vec *words = &tallies->queued_words;
 	uint64_t hash = cy_hash_words((struct cy_words){ words->items + words->count, length });
 	if (tallies->slots)
 		__builtin_prefetch(&tallies->slots[hash & (tallies->slot_count - 1)]);
-	tallies->queue[tallies->queued++] = (struct cy_tally_request){ hash, weight, words->count, length };
+	tallies->queue[tallies->queued++] =
+		(struct cy_tally_request){ hash, weight, words->count, length };
 	words->count += length;
 	return tallies->queued < CY_TALLY_QUEUE || cy_tallies_flush(tallies);
 }

@@ -13,21 +13,26 @@ static const struct cy_map *find_map(const struct cy_replay *replay, const struc
 	return map;
 }
 
-CY_INLINE bool is_known(const struct cy_known_place *known, const struct cy_space *space, uint64_t address)
+CY_INLINE bool is_known(const struct cy_known_place *known, const struct cy_space *space,
+			uint64_t address)
 {
 	return !((known->address ^ address) | (known->generation ^ space->generation));
 }
 
-__attribute__((noinline)) static void look_up(struct cy_replay *replay, const struct cy_space *space,
-					      uint64_t address, struct cy_known_pair *pair)
+__attribute__((noinline)) static void look_up(struct cy_replay *replay,
+					      const struct cy_space *space, uint64_t address,
+					      struct cy_known_pair *pair)
 {
 	const struct cy_map *map = find_map(replay, space, address);
 	const struct cy_function *function = NULL;
-	struct cy_error *err = map ? cy_objects_find_function(replay->objects, map->object, address - map->bias, &function) : NULL;
+	struct cy_error *err = map ? cy_objects_find_function(replay->objects, map->object,
+							      address - map->bias, &function)
+				   : NULL;
 	if (CY_UNLIKELY(err))
 		replay->failure = cy_error_first(replay->failure, err);
 	pair->ways[1] = pair->ways[0];
-	pair->ways[0] = (struct cy_known_place){ address, space->generation, function ? function->id + 1 : 0, map, function };
+	pair->ways[0] = (struct cy_known_place){ address, space->generation,
+						 function ? function->id + 1 : 0, map, function };
 }
 
 // Null for the modes of guests and hypervisors, whose maps are not known.
@@ -39,7 +44,8 @@ CY_INLINE const struct cy_space *space_of(const struct cy_replay *replay, const 
 	return mode == CY_MODE_KERNEL ? &replay->kernel : NULL;
 }
 
-CY_INLINE struct cy_place locate(struct cy_replay *replay, const struct cy_hit *hit, enum cy_mode mode, uint64_t address)
+CY_INLINE struct cy_place locate(struct cy_replay *replay, const struct cy_hit *hit,
+				 enum cy_mode mode, uint64_t address)
 {
 	const struct cy_space *space = space_of(replay, hit, mode);
 	if (CY_UNLIKELY(!space))
@@ -51,7 +57,8 @@ CY_INLINE struct cy_place locate(struct cy_replay *replay, const struct cy_hit *
 		look_up(replay, space, address, pair);
 		known = &pair->ways[0];
 	}
-	return (struct cy_place){ address, known->map, known->function, known->function_number, mode };
+	return (struct cy_place){ address, known->map, known->function, known->function_number,
+				  mode };
 }
 
 struct cy_place cy_replay_leaf(struct cy_replay *replay, const struct cy_hit *hit)
@@ -121,8 +128,8 @@ static size_t locate_calls(struct cy_replay *replay, const struct cy_hit *hit)
 	size_t depth = locate_chain(replay, hit, kernel_part);
 	uint64_t leaf = hit->mode == CY_MODE_USER ? sample->ip : sample->branches[0].to;
 	for (size_t i = 0; i <= sample->branch_count && depth < replay->options.max_stack; i++)
-		replay->stack.items[depth++] = locate(replay, hit, CY_MODE_USER,
-						      i ? sample->branches[i - 1].from : leaf);
+		replay->stack.items[depth++] =
+			locate(replay, hit, CY_MODE_USER, i ? sample->branches[i - 1].from : leaf);
 	return depth;
 }
 

@@ -2,7 +2,9 @@
 
 #include "replay/state.h"
 
-enum { DEFAULT_MAX_STACK = 127 };
+enum {
+	DEFAULT_MAX_STACK = 127
+};
 #define LOOKAHEAD ((size_t)6)
 #define CACHE_LINE ((size_t)64)
 #define LINES_AHEAD 6
@@ -151,7 +153,8 @@ CY_INLINE void fetch_ahead(const struct cy_replay *replay, const struct cy_batch
 		cy_cursor_u64(&body);
 	uint64_t ip = cy_cursor_u64(&body);
 	__builtin_prefetch(cy_known_pair_of(replay, (int32_t)cy_cursor_u32(&body), ip));
-	for (size_t line = 0; line < CY_MIN(body.left, LINES_AHEAD * CACHE_LINE); line += CACHE_LINE)
+	for (size_t line = 0; line < CY_MIN(body.left, LINES_AHEAD * CACHE_LINE);
+	     line += CACHE_LINE)
 		__builtin_prefetch(body.at + line);
 }
 

@@ -17,7 +17,9 @@ struct cy_known_pair {
 	struct cy_known_place ways[2];
 };
 
-enum { CY_KNOWN_PAIR_BITS = 16 };
+enum {
+	CY_KNOWN_PAIR_BITS = 16
+};
 
 // A counter that samples read: an event's id and, where it is inherited, the thread.
 struct cy_counter_key {
@@ -72,10 +74,12 @@ struct cy_replay {
 
 // Where an address would be known. It takes only what a record says, so that the entry can be
 // fetched ahead of its use; the kernel's addresses are the same in every process.
-CY_INLINE struct cy_known_pair *cy_known_pair_of(const struct cy_replay *replay, int32_t pid, uint64_t address)
+CY_INLINE struct cy_known_pair *cy_known_pair_of(const struct cy_replay *replay, int32_t pid,
+						 uint64_t address)
 {
 	uint64_t owner = (int64_t)address < 0 ? 0 : (uint64_t)pid << 40;
-	return &replay->known_places[(address + owner) * 0x9e3779b97f4a7c15 >> (64 - CY_KNOWN_PAIR_BITS)];
+	return &replay->known_places[(address + owner) * 0x9e3779b97f4a7c15 >>
+				     (64 - CY_KNOWN_PAIR_BITS)];
 }
 
 // mappings.c
