@@ -24,7 +24,7 @@ enum {
 // Tables of masks are indexed by bit, the others by value.
 static const char *const ops[] = { "N/A", "LOAD", "STORE", "PFETCH", "EXEC" };
 static const char *const snoops[] = { "N/A", "None", "Hit", "Miss", "HitM", "Fwd", "Peer" };
-static const char *const tlbs[] = { [3] = "L1", "L2", "Walker", "Fault" };
+static const char *const tlbs[] = { "N/A", [3] = "L1", "L2", "Walker", "Fault" };
 static const char *const blockers[] = { [1] = "Data", "Addr" };
 
 static const char *const level_places[] = {

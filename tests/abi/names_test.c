@@ -50,6 +50,7 @@ static void the_other_fields_have_names(void **state)
 	expect(cy_data_src_write_lock, AT(2, 24), "Yes");
 	expect(cy_data_src_write_lock, AT(3, 24), "N/A");
 	expect(cy_data_src_write_tlb, AT(0x1a, 26), "L1 or L2 hit");
+	expect(cy_data_src_write_tlb, AT(0x09, 26), "N/A or L1");
 	expect(cy_data_src_write_blocked, AT(6, 40), " Data Addr");
 	expect(cy_data_src_write_blocked, AT(7, 40), " N/A");
 }
