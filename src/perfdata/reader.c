@@ -118,6 +118,7 @@ static void scan_on(struct reader *reader, struct slot *slot)
 {
 	struct cy_recording_part *part = &reader->recording.parts.items[reader->part];
 	bool ended = false;
+	reader->released_to = 0; // a damaged or late record may be earlier than those released
 	struct cy_error *err = scan(reader, &part->stream, slot, &ended);
 	slot->bytes_done = reader->earlier_parts_size + part->stream.offset;
 	if (!err && !ended)
