@@ -21,7 +21,7 @@ static const struct cy_option options[] = {
 	{ 0, "json", NULL, "write JSON", CY_SETS(struct settings, json) },
 	{ 'f', "force", NULL, "a recording is read whoever owns it", CY_ACCEPTED },
 	{ 'v', "verbose", NULL, "there is no more to say", CY_ACCEPTED },
-	{ 'm', "kernel-maps", NULL, "-k shows the kernel's build id", CY_REFUSED },
+	CY_REFUSE('m', "kernel-maps", "-k shows the kernel's build id"),
 	{ 0 },
 };
 
@@ -70,9 +70,7 @@ static struct cy_error *write_running_kernel(struct cy_out *out, bool json)
 
 static struct cy_error *write_recording(struct cy_out *out, struct settings *settings)
 {
-	// Symbols are not needed, so they are sought where there are none.
-	settings->input.symbols.symfs = "/dev";
-	settings->input.symbols.kallsyms = "/dev/null";
+	settings->input.symbols.nameless = true;
 	CY_SCOPED(cy_input) input = { 0 };
 	CY_TRY(cy_input_init(&input, &settings->input, true));
 	// Without a table, the ids are in the records. Hits inside a hardware trace are not known.
@@ -108,13 +106,10 @@ static struct cy_error *list_build_ids(struct cy_args args)
 {
 	struct settings settings = { 0 };
 	CY_TRY(cy_options_parse(&cy_buildid_list_command, &args, &settings));
-	if (args.count)
-		return cy_error_advise(cy_error_usage("unexpected argument '%s'", args.items[0]),
-				       "name the file with -i");
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);
 	struct cy_error *err = write_input(&out, &settings);
-	return cy_error_first(err, cy_out_flush(&out));
+	return cy_error_first(cy_out_flush(&out), err);
 }
 
 static int run(struct cy_args args)
@@ -124,11 +119,11 @@ static int run(struct cy_args args)
 
 const struct cy_command cy_buildid_list_command = {
 	.name = "buildid-list",
-	.summary = "List the build ids of a recording's binaries",
+	.summary = "list the build ids of a recording's binaries",
 	.usage = "[OPTIONS]",
 	.description =
 		"Lists the binaries that a recording needs for its symbols, each with its build id.\n"
-		"Given an ELF file, it shows that file's build id.\n",
+		"Given an ELF file, it shows that file's build id.",
 	.examples = "cyclops buildid-list -H\n"
 		    "cyclops buildid-list -i /bin/sh\n",
 	.groups = (const struct cy_option_group[]){ { "Options", options }, { 0 } },

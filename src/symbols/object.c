@@ -10,6 +10,9 @@
 #include "symbols/locate.h"
 #include "symbols/plt.h"
 
+// A recording from another machine may find every one of its binaries stale.
+static const size_t most_stale_named = 3;
+
 // A table, and the functions that were made of those of its symbols that were hit.
 struct listing {
 	struct cy_symbol_table table;
@@ -52,7 +55,7 @@ struct cy_objects {
 	struct cy_strings strings;
 	struct object_map known;
 	struct function_vec functions;
-	struct cy_u64_map stale_paths; // those that the user was told of
+	struct cy_u64_map stale_paths; // of the binaries found to be another build
 	struct cy_kernel_lists kernel_lists;
 };
 
@@ -95,10 +98,20 @@ static void symbols_deinit(struct cy_object_symbols *symbols)
 	cy_file_deinit(&symbols->jit_map);
 }
 
+static void warn_of_more_stale(const struct cy_objects *objects)
+{
+	if (objects->stale_paths.count > most_stale_named)
+		cy_warn(objects->options.warnings,
+			"%zu binaries in all are not the builds that were recorded; "
+			"'cyclops buildid-list' lists those that are needed",
+			objects->stale_paths.count);
+}
+
 void cy_objects_destroy(struct cy_objects *objects)
 {
 	if (!objects)
 		return;
+	warn_of_more_stale(objects);
 	CY_MAP_FOR_EACH(slot, &objects->known)
 		if (slot->value->symbols)
 			symbols_deinit(slot->value->symbols);
@@ -166,7 +179,7 @@ static bool has_files(const struct cy_object *object)
 static void warn_of_stale(struct cy_objects *objects, const struct cy_object *object)
 {
 	uint64_t *times = cy_u64_map_at(&objects->stale_paths, (uintptr_t)object->is.path);
-	if (times && (*times)++)
+	if (!times || (*times)++ || objects->stale_paths.count > most_stale_named)
 		return;
 	cy_warn(objects->options.warnings,
 		"%s is not the build that was recorded (build id %s), so its functions have no "
@@ -279,6 +292,8 @@ static struct cy_error *load(struct cy_objects *objects, struct cy_object *objec
 	struct cy_object_symbols *symbols = symbols_of(objects, object);
 	CY_TRY_ALLOC(symbols);
 	symbols->loaded = true;
+	if (objects->options.nameless)
+		return NULL;
 	CY_TRY(add_symbols(objects, object));
 	CY_TRY_ALLOC(listing_index(&symbols->own, &objects->options));
 	if (symbols->layout) {

@@ -51,6 +51,7 @@ struct cy_function {
 struct cy_objects_options {
 	const char *symfs;    // look for every file under this folder, and nowhere else
 	const char *kallsyms; // take the kernel's symbols from this file
+	bool nameless;	      // look for no symbols at all, so that no offset has a function
 	bool mangled;	      // leave names as the linker has them
 	bool with_parameters; // demangle C++ names with their parameters
 	struct cy_warnings *warnings;
@@ -63,6 +64,7 @@ struct cy_objects;
 
 struct cy_error *cy_objects_create(const struct cy_objects_options *options,
 				   struct cy_objects **ret);
+// Warns of how many stale binaries there were beyond the few that were named.
 void cy_objects_destroy(struct cy_objects *objects);
 CY_DEFINE_AUTO(cy_objects);
 
@@ -72,7 +74,7 @@ struct cy_error *cy_objects_get(struct cy_objects *objects,
 				struct cy_object **ret);
 
 // Sets *ret to the function that holds the offset, or to null. A missing or stale binary is no
-// error, though the second is warned of, once.
+// error, though the first few stale ones are warned of, once each.
 struct cy_error *cy_objects_find_function(struct cy_objects *objects, struct cy_object *object,
 					  uint64_t offset, const struct cy_function **ret);
 

@@ -136,6 +136,21 @@ class Binaries(SymbolsTest):
         self.assertEqual(self.said.count(f"{self.app} is not the build that was recorded"), 1)
         self.assertIn("--symfs", self.said)
 
+    def test_many_other_builds_are_counted(self):
+        self.build(id="cd" * 20)
+        for n in range(8):
+            self.hit("inner", path=shutil.copy(self.app, self.folder / f"copy-{n}"))
+        self.assertEqual(self.names(), [UNKNOWN] * 8)
+        self.assertEqual(len(self.said.splitlines()), 4)
+        self.assertIn("8 binaries in all", self.said)
+
+    def test_listing_build_ids_looks_at_no_binary(self):
+        self.build(id="cd" * 20)
+        self.hit("inner")
+        self.write("perf.data", self.rec.file())
+        result = self.cyclops("buildid-list", "-H")
+        self.assertEqual((result.stdout, result.stderr), (f"{BUILD_ID} {self.app}\n", ""))
+
     def test_both_caches_outlive_a_rebuild(self):
         for place in (f"home/.debug/.build-id/ab/{BUILD_ID[2:]}/elf",
                       f"home/.cache/cyclops/objects-v1/{BUILD_ID}/elf"):
