@@ -25,7 +25,7 @@ struct cy_relay {
 // Whether this process may run on more than one CPU, so that a second thread is of any use.
 bool cy_threads_help(void);
 
-// Starts a thread that receives no signals. False if there is none to be had.
+// Starts a thread that receives no signals but SIGBUS. False if there is none to be had.
 bool cy_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 // False if no thread could be started; the caller then does both sides' work itself.

@@ -118,9 +118,6 @@ static struct cy_error *list_events(struct cy_args args)
 {
 	struct settings settings = { 0 };
 	CY_TRY(cy_options_parse(&cy_evlist_command, &args, &settings));
-	if (args.count)
-		return cy_error_advise(cy_error_usage("unexpected argument '%s'", args.items[0]),
-				       "name the recording with -i");
 	if (settings.groups && (settings.verbose || settings.frequency || settings.trace_fields))
 		return cy_error_usage("-g cannot be combined with -v, -F or --trace-fields");
 	if (settings.json && settings.trace_fields)
@@ -137,7 +134,7 @@ static struct cy_error *list_events(struct cy_args args)
 		write_groups(&out, input.header);
 	else
 		err = write_events(&out, &settings, input.header);
-	return cy_error_first(err, cy_out_flush(&out));
+	return cy_error_first(cy_out_flush(&out), err);
 }
 
 static int run(struct cy_args args)
@@ -147,9 +144,9 @@ static int run(struct cy_args args)
 
 const struct cy_command cy_evlist_command = {
 	.name = "evlist",
-	.summary = "List the events of a recording",
+	.summary = "list the events of a recording",
 	.usage = "[OPTIONS]",
-	.description = "Lists the events that a recording holds, and how each was sampled.\n",
+	.description = "Lists the events that a recording holds, and how each was sampled.",
 	.examples = "cyclops evlist\n"
 		    "cyclops evlist -v -i old.data\n",
 	.groups = option_groups,

@@ -13,6 +13,14 @@ static struct cy_error *skip_traces(void *settings, const char *value)
 	return NULL;
 }
 
+static struct cy_error *limit_stacks(void *settings, const char *value)
+{
+	uint64_t *limit = &((struct cy_input_settings *)settings)->max_stack;
+	if (!cy_text_to_number(cy_text_of(value), limit) || !*limit)
+		return cy_error_usage("'%s' is not a whole number of 1 or more", value);
+	return NULL;
+}
+
 const struct cy_option cy_input_options[] = {
 	{ 'i', "input", "FILE", "the recording, or - for standard input (default: perf.data)",
 	  SETS(path) },
@@ -27,10 +35,10 @@ const struct cy_option cy_symbol_options[] = {
 	  SETS(symbols.kallsyms) },
 	{ 0, "demangle", NULL, "demangle C++ and Rust names (default: on)", SETS(demangle) },
 	{ 0, "max-stack", "N", "use at most N frames of each stack, from the leaf (default: 127)",
-	  SETS(max_stack) },
+	  CY_CALLS(limit_stacks) },
 	{ 0, "no-itrace", NULL, "skip hardware traces without a warning", CY_CALLS(skip_traces) },
-	{ 0, "itrace", NULL, "hardware traces are not decoded", CY_REFUSED },
-	{ 'k', "vmlinux", NULL, "use --kallsyms", CY_REFUSED },
+	CY_REFUSE(0, "itrace", "hardware traces are not decoded"),
+	CY_REFUSE('k', "vmlinux", "use --kallsyms"),
 	{ 0 },
 };
 
@@ -64,6 +72,7 @@ struct cy_error *cy_input_init(struct cy_input *input, const struct cy_input_set
 			       bool with_progress)
 {
 	*input = (struct cy_input){ 0 };
+	cy_explain_lost_files();
 	CY_TRY(open_recording(settings->path, &input->source));
 	input->header = input->source->header;
 	CY_TRY(cy_filter_init(&input->filter, &settings->filter, input->header));

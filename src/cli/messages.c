@@ -1,10 +1,13 @@
 #include "cli/messages.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <time.h>
 
+#include "base/file.h"
 #include "base/out.h"
 
 enum {
@@ -101,4 +104,25 @@ int cy_exit_status(struct cy_error *err)
 	if (owned->advice)
 		write_message("  ", owned->advice);
 	return owned->kind == CY_ERROR_USAGE ? CY_EXIT_USAGE : CY_EXIT_FAILED;
+}
+
+static void end_for_lost_file(int signal)
+{
+	static const char message[] =
+		"\ncyclops: the recording, or a file with its symbols, was cut short or became "
+		"unreadable while it was being read\n"
+		"  the output is incomplete; try again when nothing is writing to the file\n";
+	// Both threads may run into the gap at once.
+	static atomic_flag said = ATOMIC_FLAG_INIT;
+	while (atomic_flag_test_and_set(&said))
+		pause();
+	// The first newline leaves a progress bar or a half-written line behind.
+	size_t skipped = !isatty(STDERR_FILENO);
+	cy_write_all(STDERR_FILENO, message + skipped, sizeof(message) - 1 - skipped);
+	_exit(CY_EXIT_FAILED);
+}
+
+void cy_explain_lost_files(void)
+{
+	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = end_for_lost_file }, NULL);
 }

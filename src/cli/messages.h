@@ -14,6 +14,10 @@ enum {
 // Prints and destroys the error, if there is one, and returns the exit status that goes with it.
 int cy_exit_status(struct cy_error *err);
 
+// Recordings and binaries are mapped, so reading one that has been cut short meanwhile raises
+// SIGBUS. From this call on, that ends the program with a message and CY_EXIT_FAILED.
+void cy_explain_lost_files(void);
+
 // One line, after "cyclops: ".
 CY_PRINTF(1, 2) void cy_say(const char *format, ...);
 

@@ -89,8 +89,8 @@ static struct cy_error *store(struct match match, const char *value)
 		return value ? parse_real(value, field) : NULL;
 	case CY_OPTION_CALL:
 		return option->call(match.settings, value);
-	case CY_OPTION_ACCEPTED:
-		return NULL;
+	case CY_OPTION_ACCEPTED: // it asks for what is done anyway, so its opposite is not built
+		return match.negated ? cy_error_usage("its opposite is not supported") : NULL;
 	case CY_OPTION_REFUSED:
 		break;
 	}
@@ -235,6 +235,16 @@ static struct cy_error *parse_short(struct parser *parser, const char *letters)
 	return NULL;
 }
 
+static struct cy_error *unexpected_word(const struct parser *parser, const char *word)
+{
+	const struct cy_command *command = parser->command;
+	const struct cy_option *input = find_short(parser, 'i').option;
+	struct cy_error *err = cy_error_usage("unexpected argument '%s'", word);
+	if (input && input->value)
+		return cy_error_advise(err, "name the file to read with -i");
+	return cy_error_advise(err, "usage: cyclops %s %s", command->name, command->usage);
+}
+
 struct cy_error *cy_options_parse(const struct cy_command *command, struct cy_args *args,
 				  void *settings)
 {
@@ -246,8 +256,6 @@ struct cy_error *cy_options_parse(const struct cy_command *command, struct cy_ar
 		CY_TRY(word[1] == '-' ? parse_long(&parser, word + 2)
 				      : parse_short(&parser, word + 1));
 	}
-	if (args->count && !command->takes_words)
-		return cy_error_advise(cy_error_usage("unexpected argument '%s'", args->items[0]),
-				       "usage: cyclops %s %s", command->name, command->usage);
-	return NULL;
+	return args->count && !command->takes_words ? unexpected_word(&parser, args->items[0])
+						    : NULL;
 }

@@ -66,41 +66,40 @@ static const struct cy_option choice_options[] = {
 #define NO_SCRIPTS "pipe the output to your script instead"
 
 static const struct cy_option refused_options[] = {
-	{ 'a', "all-cpus", .help = "record first, with 'cyclops record -a'", CY_REFUSED },
-	{ 'd', "debug-mode", CY_REFUSED },
-	{ 'D', "dump-raw-trace", .help = "the --show-*-events options print the other records",
-	  CY_REFUSED },
-	{ 'g', "gen-script", .help = NO_SCRIPTS, CY_REFUSED },
-	{ 'l', "list", .help = NO_SCRIPTS, CY_REFUSED },
-	{ 's', "script", .help = NO_SCRIPTS, CY_REFUSED },
-	{ 'L', "Latency", CY_REFUSED },
-	{ 0, "demangle-kernel", CY_REFUSED },
-	{ 0, "addr-range", CY_REFUSED },
-	{ 0, "addr2line", CY_REFUSED },
-	{ 0, "call-ret-trace", CY_REFUSED },
-	{ 0, "call-trace", CY_REFUSED },
-	{ 0, "dlarg", CY_REFUSED },
-	{ 0, "dlfilter", CY_REFUSED },
-	{ 0, "dump-unsorted-raw-trace", CY_REFUSED },
-	{ 0, "full-source-path", CY_REFUSED },
-	{ 0, "graph-function", CY_REFUSED },
-	{ 0, "guest-code", CY_REFUSED },
-	{ 0, "guestkallsyms", CY_REFUSED },
-	{ 0, "guestmodules", CY_REFUSED },
-	{ 0, "guestmount", CY_REFUSED },
-	{ 0, "guestvmlinux", CY_REFUSED },
-	{ 0, "inline", CY_REFUSED },
-	{ 0, "insn-trace", CY_REFUSED },
-	{ 0, "list-dlfilters", CY_REFUSED },
-	{ 0, "max-blocks", CY_REFUSED },
-	{ 0, "no-merge-callchains", .help = "deferred call chains are always merged", CY_REFUSED },
-	{ 0, "per-event-dump", CY_REFUSED },
-	{ 0, "show-on-off-events", CY_REFUSED },
-	{ 0, "stitch-lbr", CY_REFUSED },
-	{ 0, "switch-off", CY_REFUSED },
-	{ 0, "switch-on", CY_REFUSED },
-	{ 0, "unwind-style", CY_REFUSED },
-	{ 0, "xed", CY_REFUSED },
+	CY_REFUSE('a', "all-cpus", "record first, with 'cyclops record -a'"),
+	CY_REFUSE('d', "debug-mode"),
+	CY_REFUSE('D', "dump-raw-trace", "the --show-*-events options print the other records"),
+	CY_REFUSE('g', "gen-script", NO_SCRIPTS),
+	CY_REFUSE('l', "list", NO_SCRIPTS),
+	CY_REFUSE('s', "script", NO_SCRIPTS),
+	CY_REFUSE('L', "Latency"),
+	CY_REFUSE(0, "demangle-kernel"),
+	CY_REFUSE(0, "addr-range"),
+	CY_REFUSE(0, "addr2line"),
+	CY_REFUSE(0, "call-ret-trace"),
+	CY_REFUSE(0, "call-trace"),
+	CY_REFUSE(0, "dlarg"),
+	CY_REFUSE(0, "dlfilter"),
+	CY_REFUSE(0, "dump-unsorted-raw-trace"),
+	CY_REFUSE(0, "full-source-path"),
+	CY_REFUSE(0, "graph-function"),
+	CY_REFUSE(0, "guest-code"),
+	CY_REFUSE(0, "guestkallsyms"),
+	CY_REFUSE(0, "guestmodules"),
+	CY_REFUSE(0, "guestmount"),
+	CY_REFUSE(0, "guestvmlinux"),
+	CY_REFUSE(0, "inline"),
+	CY_REFUSE(0, "insn-trace"),
+	CY_REFUSE(0, "list-dlfilters"),
+	CY_REFUSE(0, "max-blocks"),
+	CY_REFUSE(0, "no-merge-callchains", "deferred call chains are always merged"),
+	CY_REFUSE(0, "per-event-dump"),
+	CY_REFUSE(0, "show-on-off-events"),
+	CY_REFUSE(0, "stitch-lbr"),
+	CY_REFUSE(0, "switch-off"),
+	CY_REFUSE(0, "switch-on"),
+	CY_REFUSE(0, "unwind-style"),
+	CY_REFUSE(0, "xed"),
 	{ 0 },
 };
 
@@ -134,7 +133,7 @@ static struct cy_error *print_recording(struct cy_out *out, const struct setting
 	if (settings->header || settings->only_header)
 		cy_render_header(out, input.header, settings->full_header);
 	if (settings->only_header)
-		return NULL;
+		return cy_header_check(input.header);
 	return cy_render_script(out, input.replay, &input.filter, &settings->script);
 }
 
@@ -149,7 +148,7 @@ static struct cy_error *script(struct cy_args args)
 	cy_out_init(&out, STDOUT_FILENO);
 	out.write_behind = true;
 	struct cy_error *err = print_recording(&out, &settings);
-	return cy_error_first(err, cy_out_flush(&out));
+	return cy_error_first(cy_out_flush(&out), err);
 }
 
 static int run(struct cy_args args)

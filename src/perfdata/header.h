@@ -109,6 +109,13 @@ struct cy_error *cy_header_add_record(struct cy_header *header, const struct cy_
 struct cy_error *cy_header_read_file(struct cy_header *header, struct cy_cursor file,
 				     struct cy_cursor *records);
 
+// For those who read the header alone: `damage` as an error, if there is any.
+static inline struct cy_error *cy_header_check(const struct cy_header *header)
+{
+	return header->damage ? cy_error_damaged("the recording is incomplete: %s", header->damage)
+			      : NULL;
+}
+
 static inline bool cy_header_has(const struct cy_header *header, enum cy_feature bit)
 {
 	return header->features[bit].at;

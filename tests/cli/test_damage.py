@@ -1,6 +1,7 @@
 """A damaged recording gives what is whole and says where it ends; nothing crashes or hangs."""
 
 import itertools
+import os
 import random
 import re
 
@@ -71,6 +72,49 @@ class CutShort(ProgramTest):
         self.write("perf.data", data[:data.index(self.rec.records[20]) + 5])
         self.assertEqual(self.lines("report", "--stdio", "-n", "-s", "comm", status=DAMAGED),
                          ["100.00% 20 :100"])
+
+    def test_the_header_alone_says_that_it_is_incomplete(self):
+        self.write("perf.data", self.rec.unfinished_file())
+        for command in ("script", "report"):
+            result = self.cyclops(command, "--header-only", status=DAMAGED)
+            self.assertIn("did not finish", result.stderr)
+
+    def test_damage_does_not_hide_a_full_disk(self):
+        self.write("perf.data", self.rec.unfinished_file())
+        with open("/dev/full", "wb") as full:
+            self.assertIn("cannot write", self.cyclops("script", stdout=full, status=1).stderr)
+
+
+class LargeRecording(ProgramTest):
+    """Large enough for several chunks of memory, and for a thread that reads ahead."""
+
+    def add_samples(self, rec, count):
+        rec.sample(APP, time=5)
+        rec.records += rec.records[-1:] * (count - 1)
+
+    def test_a_file_that_is_cut_while_it_is_read(self):
+        rec = Recording()
+        rec.event()
+        for _ in range(20):
+            self.add_samples(rec, 20_000)
+            rec.round()
+        path = self.write("perf.data", rec.file())
+        process = self.start(self.program, "script")
+        process.stdout.read(1)  # it now waits for room in the pipe
+        os.truncate(path, 0)
+        errors = process.communicate()[1].decode()
+        self.assertEqual(process.returncode, 1)
+        self.assertEqual(errors.count("cut short"), 1)
+
+    def test_one_time_far_in_the_future_loses_no_later_sample(self):
+        rec = Recording()
+        rec.event()
+        rec.sample(APP, time=1 << 62)
+        rec.round()
+        rec.round()
+        self.add_samples(rec, 200_000)
+        result = self.cyclops("script", "-F", "ip", input=rec.pipe())
+        self.assertEqual(result.stdout.count(f"{APP:x}"), 200_001)
 
 
 class NotARecording(ProgramTest):

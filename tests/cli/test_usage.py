@@ -66,5 +66,13 @@ class Mistakes(ProgramTest):
         self.assertRegex(self.complaint("record", "-c", "many", "true"), "--count.*'many'")
         self.assertRegex(self.complaint("report", "--stdio=yes"), "--stdio.*takes no value")
 
+    def test_what_cannot_be_done_is_not_ignored(self):
+        self.assertRegex(self.complaint("report", "--no-skip-empty"), "skip-empty.*not supported")
+        self.assertRegex(self.complaint("script", "--max-stack", "0"), "--max-stack.*1 or more")
+
+    def test_a_file_named_without_its_option(self):
+        for command in ("report", "script", "evlist", "buildid-list"):
+            self.assertIn("with -i", self.complaint(command, "old.data"))
+
     def test_control_characters_are_not_echoed(self):
         self.assertNotIn("\033", self.complaint("\033[2J"))
