@@ -3,6 +3,7 @@
 #include "cli/input.h"
 #include "cli/messages.h"
 #include "profile/dependencies.h"
+#include "symbols/elf_file.h"
 #include "symbols/host.h"
 
 struct settings {
@@ -93,12 +94,14 @@ static struct cy_error *write_input(struct cy_out *out, struct settings *setting
 {
 	if (settings->kernel)
 		return write_running_kernel(out, settings->json);
-	struct cy_dependency file = { .path = settings->input.path };
-	if (file.path && strcmp(file.path, "-") != 0)
-		file.id = cy_file_build_id(file.path);
-	if (!file.id.size)
+	const char *path = settings->input.path;
+	CY_AUTO(cy_elf) *elf = path && strcmp(path, "-") != 0 ? cy_elf_open(path) : NULL;
+	if (!elf)
 		return write_recording(out, settings);
-	write_one(out, file, settings->json);
+	if (!elf->build_id.size)
+		return cy_error_advise(cy_error_new("%s has no build id", path),
+				       "link it with -Wl,--build-id");
+	write_one(out, (struct cy_dependency){ elf->build_id, path }, settings->json);
 	return NULL;
 }
 

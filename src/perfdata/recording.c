@@ -138,6 +138,18 @@ static struct cy_error *open_directory(struct cy_recording *recording,
 	return open_directory_parts(recording, folder);
 }
 
+static struct cy_error *open_lone_file(struct cy_recording *recording,
+				       struct cy_recording_part *part)
+{
+	CY_TRY(open_file(recording, part));
+	if (!cy_header_has(&recording->header, CY_FEATURE_DIR_FORMAT) ||
+	    recording->header.layout == CY_LAYOUT_PIPE)
+		return NULL;
+	return cy_error_advise(
+		cy_error_new("it is only the header of a recording that is a directory"),
+		"name that directory: the samples are in its files data.N");
+}
+
 static struct cy_error *open_by_kind(struct cy_recording *recording, struct cy_recording_part *part)
 {
 	struct stat status;
@@ -147,7 +159,7 @@ static struct cy_error *open_by_kind(struct cy_recording *recording, struct cy_r
 	if (S_ISDIR(status.st_mode))
 		return open_directory(recording, part);
 	if (S_ISREG(status.st_mode))
-		return open_file(recording, part);
+		return open_lone_file(recording, part);
 	if (isatty(recording->fd))
 		return cy_error_new("it is a terminal, not a perf.data recording");
 	return open_piped(recording, part);

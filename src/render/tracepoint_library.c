@@ -113,7 +113,7 @@ void cy_trace_library_destroy(struct cy_trace_library *library)
 	free(library);
 }
 
-// No trial finds the data that makes a divisor zero, so only constants may be divisors.
+// No trial finds the data that leads to a division by zero, so a divisor must be another constant.
 static bool divides_safely(struct cy_text format)
 {
 	static const char label[] = "print fmt:";
@@ -132,7 +132,7 @@ static bool divides_safely(struct cy_text format)
 				cy_text_trim((struct cy_text){ at + 1, (size_t)(end - at - 1) });
 			uint64_t divisor;
 			if (!cy_text_take_prefix(&rest, "sizeof") &&
-			    !cy_text_take_number(&rest, &divisor))
+			    !(cy_text_take_number(&rest, &divisor) && divisor))
 				return false;
 		}
 	}

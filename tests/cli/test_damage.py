@@ -133,6 +133,10 @@ class NotARecording(ProgramTest):
                     # Advice is indented below the line.
                     self.assertRegex(result.stderr, rf"\Acyclops: .*{name}.*\n(  .*\n)?\Z")
 
+    def test_the_header_of_a_directory_is_not_taken_for_an_empty_recording(self):
+        self.write("data", varied_recording().directory()["data"])
+        self.assertIn("name that directory", self.cyclops("report", "-i", "data", status=1).stderr)
+
 
 class ChangedBytes(ProgramTest):
     COMMANDS = ("script --header --show-task-events --show-mmap-events", "report --stdio",

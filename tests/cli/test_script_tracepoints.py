@@ -77,8 +77,9 @@ class Tracepoints(ProgramTest):
         self.assertIn("format of 'fs:open'", result.stderr)
 
     def test_a_division_by_zero_is_survived(self):
-        for divisor in ("0", "(REC->result + 2)"):
-            result = self.script("-F", "event,trace", expression=f'"%d", REC->caller / {divisor}')
+        for value in ("REC->caller / 0", "REC->caller / (REC->result + 2)",
+                      "REC->result ? (REC->caller / 0) : 1"):
+            result = self.script("-F", "event,trace", expression=f'"%d", {value}')
             self.assertEqual(result.stdout, f"fs:open: {PLAIN}\n")
 
     def test_a_field_outside_the_data_is_not_read(self):

@@ -151,6 +151,11 @@ class Binaries(SymbolsTest):
         result = self.cyclops("buildid-list", "-H")
         self.assertEqual((result.stdout, result.stderr), (f"{BUILD_ID} {self.app}\n", ""))
 
+    def test_a_binary_without_a_build_id_is_said_to_have_none(self):
+        self.build(id=None)
+        result = self.cyclops("buildid-list", "-i", "app", status=1)
+        self.assertIn("app has no build id", result.stderr)
+
     def test_both_caches_outlive_a_rebuild(self):
         for place in (f"home/.debug/.build-id/ab/{BUILD_ID[2:]}/elf",
                       f"home/.cache/cyclops/objects-v1/{BUILD_ID}/elf"):
