@@ -26,27 +26,27 @@ struct cy_error *cy_online_cpus(struct cy_int_vec *cpus)
 
 static const struct {
 	const char *id, *cpus;
-} place_files[CY_PLACE_LEVELS] = {
-	[CY_PLACE_CORE] = { "core_id", "thread_siblings_list" },
-	[CY_PLACE_DIE] = { "die_id", "die_cpus_list" },
-	[CY_PLACE_SOCKET] = { "physical_package_id", "core_siblings_list" },
+} place_files[CY_DOMAIN_LEVELS] = {
+	[CY_DOMAIN_CORE] = { "core_id", "thread_siblings_list" },
+	[CY_DOMAIN_DIE] = { "die_id", "die_cpus_list" },
+	[CY_DOMAIN_SOCKET] = { "physical_package_id", "core_siblings_list" },
 };
 
 static struct cy_cpu read_cpu(struct cy_arena *arena, int number)
 {
 	struct cy_cpu cpu;
-	for (size_t level = 0; level < CY_PLACE_LEVELS; level++) {
+	for (size_t level = 0; level < CY_DOMAIN_LEVELS; level++) {
 		int64_t id = -1;
 		cy_read_integer(&id, PLACE_FILE, cy_sysfs(), number, place_files[level].id);
-		cpu.places[level] = (struct cy_place){
+		cpu.domains[level] = (struct cy_domain){
 			.id = (int)id,
 			.cpus = cy_read_setting(arena, PLACE_FILE, cy_sysfs(), number,
 						place_files[level].cpus),
 		};
 	}
 	// A kernel that knows of no dies has one in each socket.
-	if (!cpu.places[CY_PLACE_DIE].cpus && cpu.places[CY_PLACE_SOCKET].cpus)
-		cpu.places[CY_PLACE_DIE] = (struct cy_place){ 0, cpu.places[CY_PLACE_SOCKET].cpus };
+	if (!cpu.domains[CY_DOMAIN_DIE].cpus && cpu.domains[CY_DOMAIN_SOCKET].cpus)
+		cpu.domains[CY_DOMAIN_DIE] = (struct cy_domain){ 0, cpu.domains[CY_DOMAIN_SOCKET].cpus };
 	return cpu;
 }
 

@@ -5,20 +5,20 @@
 #include "base/text.h"
 
 // A core, a die or a socket.
-struct cy_place {
+struct cy_domain {
 	int id;		  // -1 if unknown, as for a CPU that is offline
 	const char *cpus; // all that share it, as in "0-3,8", or null
 };
 
-enum cy_place_level {
-	CY_PLACE_CORE,
-	CY_PLACE_DIE,
-	CY_PLACE_SOCKET,
-	CY_PLACE_LEVELS
+enum cy_domain_level {
+	CY_DOMAIN_CORE,
+	CY_DOMAIN_DIE,
+	CY_DOMAIN_SOCKET,
+	CY_DOMAIN_LEVELS
 };
 
 struct cy_cpu {
-	struct cy_place places[CY_PLACE_LEVELS];
+	struct cy_domain domains[CY_DOMAIN_LEVELS];
 };
 
 CY_DEFINE_VEC(cy_cpu_vec, struct cy_cpu);

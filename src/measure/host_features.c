@@ -46,11 +46,11 @@ static bool contains(const struct cy_string_vec *texts, const char *wanted)
 }
 
 static struct cy_error *encode_places(struct cy_out *out, const struct cy_cpu_vec *cpus,
-				      enum cy_place_level level)
+				      enum cy_domain_level level)
 {
 	CY_SCOPED(cy_string_vec) lists = { 0 };
 	CY_FOR_EACH(cpu, cpus) {
-		const char *list = cpu->places[level].cpus;
+		const char *list = cpu->domains[level].cpus;
 		if (list && !contains(&lists, list))
 			CY_TRY_ALLOC(cy_string_vec_push(&lists, list));
 	}
@@ -62,17 +62,17 @@ static struct cy_error *encode_places(struct cy_out *out, const struct cy_cpu_ve
 static struct cy_error *encode_topology(struct cy_out *out, const struct cy_topology *topology)
 {
 	const struct cy_cpu_vec *cpus = &topology->cpus;
-	if (!cpus->items[topology->online.items[0]].places[CY_PLACE_SOCKET].cpus)
+	if (!cpus->items[topology->online.items[0]].domains[CY_DOMAIN_SOCKET].cpus)
 		return NULL;
-	CY_TRY(encode_places(out, cpus, CY_PLACE_SOCKET));
-	CY_TRY(encode_places(out, cpus, CY_PLACE_CORE));
+	CY_TRY(encode_places(out, cpus, CY_DOMAIN_SOCKET));
+	CY_TRY(encode_places(out, cpus, CY_DOMAIN_CORE));
 	CY_FOR_EACH(cpu, cpus) {
-		cy_encode_u32(out, (uint32_t)cpu->places[CY_PLACE_CORE].id);
-		cy_encode_u32(out, (uint32_t)cpu->places[CY_PLACE_SOCKET].id);
+		cy_encode_u32(out, (uint32_t)cpu->domains[CY_DOMAIN_CORE].id);
+		cy_encode_u32(out, (uint32_t)cpu->domains[CY_DOMAIN_SOCKET].id);
 	}
-	CY_TRY(encode_places(out, cpus, CY_PLACE_DIE));
+	CY_TRY(encode_places(out, cpus, CY_DOMAIN_DIE));
 	CY_FOR_EACH(cpu, cpus)
-		cy_encode_u32(out, (uint32_t)cpu->places[CY_PLACE_DIE].id);
+		cy_encode_u32(out, (uint32_t)cpu->domains[CY_DOMAIN_DIE].id);
 	return NULL;
 }
 

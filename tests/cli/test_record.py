@@ -255,3 +255,16 @@ class Files(RecordTest):
         header = self.cyclops("report", "--header-only").stdout
         self.assertIn("nrcpus online : 1\n", header)
         self.assertIn("nrcpus avail : 1024\n", header)
+
+
+class Profile(RecordTest):
+    def test_the_summary_shows_the_split_and_keeps_the_recording(self):
+        summary = self.cyclops("profile", "-o", "kept.data", "--", *self.split()).stdout
+        functions, _, paths = summary.partition("Path, from")
+        rows = re.findall(r"(?m)^ *([\d.]+)% +[\d.]+% +\S+ +(\w+) ", functions)
+        self.assert_split({name: float(share) for share, name in rows})
+        self.assertRegex(paths, r"% +sixty")
+        self.assert_split(self.report("-i", "kept.data"))
+
+    def test_it_returns_the_status_of_the_command(self):
+        self.cyclops("profile", "--", "sh", "-c", "exit 7", status=7)
