@@ -20,6 +20,9 @@ if get_option('b_sanitize') == 'none'
   add_project_arguments('-Wconversion', language: 'c')
 endif
 
+# GCC joins neighbouring small stores and loads into vectors, which then cannot be forwarded.
+add_project_arguments(cc.get_supported_arguments('-fno-tree-slp-vectorize'), language: 'c')
+
 libraries = [
   dependency('threads'),
   dependency('libelf'),

@@ -60,15 +60,25 @@ struct cy_record {
 };
 
 // Only the header's eight bytes are read; the caller vouches for the rest before using the body.
-CY_INLINE struct cy_record cy_record_at(const void *bytes, bool swapped)
+// The fields are stored one by one: a struct built aside and copied is read back wider than it was
+// written, and that stall costs more than the rest of a record's work.
+CY_INLINE void cy_record_init(struct cy_record *record, const void *bytes, bool swapped)
 {
 	struct cy_cursor header = cy_cursor_of(bytes, CY_RECORD_HEADER_SIZE, swapped);
+	record->type = cy_cursor_u32(&header);
+	record->misc = cy_cursor_u16(&header);
+	record->size = cy_cursor_u16(&header);
+	record->body.at = header.at;
+	record->body.left =
+		CY_MAX(record->size, (size_t)CY_RECORD_HEADER_SIZE) - CY_RECORD_HEADER_SIZE;
+	record->body.swapped = swapped;
+	record->body.failed = false;
+}
+
+CY_INLINE struct cy_record cy_record_at(const void *bytes, bool swapped)
+{
 	struct cy_record record;
-	record.type = cy_cursor_u32(&header);
-	record.misc = cy_cursor_u16(&header);
-	record.size = cy_cursor_u16(&header);
-	size_t body_size = CY_MAX(record.size, CY_RECORD_HEADER_SIZE) - CY_RECORD_HEADER_SIZE;
-	record.body = cy_cursor_of(header.at, body_size, swapped);
+	cy_record_init(&record, bytes, swapped);
 	return record;
 }
 

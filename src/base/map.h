@@ -64,7 +64,7 @@
 	CY_MAYBE_UNUSED __attribute__((noinline)) static bool name##_grow(struct name *map)      \
 	{                                                                                        \
 		struct name larger = { .count = map->count, .mask = map->mask * 2 + 1 };         \
-		larger.mask |= 15;                                                               \
+		larger.mask |= 63;                                                               \
 		larger.slots = cy_pages_alloc((larger.mask + 1) * sizeof(*map->slots));          \
 		if (!larger.slots)                                                               \
 			return false;                                                            \

@@ -39,7 +39,8 @@ static void use_first_buffer(struct cy_out *out)
 
 void cy_out_init(struct cy_out *out, int fd)
 {
-	*out = (struct cy_out){ .fd = fd };
+	memset(out, 0, offsetof(struct cy_out, first_buffer));
+	out->fd = fd;
 	use_first_buffer(out);
 }
 

@@ -43,7 +43,7 @@ struct cy_option {
 };
 
 // The last member of a row: where the option's value goes. The field's type chooses the kind.
-#define CY_SETS(type, field) \
+#define CY_SETS(type, field)                      \
 	.kind = _Generic(((type *)0)->field,      \
 		bool: CY_OPTION_FLAG,             \
 		enum cy_switch: CY_OPTION_SWITCH, \
@@ -57,10 +57,7 @@ struct cy_option {
 #define CY_REFUSED .kind = CY_OPTION_REFUSED
 
 // The whole row of a refused option. A third argument, if any, says what to use instead.
-#define CY_REFUSE(letter, name, ...)                                       \
-	{                                                                  \
-		letter, name, __VA_OPT__(.help = __VA_ARGS__, ) CY_REFUSED \
-	}
+#define CY_REFUSE(letter, name, ...) { letter, name, __VA_OPT__(.help = __VA_ARGS__, ) CY_REFUSED }
 
 // Options that belong together, perhaps in several commands. A zeroed row ends either table.
 struct cy_option_group {

@@ -168,6 +168,8 @@ static struct cy_error *show_profile(struct cy_out *out, const struct cy_report_
 		cy_profile_create(&plan.profile, input->replay, &input->filter, &profile);
 	if (err && err->kind != CY_ERROR_DAMAGED)
 		return err;
+	// The rows get the memory that the symbols had.
+	cy_replay_destroy(CY_STEAL(input->replay));
 	return cy_error_first(show_tables(out, settings, &plan, profile, input->header), err);
 }
 

@@ -46,7 +46,8 @@ static struct cy_cpu read_cpu(struct cy_arena *arena, int number)
 	}
 	// A kernel that knows of no dies has one in each socket.
 	if (!cpu.domains[CY_DOMAIN_DIE].cpus && cpu.domains[CY_DOMAIN_SOCKET].cpus)
-		cpu.domains[CY_DOMAIN_DIE] = (struct cy_domain){ 0, cpu.domains[CY_DOMAIN_SOCKET].cpus };
+		cpu.domains[CY_DOMAIN_DIE] =
+			(struct cy_domain){ 0, cpu.domains[CY_DOMAIN_SOCKET].cpus };
 	return cpu;
 }
 

@@ -86,7 +86,8 @@ static struct cy_error *scan(struct reader *reader, struct cy_stream *stream, st
 		*ended = !bytes;
 		if (*ended)
 			break;
-		struct cy_record record = cy_record_at(bytes, stream->swapped);
+		struct cy_record record;
+		cy_record_init(&record, bytes, stream->swapped);
 		if (CY_UNLIKELY(record.type >= CY_RECORD_FIRST_OF_RECORDER)) {
 			CY_TRY_ALLOC(record_vec_push(&slot->records, bytes));
 			return note_recorders_record(reader, &record);

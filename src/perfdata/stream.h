@@ -59,6 +59,9 @@ CY_INLINE struct cy_error *cy_stream_next(struct cy_stream *stream, const void *
 		if (CY_LIKELY(record.type < CY_RECORD_FIRST_OF_RECORDER &&
 			      record.size <= window->left &&
 			      record.size >= CY_RECORD_HEADER_SIZE)) {
+			// Each record's size leads to the next, so no miss would overlap another.
+			for (size_t line = 0; line < CY_MIN(record.size, 512U); line += 64)
+				__builtin_prefetch(window->at + 2048 + line);
 			*ret = window->at;
 			window->at += record.size;
 			window->left -= record.size;

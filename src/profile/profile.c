@@ -13,8 +13,10 @@ void cy_profile_destroy(struct cy_profile *profile)
 {
 	if (!profile)
 		return;
-	for (size_t key = 0; key < profile->options.key_count; key++)
-		cy_u64_map_deinit(&profile->labels_of_values[key]);
+	for (size_t key = 0; key < profile->options.key_count; key++) {
+		cy_number_map_deinit(&profile->labels_of_values[key]);
+		cy_u32_vec_deinit(&profile->labels_of_frames[key]);
+	}
 	cy_label_map_deinit(&profile->label_numbers);
 	cy_label_vec_deinit(&profile->labels);
 	cy_tallies_deinit(&profile->cells);
@@ -49,17 +51,20 @@ static struct cy_error *intern_label(struct cy_profile *profile, struct cy_label
 struct cy_error *cy_profile_label(struct cy_profile *profile, size_t key, uint64_t value,
 				  uint32_t *ret)
 {
-	uint64_t *number_plus_one = cy_u64_map_at(&profile->labels_of_values[key], value);
+	const struct cy_key *its = profile->options.keys[key];
+	uint32_t *number_plus_one =
+		!its->value || its->traits & CY_KEY_SYMBOLS
+			? cy_u32_vec_reach(&profile->labels_of_frames[key], value)
+			: cy_number_map_at(&profile->labels_of_values[key], value);
 	CY_TRY_ALLOC(number_plus_one);
 	if (*number_plus_one) {
-		*ret = (uint32_t)(*number_plus_one - 1);
+		*ret = *number_plus_one - 1;
 		return NULL;
 	}
 	CY_SCOPED(cy_out) text;
 	cy_out_init_memory(&text);
-	profile->options.keys[key]->write(&text, &profile->frames, value);
-	struct cy_label label = { cy_out_contents(&text),
-				  value_of_label(profile, profile->options.keys[key], value) };
+	its->write(&text, &profile->frames, value);
+	struct cy_label label = { cy_out_contents(&text), value_of_label(profile, its, value) };
 	CY_TRY(cy_out_flush(&text));
 	CY_TRY(intern_label(profile, label, ret));
 	*number_plus_one = *ret + 1;
@@ -126,7 +131,7 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 	struct counter *counter = CY_CONTAINER_OF(visitor, struct counter, visitor);
 	const struct cy_profile_options *options = &counter->profile->options;
 	counter->subject.hit = hit;
-	counter->subject.leaf = cy_replay_leaf(replay, hit);
+	cy_replay_find_leaf(replay, hit, &counter->subject.leaf);
 	enum cy_verdict verdict = cy_filter_judge(counter->filter, hit, &counter->subject.leaf);
 	if (verdict == CY_DROP || (verdict == CY_HIDE && !options->hidden_in_total))
 		return NULL;

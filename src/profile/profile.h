@@ -52,6 +52,7 @@ static inline bool cy_equal_label(struct cy_label a, struct cy_label b)
 }
 
 CY_DEFINE_VEC(cy_profile_event_vec, struct cy_profile_event);
+CY_DEFINE_MAP(cy_number_map, uint64_t, uint32_t, cy_hash_integer, cy_equal_integer);
 CY_DEFINE_VEC(cy_label_vec, struct cy_label);
 CY_DEFINE_MAP(cy_label_map, struct cy_label, uint32_t, cy_hash_label, cy_equal_label);
 
@@ -66,7 +67,9 @@ struct cy_profile {
 
 	struct cy_label_vec labels;
 	struct cy_label_map label_numbers;
-	struct cy_u64_map labels_of_values[CY_MAX_KEYS];
+	// For each key, the label of a value, plus 1. Frames are dense enough for an array.
+	struct cy_number_map labels_of_values[CY_MAX_KEYS];
+	struct cy_u32_vec labels_of_frames[CY_MAX_KEYS];
 };
 
 // A cell's words are its event, its leaf, two for each key that is not of frames, and its stack.

@@ -12,7 +12,7 @@ struct builder {
 	// Cells with the same table and labels differ only in their frames. Such a context and a
 	// frame decide the row.
 	struct cy_tallies contexts;
-	struct cy_u64_map row_numbers; // plus 1
+	struct cy_number_map row_numbers; // plus 1
 };
 
 // One cell, while its rows are looked up.
@@ -133,7 +133,7 @@ static struct cy_error *work_out_row(struct builder *builder, const struct visit
 CY_INLINE struct cy_error *row_of(struct builder *builder, const struct visit *visit,
 				  uint32_t frame, struct cy_row **ret)
 {
-	uint64_t *known = cy_u64_map_at(&builder->row_numbers, visit->context | frame);
+	uint32_t *known = cy_number_map_at(&builder->row_numbers, visit->context | frame);
 	CY_TRY_ALLOC(known);
 	if (CY_UNLIKELY(!*known)) {
 		uint32_t number;
@@ -343,6 +343,6 @@ struct cy_error *cy_report_init(struct cy_report *report, struct cy_profile *pro
 	struct builder builder = { .report = report, .profile = profile };
 	struct cy_error *err = build(&builder);
 	cy_tallies_deinit(&builder.contexts);
-	cy_u64_map_deinit(&builder.row_numbers);
+	cy_number_map_deinit(&builder.row_numbers);
 	return err;
 }

@@ -24,7 +24,7 @@ static void place(struct cy_tally_slot *slots, size_t count, struct cy_tally_slo
 
 static bool grow(struct cy_tallies *tallies)
 {
-	size_t count = CY_MAX(tallies->slot_count * 4, 64U);
+	size_t count = CY_MAX(tallies->slot_count * 2, 64U);
 	struct cy_tally_slot *slots = cy_pages_alloc(count * sizeof(*slots));
 	if (!slots)
 		return false;

@@ -55,12 +55,16 @@ struct cy_tally *cy_tallies_at(struct cy_tallies *tallies, struct cy_words key);
 // Counts what is queued. False if memory runs out.
 CY_MUST_USE bool cy_tallies_flush(struct cy_tallies *tallies);
 
+// Each word has a factor of its own, so no step waits for the one before.
 CY_INLINE uint64_t cy_hash_words(struct cy_words key)
 {
-	uint64_t hash = key.count;
-	for (size_t i = 0; i < key.count; i++)
-		hash = (hash << 29 | hash >> 35) + key.items[i] * 0x9e3779b97f4a7c15 + (hash << 1);
-	return cy_hash_integer(hash);
+	uint64_t sum = key.count, factor = 0x9e3779b97f4a7c15;
+	for (size_t i = 0; i < key.count; i++) {
+		uint64_t product = (key.items[i] + factor) * (factor | 1);
+		sum += product ^ product >> 29;
+		factor += 0xd6e8feb86659fd93;
+	}
+	return cy_hash_integer(sum);
 }
 
 // The fast way to count: a few samples are queued, so that their slots and tallies are fetched from

@@ -61,9 +61,9 @@ CY_INLINE struct cy_place locate(struct cy_replay *replay, const struct cy_hit *
 				  mode };
 }
 
-struct cy_place cy_replay_leaf(struct cy_replay *replay, const struct cy_hit *hit)
+void cy_replay_find_leaf(struct cy_replay *replay, const struct cy_hit *hit, struct cy_place *ret)
 {
-	return locate(replay, hit, hit->mode, hit->sample.ip);
+	*ret = locate(replay, hit, hit->mode, hit->sample.ip);
 }
 
 struct cy_place cy_replay_data(struct cy_replay *replay, const struct cy_hit *hit, uint64_t address)

@@ -162,7 +162,8 @@ static struct cy_error *take_batch(struct cy_replay *replay, const struct cy_bat
 {
 	for (size_t i = 0; i < batch->count; i++) {
 		fetch_ahead(replay, batch, i);
-		struct cy_record record = cy_record_at(batch->items[i], replay->header->swapped);
+		struct cy_record record;
+		cy_record_init(&record, batch->items[i], replay->header->swapped);
 		if (CY_UNLIKELY(record.type != PERF_RECORD_SAMPLE))
 			CY_TRY(take_other_record(replay, &record));
 		else if (replay->visitor->sample)

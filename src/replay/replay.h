@@ -91,7 +91,15 @@ const struct cy_thread *cy_replay_thread(const struct cy_replay *replay, int32_t
 // These cannot fail: if memory runs out they find nothing, and the run ends with that error.
 //
 // The place of the sample's own address.
-struct cy_place cy_replay_leaf(struct cy_replay *replay, const struct cy_hit *hit);
+void cy_replay_find_leaf(struct cy_replay *replay, const struct cy_hit *hit, struct cy_place *ret);
+
+CY_INLINE struct cy_place cy_replay_leaf(struct cy_replay *replay, const struct cy_hit *hit)
+{
+	struct cy_place leaf;
+	cy_replay_find_leaf(replay, hit, &leaf);
+	return leaf;
+}
+
 // The place of an address in the sample's own mode, as that of its data.
 struct cy_place cy_replay_data(struct cy_replay *replay, const struct cy_hit *hit,
 			       uint64_t address);

@@ -2,7 +2,9 @@
 
 #include "perfdata/order.h"
 
-enum { RECORDS = 5000 };
+enum {
+	RECORDS = 5000
+};
 
 // The records are the times themselves, so their addresses tell the order of arrival.
 static size_t take_up_to(struct cy_order *order, uint64_t limit, const void **taken, uint64_t *seed)
