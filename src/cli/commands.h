@@ -11,5 +11,18 @@ extern const struct cy_command cy_mem_command;
 extern const struct cy_command cy_evlist_command;
 extern const struct cy_command cy_buildid_list_command;
 
+#pragma weak cy_encode_command
+#pragma weak cy_decode_command
+#pragma weak cy_list_command
+#pragma weak cy_events_command
+#pragma weak cy_plan_command
+#pragma weak cy_stat_command
+extern const struct cy_command cy_encode_command;
+extern const struct cy_command cy_decode_command;
+extern const struct cy_command cy_list_command;
+extern const struct cy_command cy_events_command;
+extern const struct cy_command cy_plan_command;
+extern const struct cy_command cy_stat_command;
+
 // The program's whole command line, which a recording keeps.
 extern struct cy_args cy_command_line;

@@ -35,7 +35,14 @@ static const struct cy_option_group groups[] = {
 
 static struct cy_error *report(struct settings *settings)
 {
-	bool only_stores = settings->type && strcmp(settings->type, "store") == 0;
+	bool only_stores = settings->type;
+	struct cy_text kinds = cy_text_of(settings->type ?: "");
+	for (struct cy_text kind; cy_text_take_item(&kinds, ',', &kind);) {
+		if (!cy_text_is(kind, "load") && !cy_text_is(kind, "store"))
+			return cy_error_usage("--type: '%.*s' is neither load nor store",
+					      CY_TEXT_ARGS(kind));
+		only_stores &= cy_text_is(kind, "store");
+	}
 	CY_SCOPED(cy_out) keys;
 	cy_out_init_memory(&keys);
 	cy_out_printf(&keys, "%s%s%s", only_stores ? STORE_KEYS : FIRST_KEYS,

@@ -7,7 +7,6 @@
 #include "render/stats.h"
 
 #define SETS(field) CY_SETS(struct cy_report_settings, field)
-#define REFUSED(letter, name) { letter, name, NULL, NULL, CY_REFUSED }
 
 const struct cy_option cy_report_options[] = {
 	{ 's', "sort", "KEYS",
@@ -60,45 +59,45 @@ const struct cy_option cy_report_options[] = {
 	{ 'm', "modules", NULL, "no effect: modules always get their symbols", CY_ACCEPTED },
 	{ 0, "ignore-vmlinux", NULL, "no effect: the kernel's symbols come from kallsyms",
 	  CY_ACCEPTED },
-	REFUSED('D', "dump-raw-trace"),
-	REFUSED('M', "disassembler-style"),
-	REFUSED('p', "parent"),
-	REFUSED('T', "threads"),
-	REFUSED('w', "column-widths"),
-	REFUSED('x', "exclude-other"),
-	REFUSED(0, "addr2line"),
-	REFUSED(0, "addr2line-style"),
-	REFUSED(0, "asm-raw"),
-	REFUSED(0, "branch-history"),
-	REFUSED(0, "demangle-kernel"),
-	REFUSED(0, "disable-order"),
-	REFUSED(0, "full-source-path"),
-	REFUSED(0, "gtk"),
-	REFUSED(0, "ignore-callees"),
-	REFUSED(0, "inline"),
-	REFUSED(0, "latency"),
-	REFUSED(0, "mmaps"),
-	REFUSED(0, "ns"),
-	REFUSED(0, "objdump"),
-	REFUSED(0, "parallelism"),
-	REFUSED(0, "percent-type"),
-	REFUSED(0, "prefix"),
-	REFUSED(0, "prefix-strip"),
-	REFUSED(0, "pretty"),
-	REFUSED(0, "raw-trace"),
-	REFUSED(0, "samples"),
-	REFUSED(0, "show-on-off-events"),
-	REFUSED(0, "show-ref-call-graph"),
-	REFUSED(0, "socket-filter"),
-	REFUSED(0, "source"),
-	REFUSED(0, "stitch-lbr"),
-	REFUSED(0, "switch-off"),
-	REFUSED(0, "switch-on"),
-	REFUSED(0, "symbol-filter"),
-	REFUSED(0, "tasks"),
-	REFUSED(0, "total-cycles"),
-	REFUSED(0, "tui"),
-	REFUSED(0, "unwind-style"),
+	CY_REFUSE('D', "dump-raw-trace"),
+	CY_REFUSE('M', "disassembler-style"),
+	CY_REFUSE('p', "parent"),
+	CY_REFUSE('T', "threads"),
+	CY_REFUSE('w', "column-widths"),
+	CY_REFUSE('x', "exclude-other"),
+	CY_REFUSE(0, "addr2line"),
+	CY_REFUSE(0, "addr2line-style"),
+	CY_REFUSE(0, "asm-raw"),
+	CY_REFUSE(0, "branch-history"),
+	CY_REFUSE(0, "demangle-kernel"),
+	CY_REFUSE(0, "disable-order"),
+	CY_REFUSE(0, "full-source-path"),
+	CY_REFUSE(0, "gtk"),
+	CY_REFUSE(0, "ignore-callees"),
+	CY_REFUSE(0, "inline"),
+	CY_REFUSE(0, "latency"),
+	CY_REFUSE(0, "mmaps"),
+	CY_REFUSE(0, "ns"),
+	CY_REFUSE(0, "objdump"),
+	CY_REFUSE(0, "parallelism"),
+	CY_REFUSE(0, "percent-type"),
+	CY_REFUSE(0, "prefix"),
+	CY_REFUSE(0, "prefix-strip"),
+	CY_REFUSE(0, "pretty"),
+	CY_REFUSE(0, "raw-trace"),
+	CY_REFUSE(0, "samples"),
+	CY_REFUSE(0, "show-on-off-events"),
+	CY_REFUSE(0, "show-ref-call-graph"),
+	CY_REFUSE(0, "socket-filter"),
+	CY_REFUSE(0, "source"),
+	CY_REFUSE(0, "stitch-lbr"),
+	CY_REFUSE(0, "switch-off"),
+	CY_REFUSE(0, "switch-on"),
+	CY_REFUSE(0, "symbol-filter"),
+	CY_REFUSE(0, "tasks"),
+	CY_REFUSE(0, "total-cycles"),
+	CY_REFUSE(0, "tui"),
+	CY_REFUSE(0, "unwind-style"),
 	{ 0 },
 };
 
@@ -138,8 +137,7 @@ static struct cy_error *show_header(struct cy_out *out, const struct cy_report_s
 	} else {
 		cy_render_header(out, header, settings->full_header);
 	}
-	return header->damage ? cy_error_damaged("the recording is incomplete: %s", header->damage)
-			      : NULL;
+	return cy_header_check(header);
 }
 
 static struct cy_error *show_tables(struct cy_out *out, const struct cy_report_settings *settings,
@@ -175,6 +173,9 @@ static struct cy_error *show_profile(struct cy_out *out, const struct cy_report_
 
 struct cy_error *cy_report_run(struct cy_report_settings *settings)
 {
+	const struct cy_filter_options *filter = &settings->input.filter;
+	if (settings->stats && cy_filter_options_restrict(filter))
+		return cy_error_usage("--stats counts all records, so it takes no filter");
 	settings->input.symbols.with_parameters = settings->verbosity;
 	CY_SCOPED(cy_input) input;
 	CY_TRY(cy_input_init(&input, &settings->input, !settings->quiet));

@@ -225,6 +225,10 @@ struct cy_error *cy_report_plan(const struct cy_report_settings *settings,
 			.least_percentage = settings->percent_limit,
 		},
 	};
+	if (settings->sorting_event && settings->sorting_event >= input->header->events.count)
+		return cy_error_usage(
+			"--group-sort-idx: the recording's events are numbered 0 to %zu",
+			input->header->events.count - 1);
 	if (settings->time_quantum)
 		CY_TRY(parse_time_quantum(settings->time_quantum, &ret->profile.time_quantum));
 	CY_TRY(plan_style(settings, ret));

@@ -150,18 +150,36 @@ static struct cy_error *parse_cpus(struct cy_filter *filter, const char *text,
 	return cy_error_advise(
 		cy_error_new(
 			"--cpu: the recording's samples do not say on which CPU they were taken"),
-		"record with -a or --sample-cpu");
+		"record with -a or -C");
+}
+
+bool cy_filter_options_restrict(const struct cy_filter_options *options)
+{
+	return options->only_resolved || options->comms || options->objects || options->symbols ||
+	       options->pids || options->tids || options->cpus || options->times;
+}
+
+// An empty list is more likely an unset variable than a wish to see everything.
+static struct cy_error *refuse_empty_lists(const struct cy_filter_options *options)
+{
+	const char *const lists[][2] = {
+		{ "comms", options->comms },	 { "dsos", options->objects },
+		{ "symbols", options->symbols }, { "pid", options->pids },
+		{ "tid", options->tids },	 { "cpu", options->cpus },
+		{ "time", options->times },
+	};
+	for (size_t i = 0; i < CY_COUNT(lists); i++)
+		if (lists[i][1] && !lists[i][1][strspn(lists[i][1], ", \t")])
+			return cy_error_usage("--%s: the list is empty", lists[i][0]);
+	return NULL;
 }
 
 struct cy_error *cy_filter_init(struct cy_filter *filter, const struct cy_filter_options *options,
 				const struct cy_header *header)
 {
-	*filter = (struct cy_filter){
-		.only_resolved = options->only_resolved,
-		.in_use = options->only_resolved || options->comms || options->objects ||
-			  options->symbols || options->pids || options->tids || options->cpus ||
-			  options->times,
-	};
+	*filter = (struct cy_filter){ .only_resolved = options->only_resolved,
+				      .in_use = cy_filter_options_restrict(options) };
+	CY_TRY(refuse_empty_lists(options));
 	CY_TRY(parse_names(filter, options->comms, &filter->comms));
 	CY_TRY(parse_names(filter, options->objects, &filter->objects));
 	CY_TRY(parse_names(filter, options->symbols, &filter->symbols));

@@ -91,6 +91,9 @@ class Rows(ReportTest):
     def test_mistakes_are_named(self):
         for arguments, message in [(["-s", "cmom"], "did you mean 'comm'"),
                                    (["-s", "dso_from"], "add -b"),
+                                   (["--comms="], "the list is empty"),
+                                   (["--stats", "--pid", "1"], "takes no filter"),
+                                   (["--group-sort-idx", "1"], "numbered 0 to 0"),
                                    (["-g", "foldde"], "did you mean 'folded'"),
                                    (["--time", "3,2"], "not a range of time")]:
             self.assertIn(message, self.cyclops("report", *arguments, status=2).stderr)
