@@ -108,7 +108,9 @@ static void describe_user(struct mapping *mapping)
 	if (has_no_file(mapping)) {
 		describe_fileless(mapping);
 	} else if (strcmp(mapping->path, "[vdso]") == 0) {
-		mapping->object.kind = CY_OBJECT_VDSO;
+		// That of a 32-bit process is another image than the one whose names are at hand.
+		if (mapping->map.start > UINT32_MAX)
+			mapping->object.kind = CY_OBJECT_VDSO;
 		mapping->map.bias = mapping->map.start;
 	}
 }

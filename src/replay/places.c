@@ -4,13 +4,27 @@
 // Chain entries from here up are markers, which set the mode of the addresses that follow.
 static const uint64_t first_marker = (uint64_t)PERF_CONTEXT_MAX;
 
-static const struct cy_map *find_map(const struct cy_replay *replay, const struct cy_space *space,
-				     uint64_t address)
+static const struct cy_function *find_function(struct cy_replay *replay, const struct cy_map *map,
+					       uint64_t address)
 {
-	const struct cy_map *map = cy_space_find(space, address), *image = &replay->kernel_image;
-	if (!map && space == &replay->kernel && address >= image->start && address < image->end)
-		return image;
-	return map;
+	const struct cy_function *function = NULL;
+	struct cy_error *err = cy_objects_find_function(replay->objects, map->object,
+							address - map->bias, &function);
+	if (CY_UNLIKELY(err))
+		replay->failure = cy_error_first(replay->failure, err);
+	return function;
+}
+
+// The kernel's map ends with its text. Its data, and the start-up code at the root of the first
+// CPU's idle stack, lie beyond; there a symbol shows that an address is the kernel's.
+static void look_in_kernel_image(struct cy_replay *replay, struct cy_known_place *place)
+{
+	const struct cy_map *image = &replay->kernel_image;
+	if (!image->object || place->address < image->start)
+		return;
+	place->function = find_function(replay, image, place->address);
+	if (place->function || place->address < image->end)
+		place->map = image;
 }
 
 CY_INLINE bool is_known(const struct cy_known_place *known, const struct cy_space *space,
@@ -23,16 +37,15 @@ __attribute__((noinline)) static void look_up(struct cy_replay *replay,
 					      const struct cy_space *space, uint64_t address,
 					      struct cy_known_pair *pair)
 {
-	const struct cy_map *map = find_map(replay, space, address);
-	const struct cy_function *function = NULL;
-	struct cy_error *err = map ? cy_objects_find_function(replay->objects, map->object,
-							      address - map->bias, &function)
-				   : NULL;
-	if (CY_UNLIKELY(err))
-		replay->failure = cy_error_first(replay->failure, err);
+	struct cy_known_place place = { address, space->generation,
+					.map = cy_space_find(space, address) };
+	if (place.map)
+		place.function = find_function(replay, place.map, address);
+	else if (space == &replay->kernel)
+		look_in_kernel_image(replay, &place);
+	place.function_number = place.function ? place.function->id + 1 : 0;
 	pair->ways[1] = pair->ways[0];
-	pair->ways[0] = (struct cy_known_place){ address, space->generation,
-						 function ? function->id + 1 : 0, map, function };
+	pair->ways[0] = place;
 }
 
 // Null for the modes of guests and hypervisors, whose maps are not known.
