@@ -28,6 +28,7 @@ libraries = [
   dependency('libelf'),
   dependency('libzstd'),
   dependency('liblzma'),
+  dependency('json-c'),
   cc.find_library('iberty'),
   cc.find_library('m'),
   cc.find_library('dl'),
