@@ -55,19 +55,40 @@ static bool make_way(struct cy_counter *counter, int errnum)
 	return errnum == EINVAL && give_up_a_feature(&counter->spec.attr);
 }
 
-static int open_as_it_is(struct cy_attr *attr, int tid, int cpu)
+// Descriptors are in the order of threads and then of CPUs, so the leader's is rarely far from the
+// member's own position. Where the leader is not open, the member stands alone.
+static int group_of(const struct cy_counter *counter, int tid, int cpu)
 {
+	const struct cy_descriptor_vec *all =
+		counter->leader ? &counter->leader->descriptors : NULL;
+	for (size_t i = 0; all && i < all->count; i++) {
+		struct cy_descriptor found =
+			all->items[(counter->descriptors.count + i) % all->count];
+		if (found.tid == tid && found.cpu == cpu)
+			return found.fd;
+	}
+	return -1;
+}
+
+static int open_as_it_is(struct cy_counter *counter, int tid, int cpu)
+{
+	struct cy_attr *attr = &counter->spec.attr;
 	// Linux 7.3 takes a call chain without this as a request to see the kernel.
 	if (attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		attr->exclude_callchain_kernel = true;
 	attr->size = cy_attr_smallest_size(attr);
-	return (int)syscall(SYS_perf_event_open, attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	int group = group_of(counter, tid, cpu);
+	attr->disabled = group < 0;
+	unsigned long flags = PERF_FLAG_FD_CLOEXEC | (counter->cgroup ? PERF_FLAG_PID_CGROUP : 0);
+	return (int)syscall(SYS_perf_event_open, attr, counter->cgroup ? *counter->cgroup : tid,
+			    cpu, group, flags);
 }
 
-static int open_most_precisely(struct cy_attr *attr, int tid, int cpu)
+static int open_most_precisely(struct cy_counter *counter, int tid, int cpu)
 {
+	struct cy_attr *attr = &counter->spec.attr;
 	for (attr->precise_ip = MOST_PRECISE;; attr->precise_ip--) {
-		int fd = open_as_it_is(attr, tid, cpu);
+		int fd = open_as_it_is(counter, tid, cpu);
 		if (fd >= 0 || !attr->precise_ip)
 			return fd;
 	}
@@ -77,8 +98,8 @@ static int open_one(struct cy_counter *counter, int tid, int cpu)
 {
 	bool choose_precision = counter->spec.most_precise && !counter->descriptors.count;
 	for (;;) {
-		int fd = choose_precision ? open_most_precisely(&counter->spec.attr, tid, cpu)
-					  : open_as_it_is(&counter->spec.attr, tid, cpu);
+		int fd = choose_precision ? open_most_precisely(counter, tid, cpu)
+					  : open_as_it_is(counter, tid, cpu);
 		int errnum = errno;
 		if (fd >= 0 || !make_way(counter, errnum))
 			return fd >= 0 ? fd : -errnum;
@@ -88,6 +109,7 @@ static int open_one(struct cy_counter *counter, int tid, int cpu)
 static struct cy_error *give_up(struct cy_counter *counter, int tid, int errnum)
 {
 	cy_counter_deinit(counter);
+	counter->errnum = errnum;
 	counter->absent =
 		errnum == ENOENT || errnum == ENODEV || errnum == ENXIO || errnum == EOPNOTSUPP;
 	struct cy_access access = cy_access_of_this_process();
@@ -98,9 +120,9 @@ struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_tar
 				 const struct cy_int_vec *cpus)
 {
 	struct cy_attr *attr = &counter->spec.attr;
-	attr->disabled = true;
-	attr->enable_on_exec = target->kind == CY_TARGET_WORKLOAD;
+	attr->enable_on_exec = target->kind == CY_TARGET_WORKLOAD && !target->starts_later;
 	attr->inherit = cy_target_follows_children(target);
+	counter->errnum = 0;
 	struct cy_descriptor_vec *descriptors = &counter->descriptors;
 	CY_TRY_ALLOC(cy_descriptor_vec_reserve(descriptors, target->tids.count * cpus->count));
 	CY_FOR_EACH(tid, &target->tids) {
@@ -111,7 +133,7 @@ struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_tar
 			if (fd < 0)
 				return give_up(counter, *tid, -fd);
 			descriptors->items[descriptors->count++] =
-				(struct cy_descriptor){ fd, *cpu };
+				(struct cy_descriptor){ fd, *cpu, *tid };
 		}
 	}
 	return descriptors->count ? NULL : give_up(counter, target->tids.items[0], ESRCH);

@@ -9,20 +9,25 @@
 
 struct cy_descriptor {
 	int fd;
-	int cpu;
+	int cpu; // -1 for wherever the thread runs
+	int tid; // -1 for whatever runs on the CPU
 };
 
 CY_DEFINE_VEC(cy_descriptor_vec, struct cy_descriptor);
 
-// Set `spec`, and zero the rest.
+// Set `spec`, and `leader` and `cgroup` if need be, and zero the rest.
 struct cy_counter {
 	struct cy_event_spec spec;
+	const struct cy_counter *leader; // of its group, open already; null for the leader itself
+	const int *cgroup;		 // the open folder of the one cgroup to count, or null
 	struct cy_descriptor_vec descriptors;
+	int errnum;	    // why it could not be opened
 	bool denied_kernel; // it was to count the kernel too, and may not
 	bool absent;	    // it failed because this machine cannot measure it
 };
 
-// It is left disabled; for a workload, exec enables it. After a failure it may be opened again.
+// It is left disabled; for a workload, exec enables it. A member of a group starts and stops with
+// its leader. After a failure it may be opened again. For `cpus`, see cy_target_cpus_for().
 struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_target *target,
 				 const struct cy_int_vec *cpus);
 void cy_counter_switch(const struct cy_counter *counter, bool on);

@@ -56,7 +56,8 @@ static struct cy_error *add_tasks(struct cy_target *target, const char *list)
 struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target_request *request,
 				int workload_pid)
 {
-	*target = (struct cy_target){ 0 };
+	*target = (struct cy_target){ .no_children = request->no_children,
+				      .starts_later = request->starts_later };
 	if (!!request->pids + !!request->tids + request->all_cpus > 1)
 		return cy_error_usage("only one of -p, -t and -a can be given");
 	CY_TRY(choose_cpus(target, request->cpus));
@@ -72,6 +73,20 @@ struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target
 	target->kind = CY_TARGET_WORKLOAD;
 	CY_TRY_ALLOC(cy_int_vec_push(&target->pids, workload_pid) &&
 		     cy_int_vec_push(&target->tids, workload_pid));
+	return NULL;
+}
+
+struct cy_error *cy_target_cpus_for(const struct cy_target *target, const struct cy_int_vec *served,
+				    bool is_core, struct cy_int_vec *cpus)
+{
+	size_t before = cpus->count;
+	CY_FOR_EACH(cpu, &target->cpus)
+		if (!served->count || contains(served, *cpu))
+			CY_TRY_ALLOC(cy_int_vec_push(cpus, *cpu));
+	if (is_core || cpus->count > before)
+		return NULL;
+	CY_FOR_EACH(cpu, served)
+		CY_TRY_ALLOC(cy_int_vec_push(cpus, *cpu));
 	return NULL;
 }
 

@@ -8,6 +8,8 @@
 struct cy_target_request {
 	const char *pids, *tids, *cpus;
 	bool all_cpus;
+	bool no_children;  // leave out what the tasks start
+	bool starts_later; // exec does not enable the events
 };
 
 enum cy_target_kind {
@@ -23,6 +25,7 @@ struct cy_target {
 	struct cy_int_vec tids; // for whole CPUs, just -1
 	struct cy_int_vec cpus;
 	struct cy_int_vec online_cpus;
+	bool no_children, starts_later;
 };
 
 // An empty request means the workload, or if its pid is 0, every CPU. Needs cy_target_deinit()
@@ -31,7 +34,14 @@ struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target
 				int workload_pid);
 void cy_target_deinit(struct cy_target *target);
 
+// Appends the CPUs on which to open an event of a PMU that serves only `served`, or all if that is
+// empty. A core PMU gets those that are in the target, which may be none. Any other PMU counts for
+// many CPUs from one that stands for them, and gets all of its own if none is in the target.
+struct cy_error *cy_target_cpus_for(const struct cy_target *target, const struct cy_int_vec *served,
+				    bool is_core, struct cy_int_vec *cpus);
+
 static inline bool cy_target_follows_children(const struct cy_target *target)
 {
-	return target->kind == CY_TARGET_WORKLOAD || target->kind == CY_TARGET_PROCESSES;
+	return !target->no_children &&
+	       (target->kind == CY_TARGET_WORKLOAD || target->kind == CY_TARGET_PROCESSES);
 }
