@@ -62,7 +62,7 @@ static struct cy_error *record(const struct cy_record_settings *settings, struct
 		return cy_error_usage("only one of -F and -c can be given");
 	CY_SCOPED(cy_event_list) events = { 0 };
 	CY_FOR_EACH(text, &settings->events)
-		CY_TRY(cy_event_list_parse(&events, *text));
+		CY_TRY(cy_event_list_parse(&events, NULL, *text));
 	// What the command prints must not land in the middle of the recording.
 	int output = strcmp(output_path(settings), "-") == 0 ? STDERR_FILENO : STDOUT_FILENO;
 	if (command.count)

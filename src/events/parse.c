@@ -149,7 +149,8 @@ static struct cy_error *parse_event(struct parser *parser)
 	return NULL;
 }
 
-struct cy_error *cy_event_list_parse(struct cy_event_list *list, const char *text)
+struct cy_error *cy_event_list_parse(struct cy_event_list *list, struct cy_event_context *context,
+				     const char *text)
 {
 	struct parser parser = { text, text, list };
 	size_t count_before = list->specs.count;

@@ -11,7 +11,7 @@
 static struct cy_event_spec parse_one(const char *text)
 {
 	CY_SCOPED(cy_event_list) list = { 0 };
-	assert_null(cy_event_list_parse(&list, text));
+	assert_null(cy_event_list_parse(&list, NULL, text));
 	assert_int_equal(list.specs.count, 1);
 	return list.specs.items[0];
 }
@@ -34,7 +34,7 @@ static void expect_name(struct cy_attr attr, const char *name)
 static void expect_error(const char *text, const char *advice)
 {
 	CY_SCOPED(cy_event_list) list = { 0 };
-	CY_AUTO(cy_error) *err = cy_event_list_parse(&list, text);
+	CY_AUTO(cy_error) *err = cy_event_list_parse(&list, NULL, text);
 	assert_non_null(err);
 	assert_int_equal(err->kind, CY_ERROR_USAGE);
 	assert_non_null(strstr(err->advice, advice));
@@ -57,8 +57,8 @@ static void names_give_codes(void **state)
 static void a_list_keeps_names_as_written(void **state)
 {
 	CY_SCOPED(cy_event_list) list = { 0 };
-	assert_null(cy_event_list_parse(&list, "faults:u, cpu-clock"));
-	assert_null(cy_event_list_parse(&list, "cycles:PS"));
+	assert_null(cy_event_list_parse(&list, NULL, "faults:u, cpu-clock"));
+	assert_null(cy_event_list_parse(&list, NULL, "cycles:PS"));
 	assert_int_equal(list.specs.count, 3);
 	const struct cy_event_spec *specs = list.specs.items;
 	assert_string_equal(specs[0].name, "faults:u");
