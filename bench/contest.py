@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from answers import Answer, agreement
-from jobs import Analysis, Job, Recorder
+from jobs import Analysis, Counting, Job, Recorder
 from recordings import Store
 from timing import Cost, Failed, Timer
 
@@ -55,6 +55,8 @@ class Contest(NamedTuple):
 
     def prepare(self, job: Job) -> list[str]:
         """Makes what the job needs, and returns its arguments."""
+        if isinstance(job, Counting):
+            return ["stat", "-e", job.event, "true"]
         if isinstance(job, Recorder):
             command = str(self.store.program(job.workload)) if job.workload else "true"
             return ["record", "-e", "cpu-clock", "-F", str(job.frequency), *job.arguments.split(),
@@ -74,6 +76,9 @@ class Contest(NamedTuple):
             if isinstance(job, Recorder):
                 self._check_recording(job, home / "out.data")
                 cost = cost._replace(cpu=cost.cpu - job.seconds)
+            elif isinstance(job, Counting):
+                if not re.search(rf"[1-9].* {job.event}", (home / "stderr").read_text()):
+                    raise Failed(f"no count of {job.event}")
             elif not result.costs:
                 with open(home / "stdout", "rb") as output:
                     result.answer = job.read(output)

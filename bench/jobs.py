@@ -22,7 +22,12 @@ class Recorder(NamedTuple):
     frequency: int = 4000
 
 
-Job = Analysis | Recorder
+class Counting(NamedTuple):
+    """Counts one event while `true` runs."""
+    event: str
+
+
+Job = Analysis | Recorder | Counting
 
 REPORT = "report --stdio --no-inline"
 
@@ -36,6 +41,7 @@ JOBS: dict[str, Job] = {
     "script-fp": Analysis("fp", "script --no-inline", read_stacks),
     "report-zstd": Analysis("zstd", f"{REPORT} --no-children", read_report),
     "report-build": Analysis("build", "report --stdio", read_report),
+    "stat-start": Counting("task-clock"),
     "record-start": Recorder(),
     "record-fp": Recorder("-g", "service", seconds=2, frequency=20000),
 }
