@@ -1,0 +1,268 @@
+#include "events/vendor_map.h"
+
+#include <errno.h>
+#include <regex.h>
+#include <stdio.h>
+
+enum column {
+	PATTERN,
+	VERSION,
+	PATH,
+	TYPE,
+	CORE_TYPE,
+	NATIVE_MODEL,
+	ROLE,
+	COLUMNS
+};
+
+enum {
+	MAX_PATTERN = 200,
+	MIDR_VARIANT_AND_REVISION = 0xf0000f
+};
+
+static const struct {
+	const char *type;
+	unsigned holds;
+	bool is_experimental;
+} file_types[] = {
+	{ "core", CY_VENDOR_HOLDS_CORE },
+	{ "hybridcore", CY_VENDOR_HOLDS_CORE },
+	{ "uncore", CY_VENDOR_HOLDS_UNCORE },
+	{ "uncore experimental", CY_VENDOR_HOLDS_UNCORE, true },
+	{ "offcore", CY_VENDOR_HOLDS_MATRIX },
+	{ "metrics", CY_VENDOR_HOLDS_METRICS },
+	{ "retire latency", CY_VENDOR_HOLDS_LATENCIES },
+};
+
+static const struct {
+	const char *role, *pmu;
+} roles[] = {
+	{ "Core", "cpu_core" },
+	{ "Atom", "cpu_atom" },
+	{ "LowPower_Atom", "cpu_lowpower" },
+};
+
+bool cy_path_stays_inside(const char *path)
+{
+	for (struct cy_text rest = cy_text_of(path), part; cy_text_take_item(&rest, '/', &part);)
+		if (cy_text_is(part, ".."))
+			return false;
+	return path[0] && path[0] != '/';
+}
+
+bool cy_path_is_json(const char *path)
+{
+	const char *dot = strrchr(path, '.');
+	return dot && strcasecmp(dot, ".json") == 0;
+}
+
+// Spreadsheets may have put quotes round the cells. No cell holds a comma.
+static void split_row(struct cy_text line, struct cy_text cells[COLUMNS])
+{
+	const char *at = line.start, *end = at + line.length;
+	for (size_t i = 0; i < COLUMNS; i++) {
+		const char *comma = memchr(at, ',', (size_t)(end - at)) ?: end;
+		struct cy_text cell = cy_text_trim((struct cy_text){ at, (size_t)(comma - at) });
+		if (cell.length >= 2 && cell.start[0] == '"' && cell.start[cell.length - 1] == '"')
+			cell = (struct cy_text){ cell.start + 1, cell.length - 2 };
+		cells[i] = cell;
+		at = comma < end ? comma + 1 : end;
+	}
+}
+
+// A pattern may name the stepping or not. A CPU that was given without one is taken as its first.
+static bool matches_x86(const regex_t *regex, const char *cpu)
+{
+	size_t dashes = 0;
+	for (const char *at = cpu; (at = strchr(at, '-')); at++)
+		dashes++;
+	char other[128];
+	if (dashes == 3)
+		snprintf(other, sizeof(other), "%.*s", (int)(strrchr(cpu, '-') - cpu), cpu);
+	else
+		snprintf(other, sizeof(other), "%s-0", cpu);
+	return regexec(regex, cpu, 0, NULL, 0) == 0 || regexec(regex, other, 0, NULL, 0) == 0;
+}
+
+static struct cy_error *match(struct cy_text pattern, const char *cpu, bool *ret)
+{
+	uint64_t listed, midr;
+	if (cy_text_to_number(pattern, &listed)) {
+		*ret = !cpu || (cy_text_to_number(cy_text_of(cpu), &midr) &&
+				!((listed ^ midr) & ~(uint64_t)MIDR_VARIANT_AND_REVISION));
+		return NULL;
+	}
+	if (pattern.length > MAX_PATTERN)
+		return cy_error_new("the CPU pattern is longer than %d bytes", MAX_PATTERN);
+	char whole[MAX_PATTERN + sizeof("^()$")];
+	snprintf(whole, sizeof(whole), "^(%.*s)$", CY_TEXT_ARGS(pattern));
+	// No map uses counts, back references or stacked repeats, which can take for ever.
+	regex_t regex;
+	if (strpbrk(whole, "{\\") || strstr(whole, "++") ||
+	    regcomp(&regex, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+		return cy_error_new("'%.*s' is not a CPU pattern", CY_TEXT_ARGS(pattern));
+	*ret = !cpu || matches_x86(&regex, cpu);
+	regfree(&regex);
+	return NULL;
+}
+
+static struct cy_error *read_row(struct cy_arena *arena, struct cy_text line, const char *cpu,
+				 struct cy_vendor_source_vec *rows)
+{
+	struct cy_text cells[COLUMNS];
+	split_row(line, cells);
+	if (line.start[0] == '#' || cy_text_is_nocase(cells[PATTERN], "Family-model"))
+		return NULL;
+	if (!cells[PATTERN].length || !cells[PATH].length || !cells[TYPE].length)
+		return cy_error_new("expected a CPU pattern, a version, a path and a type");
+	bool matches = false;
+	CY_TRY(match(cells[PATTERN], cpu, &matches));
+	if (!matches)
+		return NULL;
+
+	cy_text_take_prefix(&cells[PATH], "/");
+	struct cy_vendor_source row = { cy_arena_copy(arena, cells[PATH].start,
+						      cells[PATH].length) };
+	CY_TRY_ALLOC(row.path);
+	if (!cy_path_stays_inside(row.path))
+		return cy_error_new("the path '%s' leads out of the folder", row.path);
+	if (cy_path_is_json(row.path)) {
+		for (size_t i = 0; i < CY_COUNT(file_types); i++)
+			if (cy_text_is_nocase(cells[TYPE], file_types[i].type)) {
+				row.holds = file_types[i].holds;
+				row.is_experimental = file_types[i].is_experimental;
+			}
+		if (!row.holds)
+			return NULL; // Intel also lists tables that only its own tools use
+	}
+	for (size_t i = 0; i < CY_COUNT(roles); i++)
+		if (cy_text_is_nocase(cells[ROLE], roles[i].role))
+			row.pmu = roles[i].pmu;
+	CY_TRY_ALLOC(cy_vendor_source_vec_push(rows, row));
+	return NULL;
+}
+
+struct cy_error *cy_vendor_map_read(struct cy_arena *arena, const char *path, const char *cpu,
+				    struct cy_vendor_source_vec *rows)
+{
+	CY_SCOPED(cy_file) file = { 0 };
+	CY_TRY(cy_file_init(&file, path));
+	if (file.size > CY_VENDOR_MAX_MAP_SIZE)
+		return cy_error_new("%s is larger than a map file may be, %d KiB", path,
+				    CY_VENDOR_MAX_MAP_SIZE >> 10);
+	for (struct cy_text rest = cy_file_text(&file), line; cy_text_take_line(&rest, &line);) {
+		struct cy_error *err = read_row(arena, line, cpu, rows);
+		if (!err)
+			continue;
+		size_t number = 1;
+		for (const char *at = file.bytes; at < line.start; at++)
+			number += *at == '\n';
+		return cy_error_wrap(err, "%s:%zu", path, number);
+	}
+	return NULL;
+}
+
+static bool exists(const char *path)
+{
+	return access(path, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR);
+}
+
+// Linux's files mix what they hold, but their names tell what cannot be in them.
+static unsigned content_of(const char *name)
+{
+	if (strcasecmp(name, "metricgroups.json") == 0)
+		return CY_VENDOR_HOLDS_GROUPS;
+	if (strcasestr(name, "metrics"))
+		return CY_VENDOR_HOLDS_METRICS;
+	return CY_VENDOR_HOLDS_METRICS |
+	       (strncasecmp(name, "uncore", 6) == 0 ? CY_VENDOR_HOLDS_UNCORE
+						    : CY_VENDOR_HOLDS_CORE);
+}
+
+// "floating-point.json" is about "floating point".
+static const char *topic_of(struct cy_arena *arena, const char *name)
+{
+	char *topic = cy_arena_copy(arena, name, strlen(name) - strlen(".json"));
+	for (char *dash = topic; dash && (dash = strchr(dash, '-'));)
+		*dash = ' ';
+	return topic;
+}
+
+// Adds a folder's lists. With `holds` 0, their names decide.
+static struct cy_error *add_folder(struct cy_arena *arena, const char *folder, unsigned holds,
+				   struct cy_vendor_source_vec *sources)
+{
+	CY_SCOPED(cy_string_vec) names = { 0 };
+	CY_TRY(cy_list_folder(arena, folder, &names));
+	CY_FOR_EACH(name, &names) {
+		if (!cy_path_is_json(*name) || **name == '.')
+			continue;
+		struct cy_vendor_source source = {
+			.path = cy_arena_printf(arena, "%s/%s", folder, *name),
+			.holds = holds ?: content_of(*name),
+			.topic = topic_of(arena, *name),
+		};
+		CY_TRY_ALLOC(source.path && source.topic &&
+			     cy_vendor_source_vec_push(sources, source));
+	}
+	return NULL;
+}
+
+static struct cy_error *add_linux_model(struct cy_arena *arena, const char *architecture,
+					const char *model, struct cy_vendor_source_vec *sources)
+{
+	CY_TRY(add_folder(arena, model, 0, sources));
+	CY_TRY(add_folder(arena, architecture, CY_VENDOR_HOLDS_STANDARD, sources));
+	struct cy_vendor_source common = {
+		.path = cy_arena_printf(arena, "%s/../common/common/metrics.json", architecture),
+		.holds = CY_VENDOR_HOLDS_METRICS,
+		.is_common = true,
+	};
+	CY_TRY_ALLOC(common.path);
+	CY_TRY_ALLOC(!exists(common.path) || cy_vendor_source_vec_push(sources, common));
+	return NULL;
+}
+
+// A map may name more than was installed, so what is missing is passed over.
+static struct cy_error *add_mapped(struct cy_arena *arena, const char *folder, const char *cpu,
+				   struct cy_vendor_source_vec *sources)
+{
+	const char *map = cy_arena_printf(arena, "%s/mapfile.csv", folder);
+	CY_TRY_ALLOC(map);
+	if (!exists(map))
+		return NULL;
+	CY_SCOPED(cy_vendor_source_vec) rows = { 0 };
+	CY_TRY(cy_vendor_map_read(arena, map, cpu, &rows));
+	CY_FOR_EACH(row, &rows) {
+		CY_TRY_ALLOC(row->path = cy_arena_printf(arena, "%s/%s", folder, row->path));
+		if (!row->holds)
+			return exists(row->path)
+				       ? add_linux_model(arena, folder, row->path, sources)
+				       : NULL;
+		CY_TRY_ALLOC(!exists(row->path) || cy_vendor_source_vec_push(sources, *row));
+	}
+	return NULL;
+}
+
+struct cy_error *cy_vendor_map_find(struct cy_arena *arena, const char *folder, const char *cpu,
+				    struct cy_vendor_source_vec *sources)
+{
+	static const char *const intel_places[] = { "", "/perfmon" };
+	static const char *const linux_places[] = { "", "/arch", "/pmu-events/arch",
+						    "/tools/perf/pmu-events/arch" };
+	for (size_t i = 0; i < CY_COUNT(intel_places) && !sources->count; i++) {
+		const char *place = cy_arena_printf(arena, "%s%s", folder, intel_places[i]);
+		CY_TRY_ALLOC(place);
+		CY_TRY(add_mapped(arena, place, cpu, sources));
+	}
+	bool is_arm = !strchr(cpu, '-');
+	for (size_t i = 0; i < CY_COUNT(linux_places) && !sources->count; i++) {
+		const char *place = cy_arena_printf(arena, "%s%s/%s", folder, linux_places[i],
+						    is_arm ? "arm64" : "x86");
+		CY_TRY_ALLOC(place);
+		CY_TRY(add_mapped(arena, place, cpu, sources));
+	}
+	CY_FOR_EACH(source, sources)
+		source->is_arm = is_arm;
+	return NULL;
+}

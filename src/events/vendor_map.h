@@ -1,0 +1,44 @@
+// Map files say which of a folder's lists describe which CPU. Both layouts have rows of a pattern,
+// a version, a path and a type. Intel's paths are files, and every matching row counts; Linux's
+// are folders, and the first matching row wins.
+#pragma once
+
+#include "base/file.h"
+
+enum cy_vendor_content {
+	CY_VENDOR_HOLDS_CORE = 1 << 0, // and perhaps some uncore events
+	CY_VENDOR_HOLDS_UNCORE = 1 << 1,
+	CY_VENDOR_HOLDS_MATRIX = 1 << 2,
+	CY_VENDOR_HOLDS_METRICS = 1 << 3,
+	CY_VENDOR_HOLDS_GROUPS = 1 << 4,
+	CY_VENDOR_HOLDS_LATENCIES = 1 << 5,
+	CY_VENDOR_HOLDS_STANDARD = 1 << 6, // what ArchStdEvent refers to
+};
+
+struct cy_vendor_source {
+	const char *path;
+	unsigned holds;	   // of enum cy_vendor_content
+	const char *pmu;   // the kind of core that the whole file is about, or null
+	const char *topic; // or null
+	bool is_common, is_experimental, is_arm;
+};
+
+CY_DEFINE_VEC(cy_vendor_source_vec, struct cy_vendor_source);
+
+// Appends the rows of one map file that are for the CPU, or all rows if `cpu` is null. Their paths
+// are relative to the map's folder and stay inside it. A row that names a folder holds 0.
+struct cy_error *cy_vendor_map_read(struct cy_arena *arena, const char *path, const char *cpu,
+				    struct cy_vendor_source_vec *rows);
+
+// Appends the files that describe the CPU, from the first map at or below `folder` that has any.
+struct cy_error *cy_vendor_map_find(struct cy_arena *arena, const char *folder, const char *cpu,
+				    struct cy_vendor_source_vec *sources);
+
+// Whether a path is relative and has no ".." in it.
+bool cy_path_stays_inside(const char *path);
+bool cy_path_is_json(const char *path);
+
+enum {
+	CY_VENDOR_MAX_MAP_SIZE = 256 << 10,
+	CY_VENDOR_MAX_FILE_SIZE = 16 << 20,
+};
