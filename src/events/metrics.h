@@ -2,7 +2,7 @@
 // built in. A set is used in three steps:
 //
 //	cy_metrics_choose(set, "TopdownL1,insn_per_cycle");	which metrics, so which events
-//	cy_metric_groups_add(set, list, ...);			in schedule/metric_groups.h
+//	cy_metric_groups_add(set, list, machine);		in schedule/metric_groups.h
 //	cy_metrics_evaluate(set, counts, seconds);		once for each line of counts
 //
 // A formula is compiled for one machine: a branch that its constants rule out is dropped, and the
@@ -10,8 +10,6 @@
 #pragma once
 
 #include "events/parse.h"
-
-struct cy_event_context;
 
 // What formulas may ask about the machine and the measurement. A number is 0 if it is not known.
 struct cy_metric_machine {
@@ -38,7 +36,7 @@ struct cy_metric {
 	const char *label;	 // what perf prints after the value: "cs/sec  cs_per_second"
 	const char *description; // or ""
 	const char *pmu;	 // the core PMU that it is about on a hybrid CPU, else null
-	int decimals;		 // as many as perf prints
+	int decimals;		 // to print: perf's, or more for a small value
 	bool by_default;	 // nobody asked for it by name or group
 	unsigned level;		 // in the top-down tree, from 1; 0 if it is not in the tree
 	const char *parent;	 // the name of the metric above it in the tree, or null
@@ -84,7 +82,6 @@ struct cy_error *cy_metrics_choose_default(struct cy_metrics *set, unsigned deta
 // that the counts cover.
 void cy_metrics_evaluate(struct cy_metrics *set, const double *counts, double seconds);
 
-// The built-in metrics, for `list`. Null past the last.
 struct cy_builtin_metric {
 	const char *name;
 	const char *groups; // separated by ';'
@@ -95,4 +92,5 @@ struct cy_builtin_metric {
 	const char *unit;
 };
 
+// For `list`. Null past the last.
 const struct cy_builtin_metric *cy_builtin_metric_at(size_t index);
