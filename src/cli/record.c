@@ -60,9 +60,11 @@ static struct cy_error *record(const struct cy_record_settings *settings, struct
 {
 	if (settings->frequency && settings->period)
 		return cy_error_usage("only one of -F and -c can be given");
+	CY_SCOPED(cy_event_context) context = { .warnings = settings->quiet ? NULL
+									    : &cy_stderr_warnings };
 	CY_SCOPED(cy_event_list) events = { 0 };
 	CY_FOR_EACH(text, &settings->events)
-		CY_TRY(cy_event_list_parse(&events, NULL, *text));
+		CY_TRY(cy_event_list_parse(&events, &context, *text));
 	// What the command prints must not land in the middle of the recording.
 	int output = strcmp(output_path(settings), "-") == 0 ? STDERR_FILENO : STDOUT_FILENO;
 	if (command.count)

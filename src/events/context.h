@@ -6,11 +6,24 @@
 #pragma once
 
 #include "base/warnings.h"
+#include "machine/models.h"
 #include "machine/pmus.h"
 
-struct cy_cpu_id;
-struct cy_cpu_model;
 struct cy_vendor_list;
+
+// The PMUs whose types are the same on every machine, and cyclops's own.
+enum cy_fixed_pmu {
+	CY_PMU_SOFTWARE,
+	CY_PMU_TRACEPOINT,
+	CY_PMU_BREAKPOINT,
+	CY_PMU_TOOL,
+	CY_FIXED_PMUS
+};
+
+struct cy_pmu_span {
+	struct cy_pmu *items;
+	size_t count;
+};
 
 struct cy_event_context {
 	const char *cpu;	      // an ID or a code name, or null for this machine
@@ -18,7 +31,8 @@ struct cy_event_context {
 	// Private: use the calls below.
 	struct cy_arena arena;
 	struct cy_cpu_id *id;
-	struct cy_pmu_vec pmus;
+	struct cy_pmu_vec pmus, made_up;
+	struct cy_pmu fixed[CY_FIXED_PMUS];
 	struct cy_vendor_list *vendor_list;
 	bool has_pmus, sought_vendor_list;
 };
@@ -27,14 +41,25 @@ void cy_event_context_deinit(struct cy_event_context *context);
 
 struct cy_error *cy_event_context_cpu_id(struct cy_event_context *context,
 					 const struct cy_cpu_id **ret);
-// Null if the table of models lacks this CPU.
-const struct cy_cpu_model *cy_event_context_model(struct cy_event_context *context);
+// Never null: see cy_model_find().
+const struct cy_model *cy_event_context_model(struct cy_event_context *context);
+// The core behind a PMU, or null if that is no core PMU.
+const struct cy_core *cy_event_context_core(struct cy_event_context *context,
+					    const struct cy_pmu *pmu);
 
 // Whether `cpu` is set and SYSFS_PATH is not. The PMUs are then made up from the table of models.
 bool cy_event_context_is_foreign(const struct cy_event_context *context);
 // Core PMUs come first, the big cores' before the small ones'.
 struct cy_error *cy_event_context_pmus(struct cy_event_context *context, struct cy_pmu_vec **ret);
+// Never empty: a machine that exposes none gets its model's, whose events will fail to open.
+struct cy_error *cy_event_context_core_pmus(struct cy_event_context *context,
+					    struct cy_pmu_span *ret);
+struct cy_pmu *cy_event_context_fixed_pmu(struct cy_event_context *context,
+					  enum cy_fixed_pmu which);
 
 // *ret is null if no list is installed for this CPU.
 struct cy_error *cy_event_context_vendor_list(struct cy_event_context *context,
 					      struct cy_vendor_list **ret);
+// Whether libpfm4 is to name this CPU's events, which it does only where there is no list: it has
+// other codes for some of the same names. *table is for the calls of events/libpfm.h.
+bool cy_event_context_uses_libpfm(struct cy_event_context *context, const char **table);

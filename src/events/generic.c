@@ -146,16 +146,29 @@ static bool write_cache_name(struct cy_out *out, uint64_t config)
 	return true;
 }
 
+static const struct plain_event *plain_event_of(struct cy_event_code code)
+{
+	for (size_t i = 0; i < CY_COUNT(plain_events); i++)
+		if (plain_events[i].code.type == code.type &&
+		    plain_events[i].code.config == code.config)
+			return &plain_events[i];
+	return NULL;
+}
+
 bool cy_generic_event_write_name(struct cy_out *out, struct cy_event_code code)
 {
-	for (size_t i = 0; i < CY_COUNT(plain_events); i++) {
-		const struct plain_event *event = &plain_events[i];
-		if (event->code.type == code.type && event->code.config == code.config) {
-			cy_out_string(out, event->name);
-			return true;
-		}
-	}
-	return code.type == PERF_TYPE_HW_CACHE && write_cache_name(out, code.config);
+	const struct plain_event *event = plain_event_of(code);
+	if (event)
+		cy_out_string(out, event->name);
+	return event || (code.type == PERF_TYPE_HW_CACHE && write_cache_name(out, code.config));
+}
+
+const char *cy_generic_event_sysfs_name(struct cy_event_code code)
+{
+	const struct plain_event *event = plain_event_of(code);
+	if (!event)
+		return "";
+	return event->alias && !cy_starts_with(event->alias, "idle-") ? event->alias : event->name;
 }
 
 void cy_generic_events_visit(void (*visit)(void *context, const char *name), void *context)

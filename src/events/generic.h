@@ -15,6 +15,9 @@ bool cy_generic_event_find(struct cy_text name, struct cy_event_code *ret);
 // Returns false, having written nothing, if no such event exists.
 bool cy_generic_event_write_name(struct cy_out *out, struct cy_event_code code);
 
+// What a core PMU's `events` folder calls it, or "".
+const char *cy_generic_event_sysfs_name(struct cy_event_code code);
+
 // Calls `visit` with the name of each event, and with its alias if it has one. The name lasts only
 // for the call.
 void cy_generic_events_visit(void (*visit)(void *context, const char *name), void *context);

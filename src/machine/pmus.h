@@ -9,6 +9,10 @@ enum {
 	CY_CONFIG_WORDS = 5
 };
 
+extern const char *const cy_config_names[CY_CONFIG_WORDS];
+// 0 for "config", 1 for "config1" and so on, or -1.
+int cy_config_word(struct cy_text name);
+
 struct cy_pmu_term {
 	const char *name;
 	unsigned word; // 0 for config, 1 for config1, and so on

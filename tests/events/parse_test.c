@@ -8,10 +8,12 @@
 
 #include <cmocka.h>
 
+static struct cy_event_context context = { .cpu = "skylake" };
+
 static struct cy_event_spec parse_one(const char *text)
 {
 	CY_SCOPED(cy_event_list) list = { 0 };
-	assert_null(cy_event_list_parse(&list, NULL, text));
+	assert_null(cy_event_list_parse(&list, &context, text));
 	assert_int_equal(list.specs.count, 1);
 	return list.specs.items[0];
 }
@@ -34,7 +36,7 @@ static void expect_name(struct cy_attr attr, const char *name)
 static void expect_error(const char *text, const char *advice)
 {
 	CY_SCOPED(cy_event_list) list = { 0 };
-	CY_AUTO(cy_error) *err = cy_event_list_parse(&list, NULL, text);
+	CY_AUTO(cy_error) *err = cy_event_list_parse(&list, &context, text);
 	assert_non_null(err);
 	assert_int_equal(err->kind, CY_ERROR_USAGE);
 	assert_non_null(strstr(err->advice, advice));
@@ -57,8 +59,8 @@ static void names_give_codes(void **state)
 static void a_list_keeps_names_as_written(void **state)
 {
 	CY_SCOPED(cy_event_list) list = { 0 };
-	assert_null(cy_event_list_parse(&list, NULL, "faults:u, cpu-clock"));
-	assert_null(cy_event_list_parse(&list, NULL, "cycles:PS"));
+	assert_null(cy_event_list_parse(&list, &context, "faults:u, cpu-clock"));
+	assert_null(cy_event_list_parse(&list, &context, "cycles:PS"));
 	assert_int_equal(list.specs.count, 3);
 	const struct cy_event_spec *specs = list.specs.items;
 	assert_string_equal(specs[0].name, "faults:u");
@@ -108,7 +110,7 @@ static void an_error_points_at_the_mistake(void **state)
 	expect_error("cs:uz", "cs:uz\n    ^\n");
 	expect_error("cs:pppp", "cs:pppp\n      ^\n");
 	expect_error("cs,", "cs,\n   ^\n");
-	expect_error("{cs}", "{cs}\n^\n");
+	expect_error("{cs", "{cs\n   ^\n");
 	expect_error("iTLB-stores", "\n^~~~~~~~~~~\n");
 	expect_error("LLC-", "\n^~~~\n");
 	expect_error("r10000000000000000", "\n^~");
@@ -124,5 +126,7 @@ int main(void)
 		cmocka_unit_test(unknown_codes_keep_their_numbers),
 		cmocka_unit_test(an_error_points_at_the_mistake),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	int failures = cmocka_run_group_tests(tests, NULL, NULL);
+	cy_event_context_deinit(&context);
+	return failures;
 }
