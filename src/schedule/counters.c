@@ -2,34 +2,45 @@
 
 #include <stdio.h>
 
-static int first_of_kind(int counter)
-{
-	return counter >= CY_FIRST_METRIC  ? CY_FIRST_METRIC
-	       : counter >= CY_FIRST_FIXED ? CY_FIRST_FIXED
-					   : 0;
-}
+static const struct kind {
+	const char *prefix;
+	int first;
+	cy_counters all;
+} kinds[] = {
+	{ "gp", 0, CY_ALL_GENERAL },
+	{ "fixed", CY_FIRST_FIXED, CY_ALL_FIXED },
+	{ "metric", CY_FIRST_METRIC, ~(CY_ALL_GENERAL | CY_ALL_FIXED) },
+};
 
 struct cy_counter_name cy_counter_name(int counter)
 {
-	int first = first_of_kind(counter);
-	const char *kind = first == CY_FIRST_METRIC ? "metric" : first ? "fixed" : "gp";
+	const struct kind *kind =
+		&kinds[(counter >= CY_FIRST_FIXED) + (counter >= CY_FIRST_METRIC)];
 	struct cy_counter_name name;
-	snprintf(name.text, sizeof(name.text), "%s%d", kind, (uint8_t)(counter - first));
+	snprintf(name.text, sizeof(name.text), "%s%d", kind->prefix,
+		 (uint8_t)(counter - kind->first));
 	return name;
+}
+
+void cy_counters_write_runs(struct cy_out *out, uint64_t numbers, const char *prefix)
+{
+	while (numbers) {
+		int first = cy_counters_first(numbers);
+		int last = first + cy_counters_first(~(numbers >> first)) - 1;
+		numbers &= ~CY_GENERAL_RANGE(first, last);
+		cy_out_printf(out, "%s%d", prefix, first);
+		if (last > first)
+			cy_out_printf(out, "-%d", last);
+		cy_out_string(out, numbers ? ", " : "");
+	}
 }
 
 void cy_counters_write(struct cy_out *out, cy_counters set)
 {
-	while (set) {
-		int first = cy_counters_first(set), last = first, kind = first_of_kind(first);
-		set &= set - 1;
-		for (; set && cy_counters_first(set) == last + 1 && first_of_kind(last + 1) == kind;
-		     last++)
-			set &= set - 1;
-		cy_out_string(out, cy_counter_name(first).text);
-		if (last > first)
-			cy_out_printf(out, "-%d", last - kind);
-		if (set)
-			cy_out_string(out, ", ");
+	for (const struct kind *kind = kinds; set; kind++) {
+		cy_counters part = set & kind->all;
+		set &= ~part;
+		cy_counters_write_runs(out, part >> kind->first, kind->prefix);
+		cy_out_string(out, part && set ? ", " : "");
 	}
 }

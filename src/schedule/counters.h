@@ -39,3 +39,5 @@ struct cy_counter_name cy_counter_name(int counter);
 
 // In short: "gp0-3", "gp0, gp2, gp4", "gp0-7, fixed1".
 void cy_counters_write(struct cy_out *out, cy_counters set);
+// The same for the numbers, below 32, of one kind of counter.
+void cy_counters_write_runs(struct cy_out *out, uint64_t numbers, const char *prefix);

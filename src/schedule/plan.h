@@ -8,23 +8,7 @@
 #pragma once
 
 #include "base/warnings.h"
-#include "events/parse.h"
-#include "machine/models.h"
-#include "schedule/counters.h"
-
-struct cy_event_context;
-
-struct cy_plan_machine {
-	const struct cy_model *model;
-	bool smt;      // as the firmware has set it
-	bool watchdog; // the NMI watchdog holds a counter
-	// What this very machine offers, which a hypervisor may have cut; 0 to believe the model.
-	unsigned general, fixed;
-};
-
-// This machine as it is now or, for a CPU that the user named, one with SMT and the watchdog on.
-struct cy_error *cy_plan_machine_init(struct cy_plan_machine *machine,
-				      struct cy_event_context *context);
+#include "schedule/machine.h"
 
 enum {
 	CY_NO_PASS = -1,   // the event's group can never run
@@ -36,9 +20,10 @@ struct cy_planned_event {
 	// What the kernel permits. None for an event that needs no counter or is refused, and for
 	// one whose PMU has an unknown number of them.
 	cy_counters allowed;
-	int counter; // in its pass, or CY_NO_COUNTER
-	bool paired; // it takes the next counter too
-	int pass;    // from 0, or one of the two above
+	cy_counters forbidden; // those of them that the vendor's list does not permit
+	int counter;	       // in its pass, or CY_NO_COUNTER
+	bool paired;	       // it takes the next counter too
+	int pass;	       // from 0, or one of the two above
 	// With CY_NO_PASS, why, in plain words: the kernel refuses an event of the group, or the
 	// group does not fit even alone. All members of the group have the same pointer.
 	const char *obstacle;
