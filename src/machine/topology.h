@@ -32,6 +32,15 @@ struct cy_topology {
 // Appends their numbers, in order.
 struct cy_error *cy_online_cpus(struct cy_int_vec *cpus);
 
+// One fact about one CPU, for those who need no more. Each is -1 if the kernel does not say.
+int cy_cpu_domain_id(int cpu, enum cy_domain_level level);
+int cy_cpu_cluster(int cpu);
+int cy_cpu_node(int cpu);
+// The lowest CPU of the same core, die or socket, which is the CPU itself if that is not known.
+int cy_cpu_first_sibling(int cpu, enum cy_domain_level level);
+// The id of its data cache of a level. A level of 0 asks for the last, and is set to it.
+int cy_cpu_cache(int cpu, int *level);
+
 // Needs cy_topology_deinit() even if it fails.
 struct cy_error *cy_topology_init(struct cy_topology *topology);
 void cy_topology_deinit(struct cy_topology *topology);

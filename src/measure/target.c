@@ -46,10 +46,26 @@ static struct cy_error *add_task(struct cy_target *target, struct cy_text word)
 	return NULL;
 }
 
+static int compare_ids(const void *a, const void *b)
+{
+	return CY_COMPARE(*(const int *)a, *(const int *)b);
+}
+
+static struct cy_error *add_all_threads(struct cy_target *target)
+{
+	target->kind = CY_TARGET_THREADS;
+	CY_TRY(cy_list_processes(&target->pids));
+	CY_FOR_EACH(pid, &target->pids)
+		CY_TRY(cy_list_threads(*pid, &target->tids));
+	cy_int_vec_sort(&target->tids, compare_ids);
+	return target->tids.count ? NULL : cy_error_new("/proc lists no threads");
+}
+
 static struct cy_error *add_tasks(struct cy_target *target, const char *list)
 {
 	for (struct cy_text rest = cy_text_of(list), word; cy_text_take_item(&rest, ',', &word);)
 		CY_TRY(add_task(target, word));
+	cy_int_vec_sort(&target->tids, compare_ids);
 	return target->tids.count ? NULL : cy_error_usage("'%s' names nothing that runs", list);
 }
 
@@ -65,6 +81,8 @@ struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target
 		target->kind = request->pids ? CY_TARGET_PROCESSES : CY_TARGET_THREADS;
 		return add_tasks(target, request->pids ?: request->tids);
 	}
+	if (request->all_threads)
+		return add_all_threads(target);
 	if (request->all_cpus || request->cpus || !workload_pid) {
 		target->kind = CY_TARGET_CPUS;
 		CY_TRY_ALLOC(cy_int_vec_push(&target->tids, -1));

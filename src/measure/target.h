@@ -8,6 +8,7 @@
 struct cy_target_request {
 	const char *pids, *tids, *cpus;
 	bool all_cpus;
+	bool all_threads;  // every thread that runs now, each by itself
 	bool no_children;  // leave out what the tasks start
 	bool starts_later; // exec does not enable the events
 };
@@ -22,7 +23,7 @@ enum cy_target_kind {
 struct cy_target {
 	enum cy_target_kind kind;
 	struct cy_int_vec pids; // the processes of the threads
-	struct cy_int_vec tids; // for whole CPUs, just -1
+	struct cy_int_vec tids; // in rising order; for whole CPUs, just -1
 	struct cy_int_vec cpus;
 	struct cy_int_vec online_cpus;
 	bool no_children, starts_later;
@@ -33,6 +34,13 @@ struct cy_target {
 struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target_request *request,
 				int workload_pid);
 void cy_target_deinit(struct cy_target *target);
+
+// Aims a target of a workload at the process of another run.
+static inline void cy_target_follow(struct cy_target *target, int workload_pid)
+{
+	if (target->kind == CY_TARGET_WORKLOAD)
+		target->pids.items[0] = target->tids.items[0] = workload_pid;
+}
 
 // Appends the CPUs on which to open an event of a PMU that serves only `served`, or all if that is
 // empty. A core PMU gets those that are in the target, which may be none. Any other PMU counts for

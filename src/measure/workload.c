@@ -66,7 +66,8 @@ struct cy_error *cy_workload_init(struct cy_workload *workload, char *const *arg
 static void collect_status(struct cy_workload *workload, int flags)
 {
 	int status = 0;
-	if (!workload->pid || TEMP_FAILURE_RETRY(waitpid(workload->pid, &status, flags)) == 0)
+	if (!workload->pid ||
+	    TEMP_FAILURE_RETRY(wait4(workload->pid, &status, flags, &workload->usage)) == 0)
 		return;
 	workload->pid = 0;
 	workload->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
@@ -95,6 +96,11 @@ bool cy_workload_has_ended(struct cy_workload *workload)
 	cy_read_all(workload->exit_fd, &heard, sizeof(heard));
 	collect_status(workload, WNOHANG);
 	return !workload->pid;
+}
+
+void cy_workload_wait(struct cy_workload *workload)
+{
+	collect_status(workload, 0);
 }
 
 void cy_workload_end(struct cy_workload *workload)

@@ -1,0 +1,303 @@
+// The options of stat, and the rules of which go together.
+#include <limits.h>
+
+#include "cli/commands.h"
+#include "cli/stat.h"
+
+#define SETS(field) CY_SETS(struct cy_stat_settings, field)
+#define NOT_GIVEN UINT64_MAX
+
+enum {
+	DEEPEST_TOPDOWN_LEVEL = 6
+};
+
+static struct cy_error *add_choice(struct cy_stat_settings *settings, struct cy_stat_choice choice)
+{
+	CY_TRY_ALLOC(cy_stat_choice_vec_push(&settings->choices, choice));
+	return NULL;
+}
+
+static struct cy_error *add_events(void *settings, const char *value)
+{
+	return add_choice(settings, (struct cy_stat_choice){ .events = value });
+}
+
+static struct cy_error *add_cgroups(void *settings, const char *value)
+{
+	return add_choice(settings, (struct cy_stat_choice){ .cgroups = value });
+}
+
+static struct cy_error *add_metrics(void *settings, const char *value)
+{
+	CY_TRY_ALLOC(cy_string_vec_push(&((struct cy_stat_settings *)settings)->metrics, value));
+	return NULL;
+}
+
+static struct cy_error *parse_milliseconds(const char *value, uint64_t *nanoseconds)
+{
+	uint64_t number;
+	if (!cy_text_to_number(cy_text_of(value), &number) || number > UINT32_MAX)
+		return cy_error_usage("'%s' is not a number of milliseconds below 2^32", value);
+	*nanoseconds = number * CY_NS_PER_MS;
+	return NULL;
+}
+
+static struct cy_timetable *timetable_of(void *settings)
+{
+	return &((struct cy_stat_settings *)settings)->timetable;
+}
+
+static struct cy_error *set_interval(void *settings, const char *value)
+{
+	return parse_milliseconds(value, &timetable_of(settings)->interval);
+}
+
+static struct cy_error *set_timeout(void *settings, const char *value)
+{
+	return parse_milliseconds(value, &timetable_of(settings)->timeout);
+}
+
+static struct cy_error *set_delay(void *settings, const char *value)
+{
+	uint64_t *delay = &timetable_of(settings)->delay;
+	*delay = CY_NEVER;
+	return strcmp(value, "-1") == 0 ? NULL : parse_milliseconds(value, delay);
+}
+
+static struct cy_error *aggregate(struct cy_stat_settings *settings, enum cy_aggregation_kind kind)
+{
+	if (settings->aggregation && settings->aggregation != kind)
+		return cy_error_usage("counts are already shown for each %s",
+				      cy_aggregations[settings->aggregation].name);
+	settings->aggregation = kind;
+	return NULL;
+}
+
+#define AGGREGATOR(name, kind)                                          \
+	static struct cy_error *name(void *settings, const char *value) \
+	{                                                               \
+		return aggregate(settings, kind);                       \
+	}
+
+AGGREGATOR(per_cpu, CY_AGGREGATE_CPU)
+AGGREGATOR(per_core, CY_AGGREGATE_CORE)
+AGGREGATOR(per_cluster, CY_AGGREGATE_CLUSTER)
+AGGREGATOR(per_die, CY_AGGREGATE_DIE)
+AGGREGATOR(per_socket, CY_AGGREGATE_SOCKET)
+AGGREGATOR(per_node, CY_AGGREGATE_NODE)
+AGGREGATOR(per_thread, CY_AGGREGATE_THREAD)
+
+static struct cy_error *per_cache(void *settings, const char *value)
+{
+	if (value && (strlen(value) != 2 || !strchr("Ll", value[0]) || !strchr("1234", value[1])))
+		return cy_error_usage("'%s' is none of L1, L2, L3 and L4", value);
+	((struct cy_stat_settings *)settings)->cache_level = value ? value[1] - '0' : 0;
+	return aggregate(settings, CY_AGGREGATE_CACHE);
+}
+
+static const struct cy_option event_options[] = {
+	{ 'e', "event", "EVENT,...", "events to count; 'cyclops list' names them",
+	  CY_CALLS(add_events) },
+	{ 'M', "metrics", "NAME,...", "metrics, or groups of them", CY_CALLS(add_metrics) },
+	{ 'd', "detailed", NULL, "add cache metrics; twice or thrice for more", SETS(detail) },
+	{ 0, "topdown", NULL, "show where the pipeline's slots went", SETS(topdown) },
+	{ 0, "td-level", "N", "the depth of that tree, or 0 for all of it (1)",
+	  SETS(topdown_level) },
+	{ 'n', "null", NULL, "count nothing, and just time the command", SETS(null_run) },
+	{ 0, "all-user", NULL, "count user code only", SETS(all_user) },
+	{ 0, "all-kernel", NULL, "count the kernel only", SETS(all_kernel) },
+	{ 0, "exact", NULL, "run the command as often as it takes for no event to share a counter",
+	  SETS(exact) },
+	{ 0, "scale", NULL, "with --no-scale, counts are not scaled up for multiplexing",
+	  SETS(scale) },
+	{ 0, "metric-no-threshold", NULL, "a threshold never adds events", CY_ACCEPTED },
+	CY_REFUSE('T', "transaction", "use -M transaction"),
+	CY_REFUSE(0, "smi-cost", "use -M smi"),
+	CY_REFUSE(0, "cputype", "name the PMU with the event, as in cpu_core/cycles/"),
+	CY_REFUSE(0, "pmu-filter", "name the PMU with the event"),
+	CY_REFUSE(0, "filter"),
+	CY_REFUSE(0, "iostat"),
+	CY_REFUSE(0, "metric-no-group"),
+	CY_REFUSE(0, "metric-no-merge"),
+	CY_REFUSE(0, "record-tpebs"),
+	CY_REFUSE(0, "tpebs-mode"),
+	CY_REFUSE(0, "pfm-events", "-e takes libpfm4's names too"),
+	{ 0 },
+};
+
+static const struct cy_option target_options[] = {
+	{ 'p', "pid", "PID,...", "running processes, and all that they start", SETS(target.pids) },
+	{ 't', "tid", "TID,...", "running threads", SETS(target.tids) },
+	{ 'a', "all-cpus", NULL, "everything, on every CPU", SETS(target.all_cpus) },
+	{ 'C', "cpu", "LIST", "only these CPUs, such as 0-3,8", SETS(target.cpus) },
+	{ 'G', "cgroup", "NAME,...", "a cgroup for each event before this, or one for them all",
+	  CY_CALLS(add_cgroups) },
+	{ 'i', "no-inherit", NULL, "leave out the tasks that they start",
+	  SETS(target.no_children) },
+	CY_REFUSE(0, "for-each-cgroup", "repeat -e EVENTS -G NAME for each"),
+	CY_REFUSE('b', "bpf-prog"),
+	CY_REFUSE(0, "bpf-counters"),
+	CY_REFUSE(0, "bpf-attr-map"),
+	CY_REFUSE(0, "affinity"),
+	{ 0 },
+};
+
+static const struct cy_option time_options[] = {
+	{ 'r', "repeat", "N", "show the mean of N runs; 0 shows run after run", SETS(repeat) },
+	{ 'I', "interval-print", "MS", "show counts at this interval", CY_CALLS(set_interval) },
+	{ 0, "interval-count", "N", "stop after N intervals", SETS(timetable.interval_count) },
+	{ 0, "timeout", "MS", "stop, and end the command, after this time", CY_CALLS(set_timeout) },
+	{ 'D', "delay", "MS", "start counting after this time; -1 leaves it to --control",
+	  CY_CALLS(set_delay) },
+	{ 0, "control", "fd:C[,A]|fifo:C[,A]", "take enable and disable from C, and answer on A",
+	  SETS(control) },
+	{ 0, "pre", "COMMAND", "a shell command to run before each run", SETS(pre) },
+	{ 0, "post", "COMMAND", "a shell command to run after each run", SETS(post) },
+	{ 'S', "sync", NULL, "write cached files to disk before each run", SETS(sync) },
+	{ 0 },
+};
+
+static const struct cy_option aggregation_options[] = {
+	{ 'A', "no-aggr", NULL, "a row for each CPU and PMU", CY_CALLS(per_cpu) },
+	{ 0, "no-merge", NULL, "the same as -A", CY_CALLS(per_cpu) },
+	{ 0, "per-core", NULL, "a row for each core", CY_CALLS(per_core) },
+	{ 0, "per-cache", "[=LEVEL]", "for each cache of a level, such as L2 (the last)",
+	  CY_CALLS(per_cache) },
+	{ 0, "per-cluster", NULL, "for each cluster", CY_CALLS(per_cluster) },
+	{ 0, "per-die", NULL, "for each die", CY_CALLS(per_die) },
+	{ 0, "per-socket", NULL, "for each socket", CY_CALLS(per_socket) },
+	{ 0, "per-node", NULL, "for each NUMA node", CY_CALLS(per_node) },
+	{ 0, "per-thread", NULL, "for each thread of -p, -t or -a", CY_CALLS(per_thread) },
+	{ 0, "hybrid-merge", NULL, "add up the kinds of core of a hybrid CPU",
+	  SETS(rows.merge_hybrid) },
+	CY_REFUSE(0, "percore-show-thread"),
+	{ 0 },
+};
+
+static const struct cy_option output_options[] = {
+	{ 'x', "field-separator", "TEXT", "print fields with this between them", SETS(separator) },
+	{ 'j', "json-output", NULL, "print a JSON object for each row", SETS(json) },
+	{ 0, "metric-only", NULL, "print a column for each metric, and no counts",
+	  SETS(rows.metrics_only) },
+	{ 0, "hide-zero-events", NULL, "leave out rows that counted nothing",
+	  SETS(rows.hide_zeros) },
+	{ 0, "summary", NULL, "print totals after the intervals", SETS(summary) },
+	{ 0, "no-csv-summary", NULL, "with -x, do not start their rows with 'summary'",
+	  SETS(no_csv_summary) },
+	{ 0, "table", NULL, "list the time of each run of -r", SETS(list_runs) },
+	{ 'B', "big-num", NULL, "with --no-big-num, digits are not grouped as the locale does",
+	  SETS(big_numbers) },
+	{ 'o', "output", "FILE", "print to a file, not to standard error", SETS(output) },
+	{ 0, "append", NULL, "add to that file", SETS(append) },
+	{ 0, "log-fd", "N", "print to this descriptor", SETS(log_fd) },
+	CY_REFUSE('v', "verbose",
+		  "reasons are always given; 'cyclops encode' shows an event's attr"),
+	CY_REFUSE(0, "quiet"),
+	CY_REFUSE(0, "interval-clear"),
+	{ 0 },
+};
+
+const struct cy_option_group cy_stat_option_groups[] = {
+	{ "What to count", event_options },
+	{ "Where", target_options },
+	{ "When", time_options },
+	{ "How to add up", aggregation_options },
+	{ "What to print", output_options },
+	{ 0 },
+};
+
+static bool has_cgroups(const struct cy_stat_settings *settings)
+{
+	CY_FOR_EACH(choice, &settings->choices)
+		if (choice->cgroups)
+			return true;
+	return false;
+}
+
+static struct cy_error *check_rules(const struct cy_stat_settings *s)
+{
+	const struct cy_timetable *time = &s->timetable;
+	bool tasks = s->target.pids || s->target.tids;
+	bool cpus = !tasks && (s->target.all_cpus || s->target.cpus);
+	bool per_task = s->aggregation == CY_AGGREGATE_THREAD;
+	bool chooses = s->choices.count || s->metrics.count || s->topdown || s->detail;
+	const struct {
+		bool broken;
+		const char *rule;
+	} rules[] = {
+		{ s->separator && s->json, "only one of -x and -j can be given" },
+		{ s->separator && !*s->separator, "the separator of -x is empty" },
+		{ s->output && s->log_fd != NOT_GIVEN, "only one of -o and --log-fd can be given" },
+		{ s->log_fd != NOT_GIVEN && s->log_fd > INT_MAX, "--log-fd is not a descriptor" },
+		{ s->append && !s->output && s->log_fd == NOT_GIVEN, "--append needs -o" },
+		{ s->all_user && s->all_kernel,
+		  "only one of --all-user and --all-kernel can be given" },
+		{ s->null_run && chooses, "-n counts nothing, so it takes no events or metrics" },
+		{ s->topdown_level != NOT_GIVEN && !s->topdown, "--td-level needs --topdown" },
+		{ s->aggregation && !per_task && !cpus,
+		  "-A and the --per options for CPUs need -a or -C" },
+		{ per_task && !tasks && !s->target.all_cpus, "--per-thread needs -p, -t or -a" },
+		{ has_cgroups(s) && (!cpus || per_task),
+		  "-G needs -a or -C, without --per-thread" },
+		{ time->interval_count && !time->interval, "--interval-count needs -I" },
+		{ s->repeat != 1 && !s->command.count, "-r needs a command to repeat" },
+		{ s->repeat != 1 && time->interval, "only one of -r and -I can be given" },
+		{ s->list_runs && (s->repeat < 2 || s->separator || s->json),
+		  "--table needs -r with 2 or more runs, and neither -x nor -j" },
+		{ s->exact && !s->command.count, "--exact needs a command to run for each pass" },
+		{ s->exact && time->interval, "only one of --exact and -I can be given" },
+	};
+	for (size_t i = 0; i < CY_COUNT(rules); i++)
+		if (rules[i].broken)
+			return cy_error_usage("%s", rules[i].rule);
+	return NULL;
+}
+
+static void fill_in(struct cy_stat_settings *settings)
+{
+	struct cy_target_request *target = &settings->target;
+	target->starts_later = settings->timetable.delay;
+	target->all_threads = target->all_cpus && settings->aggregation == CY_AGGREGATE_THREAD;
+	settings->rows.hide_zeros |= target->all_threads;
+	if (settings->separator && strcmp(settings->separator, "\\t") == 0)
+		settings->separator = "\t";
+	if (settings->log_fd == NOT_GIVEN)
+		settings->log_fd = STDERR_FILENO;
+	if (settings->topdown_level == NOT_GIVEN)
+		settings->topdown_level = 1;
+	else if (!settings->topdown_level || settings->topdown_level > DEEPEST_TOPDOWN_LEVEL)
+		settings->topdown_level = DEEPEST_TOPDOWN_LEVEL;
+}
+
+// perf's subcommands would otherwise be run as programs.
+static struct cy_error *refuse_subcommand(struct cy_args args)
+{
+	if (args.count &&
+	    (strcmp(args.items[0], "record") == 0 || strcmp(args.items[0], "report") == 0))
+		return cy_error_advise(cy_error_usage("'stat %s' is not supported", args.items[0]),
+				       "keep counts with -j -o FILE");
+	return NULL;
+}
+
+struct cy_error *cy_stat_settings_init(struct cy_stat_settings *settings, struct cy_args args)
+{
+	*settings = (struct cy_stat_settings){ .repeat = 1,
+					       .scale = true,
+					       .big_numbers = true,
+					       .log_fd = NOT_GIVEN,
+					       .topdown_level = NOT_GIVEN };
+	CY_TRY(refuse_subcommand(args));
+	CY_TRY(cy_options_parse(&cy_stat_command, &args, settings));
+	settings->command = args;
+	struct cy_target_request *target = &settings->target;
+	target->all_cpus |= !args.count && !target->pids && !target->tids;
+	CY_TRY(check_rules(settings));
+	fill_in(settings);
+	return NULL;
+}
+
+void cy_stat_settings_deinit(struct cy_stat_settings *settings)
+{
+	cy_stat_choice_vec_deinit(&settings->choices);
+	cy_string_vec_deinit(&settings->metrics);
+}
