@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#pragma weak cy_metrics_evaluate
 struct builder {
 	struct cy_rows *rows;
 	struct cy_roster *roster;
