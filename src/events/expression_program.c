@@ -133,13 +133,6 @@ struct cy_error *cy_program_compile(struct cy_program *program,
 	return err;
 }
 
-static unsigned operand_count(enum cy_operation operation)
-{
-	if (operation == CY_OP_NUMBER || operation == CY_OP_NAME)
-		return 0;
-	return operation == CY_OP_IF ? 3 : 2;
-}
-
 struct cy_error *cy_program_trace(const struct cy_program *program, uint32_t result,
 				  struct cy_u32_vec *trace)
 {
@@ -148,7 +141,7 @@ struct cy_error *cy_program_trace(const struct cy_program *program, uint32_t res
 	needed[result] = true;
 	for (uint32_t index = result; index > 0; index--) {
 		const struct cy_step *step = &program->steps.items[index];
-		for (unsigned i = 0; needed[index] && i < operand_count(step->operation); i++)
+		for (unsigned i = 0; needed[index] && i < cy_step_operand_count(step); i++)
 			needed[step->operands[i]] = true;
 	}
 	for (uint32_t index = 0; index <= result; index++)

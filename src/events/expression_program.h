@@ -16,6 +16,13 @@ struct cy_step {
 
 CY_DEFINE_VEC(cy_step_vec, struct cy_step);
 
+static inline unsigned cy_step_operand_count(const struct cy_step *step)
+{
+	if (step->operation == CY_OP_NUMBER || step->operation == CY_OP_NAME)
+		return 0;
+	return step->operation == CY_OP_IF ? 3 : 2;
+}
+
 // Zeroed, it is empty.
 struct cy_program {
 	struct cy_step_vec steps;

@@ -1,0 +1,201 @@
+// Which metrics a name, a group or an option means.
+#include <stdio.h>
+
+#include "events/metric_compiler.h"
+
+// The metrics of one name or group. Those that this machine cannot give are left out, which is an
+// error only if none remains.
+struct choice {
+	struct cy_metrics *set;
+	size_t found, added;
+	struct cy_error *first_failure;
+};
+
+static void choice_deinit(struct choice *choice)
+{
+	cy_error_destroy(choice->first_failure);
+}
+
+static struct cy_error *offer(struct choice *choice, struct cy_metric_definition *definition)
+{
+	struct cy_metrics *set = choice->set;
+	choice->found++;
+	struct cy_error *err = cy_metrics_add(set, definition, false);
+	choice->added += !err;
+	if (!err || err == &cy_error_no_memory)
+		return err;
+	const char *note = cy_arena_printf(&set->compiler->arena, "%s is left out: %s",
+					   definition->text.name, err->message);
+	err = cy_error_wrap(err, "metric %s", definition->text.name);
+	choice->first_failure = cy_error_first(choice->first_failure, err);
+	CY_TRY_ALLOC(note && cy_string_vec_push(&set->left_out, note));
+	return NULL;
+}
+
+static struct cy_error *conclude(struct choice *choice)
+{
+	return choice->added ? NULL : CY_STEAL(choice->first_failure);
+}
+
+static bool lists_group(const struct cy_vendor_metric *metric, struct cy_text name)
+{
+	struct cy_text rest = cy_text_of(metric->groups ? metric->groups : ""), group;
+	while (cy_text_take_item(&rest, ';', &group))
+		if (group.length == name.length &&
+		    strncasecmp(group.start, name.start, name.length) == 0)
+			return true;
+	return false;
+}
+
+// Linux's lists make groups of the tree's levels and of each node's children. These serve for all.
+static bool is_in_tree_group(const struct cy_vendor_metric *metric, struct cy_text name)
+{
+	char group[128];
+	snprintf(group, sizeof(group), "TopdownL%u", metric->level);
+	if (metric->level && cy_text_is_nocase(name, group))
+		return true;
+	snprintf(group, sizeof(group), "%s_group", metric->parent ? metric->parent : "");
+	return metric->parent && cy_text_is_nocase(name, group);
+}
+
+static bool answers_to(const struct cy_vendor_metric *metric, struct cy_text name)
+{
+	return cy_text_is_nocase(name, metric->name) || lists_group(metric, name) ||
+	       is_in_tree_group(metric, name);
+}
+
+static struct cy_error *suggest_from(struct cy_arena *arena, struct cy_suggestion *suggestion,
+				     const struct cy_metric_definitions *definitions)
+{
+	CY_FOR_EACH(definition, definitions) {
+		const struct cy_vendor_metric *metric = &definition->text;
+		cy_suggestion_offer(suggestion, metric->name);
+		struct cy_text rest = cy_text_of(metric->groups ? metric->groups : ""), group;
+		while (cy_text_take_item(&rest, ';', &group)) {
+			const char *copy = cy_arena_copy(arena, group.start, group.length);
+			CY_TRY_ALLOC(copy);
+			cy_suggestion_offer(suggestion, copy);
+		}
+	}
+	return NULL;
+}
+
+static struct cy_error *advise_list(const struct cy_metric_compiler *compiler, struct cy_error *err)
+{
+	if (compiler->listed.count)
+		return cy_error_advise(err, "'cyclops list metric' shows what this CPU has");
+	return cy_error_advise(err, "no list with metrics is installed for this CPU; "
+				    "'cyclops events fetch' downloads the vendor's");
+}
+
+static struct cy_error *unknown_name(struct cy_metric_compiler *compiler, struct cy_text name)
+{
+	struct cy_suggestion suggestion = { .word = name };
+	CY_TRY(suggest_from(&compiler->arena, &suggestion, &compiler->listed));
+	CY_TRY(suggest_from(&compiler->arena, &suggestion, &compiler->builtin));
+	struct cy_error *err =
+		cy_error_usage("there is no metric or group of metrics '%.*s'", CY_TEXT_ARGS(name));
+	return suggestion.best ? cy_suggestion_advise(&suggestion, "", err) :
+				 advise_list(compiler, err);
+}
+
+// A built-in metric's own name reads no list, except that the vendor's top-down formulas come
+// before the built-in ones, which lack its corrections.
+static struct cy_error *choose_one(struct cy_metrics *set, struct cy_text name)
+{
+	struct cy_metric_compiler *compiler = set->compiler;
+	CY_SCOPED(choice) choice = { set };
+	CY_TRY(cy_metric_load_builtin(compiler));
+	bool is_builtin = false;
+	CY_FOR_EACH(definition, &compiler->builtin) {
+		if (definition->text.level || !answers_to(&definition->text, name))
+			continue;
+		is_builtin |= cy_text_is_nocase(name, definition->text.name);
+		CY_TRY(offer(&choice, definition));
+	}
+	if (is_builtin)
+		return conclude(&choice);
+
+	CY_TRY(cy_metric_load_listed(compiler));
+	CY_FOR_EACH(definition, &compiler->listed)
+		if (answers_to(&definition->text, name))
+			CY_TRY(offer(&choice, definition));
+	if (choice.found)
+		return conclude(&choice);
+	CY_FOR_EACH(definition, &compiler->builtin)
+		if (answers_to(&definition->text, name))
+			CY_TRY(offer(&choice, definition));
+	return choice.found ? conclude(&choice) : unknown_name(compiler, name);
+}
+
+struct cy_error *cy_metrics_choose(struct cy_metrics *set, const char *names)
+{
+	struct cy_text rest = cy_text_of(names), name;
+	if (!cy_text_take_item(&rest, ',', &name))
+		return cy_error_usage("the list of metrics is empty");
+	do
+		CY_TRY(choose_one(set, name));
+	while (cy_text_take_item(&rest, ',', &name));
+	return NULL;
+}
+
+static struct cy_error *offer_tree(struct choice *choice, struct cy_metric_definitions *definitions,
+				   unsigned level)
+{
+	CY_FOR_EACH(definition, definitions)
+		if (definition->text.level && definition->text.level <= level)
+			CY_TRY(offer(choice, definition));
+	return NULL;
+}
+
+struct cy_error *cy_metrics_choose_topdown(struct cy_metrics *set, unsigned level)
+{
+	struct cy_metric_compiler *compiler = set->compiler;
+	CY_TRY(cy_metric_load_listed(compiler));
+	unsigned deepest = 0;
+	CY_FOR_EACH(definition, &compiler->listed)
+		deepest = CY_MAX(deepest, definition->text.level);
+	if (!level || level > CY_MAX(deepest, 1)) {
+		struct cy_error *err = cy_error_usage(
+			"there is no top-down level %u: the deepest is %u", level, CY_MAX(deepest, 1));
+		return compiler->listed.count ? err : advise_list(compiler, err);
+	}
+
+	CY_SCOPED(choice) choice = { set };
+	CY_TRY(cy_metric_load_builtin(compiler));
+	CY_TRY(offer_tree(&choice, deepest ? &compiler->listed : &compiler->builtin, level));
+	if (deepest || choice.added)
+		return conclude(&choice);
+	if (!compiler->builtin.items[0].core)
+		return cy_error_new("top-down needs hardware counters, and this machine exposes none");
+	return advise_list(compiler, cy_error_new("the kernel offers no top-down events on this CPU"));
+}
+
+static bool is_default(const struct cy_metric_definition *definition, unsigned detail)
+{
+	static const char *const groups[] = { "Default", "Default2", "Default3", "Default4" };
+	for (size_t i = 0; i <= detail && i < CY_COUNT(groups); i++)
+		if (strcmp(definition->text.groups, groups[i]) == 0)
+			return true;
+	return definition->text.level;
+}
+
+struct cy_error *cy_metrics_choose_default(struct cy_metrics *set, unsigned detail)
+{
+	CY_TRY(cy_metric_load_builtin(set->compiler));
+	CY_FOR_EACH(definition, &set->compiler->builtin) {
+		if (!is_default(definition, detail))
+			continue;
+		size_t before = set->chosen.count;
+		struct cy_error *err = cy_metrics_add(set, definition, true);
+		if (err && err->kind != CY_ERROR_USAGE)
+			return err;
+		cy_error_destroy(err);
+		// Without counters, perf shows the line of cycles alone, which is enough to say so.
+		if (set->chosen.count > before && !definition->core &&
+		    cy_metric_uses_a_core(set->compiler, &set->chosen.items[before]) &&
+		    strcmp(definition->text.name, "cycles_frequency") != 0)
+			cy_metric_deinit(&set->chosen.items[--set->chosen.count]);
+	}
+	return NULL;
+}
