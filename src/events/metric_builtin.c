@@ -12,9 +12,10 @@
 #define SLOTS \
 	"(topdown\\-retiring + topdown\\-bad\\-spec + topdown\\-fe\\-bound + topdown\\-be\\-bound)"
 #define SCALED(event) "(topdown\\-" event " * event_scale(topdown\\-" event "))"
-#define TOPDOWN(event, older_slots)                                                    \
-	"topdown\\-" event " / " SLOTS IF_THERE("topdown\\-retiring") "(" older_slots \
-	") / " SCALED("total\\-slots") IF_THERE("topdown\\-total\\-slots") "#NA"
+#define TOPDOWN(event, older_slots)                                                               \
+	"topdown\\-" event                                                                        \
+	" / " SLOTS IF_THERE("topdown\\-retiring") "(" older_slots ") / " SCALED("total\\-slots") \
+		IF_THERE("topdown\\-total\\-slots") "#NA"
 #define ISSUED_OR_RECOVERING "topdown\\-slots\\-issued + " SCALED("recovery\\-bubbles")
 
 // The groups Default to Default4 are what stat shows with no -d to three of them.
@@ -43,8 +44,10 @@ static const struct cy_builtin_metric metrics[] = {
 	  "" },
 	{ "stalled_cycles_per_instruction", "Default",
 	  "Cycles stalled in the end that stalls more, for each instruction",
-	  "max(" FRONT_STALLS IF_THERE(FRONT_STALLS) "0, " BACK_STALLS IF_THERE(BACK_STALLS) "0)"
-	  " / instructions if has_event(" FRONT_STALLS ") | has_event(" BACK_STALLS ") else #NA",
+	  "max(" FRONT_STALLS IF_THERE(FRONT_STALLS) "0, " BACK_STALLS IF_THERE(
+		  BACK_STALLS) "0)"
+			       " / instructions if has_event(" FRONT_STALLS
+			       ") | has_event(" BACK_STALLS ") else #NA",
 	  NULL, 1, "" },
 
 	{ "l1d_miss_rate", "Default2", "Share of loads that missed the level 1 data cache",
@@ -70,7 +73,7 @@ static const struct cy_builtin_metric metrics[] = {
 	  "tma_bad_speculation > 0.15", 100, "%" },
 	{ "tma_backend_bound", "TopdownL1", "Share of slots that the back end could not take",
 	  TOPDOWN("be\\-bound", SCALED("total\\-slots") " - topdown\\-fetch\\-bubbles"
-							 " - (" ISSUED_OR_RECOVERING ")"),
+							" - (" ISSUED_OR_RECOVERING ")"),
 	  "tma_backend_bound > 0.2", 100, "%" },
 	{ "tma_retiring", "TopdownL1", "Share of slots that did useful work",
 	  TOPDOWN("retiring", "topdown\\-slots\\-retired"), "tma_retiring > 0.7", 100, "%" },

@@ -95,8 +95,8 @@ static struct cy_error *unknown_name(struct cy_metric_compiler *compiler, struct
 	CY_TRY(suggest_from(&compiler->arena, &suggestion, &compiler->builtin));
 	struct cy_error *err =
 		cy_error_usage("there is no metric or group of metrics '%.*s'", CY_TEXT_ARGS(name));
-	return suggestion.best ? cy_suggestion_advise(&suggestion, "", err) :
-				 advise_list(compiler, err);
+	return suggestion.best ? cy_suggestion_advise(&suggestion, "", err)
+			       : advise_list(compiler, err);
 }
 
 // A built-in metric's own name reads no list, except that the vendor's top-down formulas come
@@ -156,8 +156,9 @@ struct cy_error *cy_metrics_choose_topdown(struct cy_metrics *set, unsigned leve
 	CY_FOR_EACH(definition, &compiler->listed)
 		deepest = CY_MAX(deepest, definition->text.level);
 	if (!level || level > CY_MAX(deepest, 1)) {
-		struct cy_error *err = cy_error_usage(
-			"there is no top-down level %u: the deepest is %u", level, CY_MAX(deepest, 1));
+		struct cy_error *err =
+			cy_error_usage("there is no top-down level %u: the deepest is %u", level,
+				       CY_MAX(deepest, 1));
 		return compiler->listed.count ? err : advise_list(compiler, err);
 	}
 
@@ -167,24 +168,39 @@ struct cy_error *cy_metrics_choose_topdown(struct cy_metrics *set, unsigned leve
 	if (deepest || choice.added)
 		return conclude(&choice);
 	if (!compiler->builtin.items[0].core)
-		return cy_error_new("top-down needs hardware counters, and this machine exposes none");
-	return advise_list(compiler, cy_error_new("the kernel offers no top-down events on this CPU"));
+		return cy_error_new(
+			"top-down needs hardware counters, and this machine exposes none");
+	return advise_list(compiler,
+			   cy_error_new("the kernel offers no top-down events on this CPU"));
 }
 
-static bool is_default(const struct cy_metric_definition *definition, unsigned detail)
+// With SMT on, the older top-down events count both threads of a core, which takes privileges and
+// says little about one task.
+static bool suits_default_topdown(struct cy_metric_compiler *compiler, const struct cy_pmu *core)
+{
+	struct cy_pmu_event event;
+	if (!core || !cy_pmu_find_event(core, cy_text_of("topdown-total-slots"), &event))
+		return core;
+	double core_wide;
+	CY_AUTO(cy_error) *err = cy_metric_constant(compiler, "core_wide", &core_wide);
+	return !err && core_wide != 0;
+}
+
+static bool is_default(struct cy_metric_compiler *compiler,
+		       const struct cy_metric_definition *definition, unsigned detail)
 {
 	static const char *const groups[] = { "Default", "Default2", "Default3", "Default4" };
 	for (size_t i = 0; i <= detail && i < CY_COUNT(groups); i++)
 		if (strcmp(definition->text.groups, groups[i]) == 0)
 			return true;
-	return definition->text.level;
+	return definition->text.level && suits_default_topdown(compiler, definition->core);
 }
 
 struct cy_error *cy_metrics_choose_default(struct cy_metrics *set, unsigned detail)
 {
 	CY_TRY(cy_metric_load_builtin(set->compiler));
 	CY_FOR_EACH(definition, &set->compiler->builtin) {
-		if (!is_default(definition, detail))
+		if (!is_default(set->compiler, definition, detail))
 			continue;
 		size_t before = set->chosen.count;
 		struct cy_error *err = cy_metrics_add(set, definition, true);

@@ -22,7 +22,8 @@ static struct cy_metric_definition *find_metric(const struct scope *scope, const
 	struct cy_metric_definition *asker = scope->definition;
 	const char *pmu = cy_metric_hybrid_pmu(asker);
 	CY_FOR_EACH(other, asker->builtin ? &compiler->builtin : &compiler->listed) {
-		const char *other_name = by_legacy_name ? other->text.legacy_name : other->text.name;
+		const char *other_name =
+			by_legacy_name ? other->text.legacy_name : other->text.name;
 		const char *other_pmu = cy_metric_hybrid_pmu(other);
 		if (other_name && strcasecmp(other_name, name) == 0 &&
 		    (!pmu || !other_pmu || strcmp(pmu, other_pmu) == 0))
@@ -38,7 +39,8 @@ static struct cy_error *resolve_metric(struct scope *scope, struct cy_metric_def
 		return cy_error_new("%s is defined in terms of itself", metric->text.name);
 	struct cy_error *err = cy_metric_compile(scope->compiler, metric, ret);
 	// Naming each metric of a long chain would bury the cause.
-	return err && strlen(err->message) < 200 ? cy_error_wrap(err, "%s", metric->text.name) : err;
+	return err && strlen(err->message) < 200 ? cy_error_wrap(err, "%s", metric->text.name)
+						 : err;
 }
 
 static struct cy_error *resolve_linux(struct scope *scope, const struct cy_expression *name,
@@ -80,7 +82,8 @@ static struct cy_error *resolve_perfmon(struct scope *scope, const struct cy_exp
 		asked.number = name->number;
 	}
 	scope->in_translation = true;
-	struct cy_error *err = cy_program_compile(&compiler->program, &asked, &scope->resolver, ret);
+	struct cy_error *err =
+		cy_program_compile(&compiler->program, &asked, &scope->resolver, ret);
 	scope->in_translation = false;
 	return err;
 }
@@ -159,6 +162,8 @@ struct cy_error *cy_metric_compile(struct cy_metric_compiler *compiler,
 struct cy_error *cy_metric_compile_threshold(struct cy_metric_compiler *compiler,
 					     struct cy_metric_definition *definition, uint32_t *ret)
 {
-	struct scope scope = { .compiler = compiler, .definition = definition, .is_threshold = true };
+	struct scope scope = { .compiler = compiler,
+			       .definition = definition,
+			       .is_threshold = true };
 	return compile(scope, definition->text.threshold, ret);
 }

@@ -77,7 +77,8 @@ struct cy_error *cy_metric_constant(struct cy_metric_compiler *compiler, const c
 				    double *ret);
 struct cy_error *cy_metric_is_cpu(struct cy_metric_compiler *compiler, const char *id, bool *ret);
 
-// metric_perfmon.c. What a name in one of perfmon's formulas means, as a formula in Linux's language.
+// metric_perfmon.c. What a name in one of perfmon's formulas means, as a formula in Linux's
+// language.
 struct cy_error *cy_perfmon_translate(struct cy_arena *arena, const struct cy_vendor_metric *metric,
 				      const char *name, const char **ret);
 
@@ -90,7 +91,8 @@ const char *cy_metric_hybrid_pmu(const struct cy_metric_definition *definition);
 // metric_entry.c. Compiles a metric and appends it to the set, unless it is there already.
 struct cy_error *cy_metrics_add(struct cy_metrics *set, struct cy_metric_definition *definition,
 				bool by_default);
-bool cy_metric_uses_a_core(const struct cy_metric_compiler *compiler, const struct cy_metric *metric);
+bool cy_metric_uses_a_core(const struct cy_metric_compiler *compiler,
+			   const struct cy_metric *metric);
 
 // metrics.c
 int cy_metric_decimals(const struct cy_metric *metric);

@@ -96,9 +96,9 @@ static double slots(struct cy_metric_compiler *compiler)
 	struct cy_pmu_vec *pmus;
 	CY_AUTO(cy_error) *err = cy_event_context_pmus(compiler->context, &pmus);
 	if (!err && pmus->count && !cy_event_context_is_foreign(compiler->context)) {
-		const char *text =
-			cy_read_setting(&compiler->arena, "%s/bus/event_source/devices/%s/caps/slots",
-					cy_sysfs(), pmus->items[0].name);
+		const char *text = cy_read_setting(&compiler->arena,
+						   "%s/bus/event_source/devices/%s/caps/slots",
+						   cy_sysfs(), pmus->items[0].name);
 		uint64_t number;
 		if (text && cy_text_to_number(cy_text_of(text), &number) && number)
 			return (double)number;

@@ -38,9 +38,9 @@ struct cy_error *cy_metric_load_builtin(struct cy_metric_compiler *compiler)
 	CY_TRY_ALLOC(all->items);
 	for (size_t kind = 0; kind < kinds; kind++)
 		for (size_t row = 0; row < rows; row++)
-			all->items[all->count++] = define_builtin(
-				cy_builtin_metric_at(row), cores ? &pmus->items[kind] : NULL,
-				cores > 1);
+			all->items[all->count++] =
+				define_builtin(cy_builtin_metric_at(row),
+					       cores ? &pmus->items[kind] : NULL, cores > 1);
 	return NULL;
 }
 
@@ -62,7 +62,8 @@ struct cy_error *cy_metric_load_listed(struct cy_metric_compiler *compiler)
 	const struct cy_vendor_metric_vec *metrics;
 	CY_TRY(cy_event_context_vendor_list(compiler->context, &list));
 	CY_TRY(cy_vendor_metrics(list, &metrics));
-	all->items = CY_ARENA_NEW(&compiler->arena, struct cy_metric_definition, metrics->count + 1);
+	all->items =
+		CY_ARENA_NEW(&compiler->arena, struct cy_metric_definition, metrics->count + 1);
 	CY_TRY_ALLOC(all->items);
 	CY_FOR_EACH(metric, metrics)
 		if (!metric->is_common || !is_builtin(metric->name))

@@ -73,7 +73,8 @@ static struct cy_error *compile(struct cy_metric_compiler *compiler, struct cy_m
 	return NULL;
 }
 
-bool cy_metric_uses_a_core(const struct cy_metric_compiler *compiler, const struct cy_metric *metric)
+bool cy_metric_uses_a_core(const struct cy_metric_compiler *compiler,
+			   const struct cy_metric *metric)
 {
 	CY_FOR_EACH(event, &metric->program->needs)
 		if (compiler->events.items[*event].spec.pmu->is_core)
@@ -90,7 +91,8 @@ static struct cy_error *describe(struct cy_metric_compiler *compiler, struct cy_
 	metric->level = text->level;
 	metric->parent = text->parent;
 	metric->decimals = cy_metric_decimals(metric);
-	metric->pmu = cy_metric_uses_a_core(compiler, metric) ? cy_metric_hybrid_pmu(definition) : NULL;
+	metric->pmu =
+		cy_metric_uses_a_core(compiler, metric) ? cy_metric_hybrid_pmu(definition) : NULL;
 	metric->label = cy_arena_printf(&compiler->arena, "%s%s%s", metric->unit,
 					*metric->unit ? "  " : "", metric->name);
 	if (metric->label && metric->pmu)

@@ -19,8 +19,8 @@ static struct cy_error *intern(struct cy_metric_compiler *compiler,
 	event.spec.item = *ret;
 	event.spec.implied = false;
 	// The time is an input of its own, since a line of one CPU has no count of it.
-	uint32_t input = spec->tool == CY_TOOL_DURATION_TIME ? CY_INPUT_SECONDS :
-							       CY_INPUT_FIRST_EVENT + *ret;
+	uint32_t input = spec->tool == CY_TOOL_DURATION_TIME ? CY_INPUT_SECONDS
+							     : CY_INPUT_FIRST_EVENT + *ret;
 	CY_TRY(cy_program_input(&compiler->program, input, &event.step));
 	CY_TRY_ALLOC(cy_metric_event_vec_push(events, event));
 	return NULL;
@@ -34,7 +34,8 @@ static struct cy_error *find_sources(struct cy_metric_compiler *compiler, const 
 	specs->count = 0;
 	CY_TRY(cy_event_list_parse(&compiler->parsed, compiler->context, name));
 	CY_FOR_EACH(spec, specs) {
-		if (spec->implied || (pmu && spec->pmu->is_core && strcmp(spec->pmu->name, pmu) != 0))
+		if (spec->implied ||
+		    (pmu && spec->pmu->is_core && strcmp(spec->pmu->name, pmu) != 0))
 			continue;
 		size_t known = compiler->events.count;
 		uint32_t index, leader;

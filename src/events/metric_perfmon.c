@@ -92,7 +92,8 @@ static bool apply_suffix(struct translation *event, struct cy_text suffix)
 		struct cy_text rest = suffix;
 		uint64_t value;
 		if (cy_text_take_prefix(&rest, row->suffix) && cy_text_to_number(rest, &value)) {
-			add_term(event, event->uncore && row->uncore_term ? row->uncore_term : row->term,
+			add_term(event,
+				 event->uncore && row->uncore_term ? row->uncore_term : row->term,
 				 value << row->shift);
 			return true;
 		}

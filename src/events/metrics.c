@@ -73,7 +73,8 @@ void cy_metrics_evaluate(struct cy_metrics *set, const double *counts, double se
 		metric->value = cy_program_run(&compiler->program, &own->value, compiler->inputs) *
 				own->definition->text.scale;
 		metric->decimals = cy_metric_decimals(metric);
-		double passed = cy_program_run(&compiler->program, &own->threshold, compiler->inputs);
+		double passed =
+			cy_program_run(&compiler->program, &own->threshold, compiler->inputs);
 		if (isnan(passed) || isnan(metric->value))
 			metric->verdict = CY_METRIC_UNJUDGED;
 		else

@@ -42,9 +42,9 @@ struct cy_metric {
 	const char *parent;	 // the name of the metric above it in the tree, or null
 
 	// Once its events are in a list:
-	size_t shown_on;       // the index of the event on whose line it is shown
+	size_t shown_on;	  // the index of the event on whose line it is shown
 	struct cy_u32_vec events; // the indices of all that it is computed from
-	bool split;	       // they were meant to be one group, but cannot all count at once
+	bool split;		  // they were meant to be one group, but cannot all count at once
 
 	// After cy_metrics_evaluate():
 	double value; // in its unit

@@ -71,7 +71,8 @@ static void draw_children(const struct tree *tree, const struct cy_metric *paren
 		cy_out_repeat(tree->out, ' ', (ptrdiff_t)indent);
 		cy_out_printable(tree->out, cy_text_of(node->name));
 		cy_out_repeat(tree->out, ' ',
-			      (ptrdiff_t)tree->name_width - (ptrdiff_t)(indent + strlen(node->name)));
+			      (ptrdiff_t)tree->name_width -
+				      (ptrdiff_t)(indent + strlen(node->name)));
 		if (isnan(node->value))
 			cy_out_string(tree->out, "       ?  not measured");
 		else
@@ -107,8 +108,9 @@ static void draw_tree(struct tree *tree)
 {
 	CY_FOR_EACH(node, tree->metrics)
 		if (is_node(tree, node))
-			tree->name_width = CY_MAX(tree->name_width, 1 + strlen(node->name) +
-					   (size_t)CY_MIN(node->level, 16) * INDENT);
+			tree->name_width = CY_MAX(tree->name_width,
+						  1 + strlen(node->name) +
+							  (size_t)CY_MIN(node->level, 16) * INDENT);
 	tree->bottleneck = find_bottleneck(tree, NULL);
 	cy_out_printf(tree->out, " Top-down%s%s:\n\n", *tree->pmu ? " on " : "", tree->pmu);
 	draw_children(tree, NULL, 1 + INDENT);

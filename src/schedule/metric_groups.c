@@ -233,7 +233,8 @@ static struct cy_error *find_loose(struct grouping *grouping, const struct cy_me
 	return NULL;
 }
 
-static struct cy_error *append_events(struct grouping *grouping, const struct cy_metric_vec *metrics)
+static struct cy_error *append_events(struct grouping *grouping,
+				      const struct cy_metric_vec *metrics)
 {
 	CY_SCOPED(cy_u32_vec) loose = { 0 };
 	CY_TRY(find_loose(grouping, metrics, &loose));
@@ -255,13 +256,14 @@ static int find_in_list(const struct cy_event_list *list, const struct cy_event_
 	return NOWHERE;
 }
 
-static struct cy_error *locate_events(const struct grouping *grouping, struct cy_metric *metric, int index)
+static struct cy_error *locate_events(const struct grouping *grouping, struct cy_metric *metric,
+				      int index)
 {
 	const struct group *group = index == NOWHERE ? NULL : &grouping->groups.items[index];
 	CY_FOR_EACH(need, &metric->program->needs) {
 		int position = group ? position_in(group, *need) : NOWHERE;
-		size_t place = position == NOWHERE ? (size_t)grouping->place_of[*need] :
-						     group->start + (size_t)position;
+		size_t place = position == NOWHERE ? (size_t)grouping->place_of[*need]
+						   : group->start + (size_t)position;
 		CY_TRY_ALLOC(cy_u32_vec_push(&metric->events, (uint32_t)place));
 		if (metric->events.count == 1)
 			metric->shown_on = place;
@@ -283,7 +285,8 @@ struct cy_error *cy_metric_groups_add(struct cy_metrics *set, struct cy_event_li
 		.group_of = calloc(set->chosen.count, sizeof(int)),
 		.place_of = calloc(event_count, sizeof(int)),
 	};
-	compiler->inputs = CY_ARENA_NEW(&compiler->arena, double, CY_INPUT_FIRST_EVENT + event_count);
+	compiler->inputs =
+		CY_ARENA_NEW(&compiler->arena, double, CY_INPUT_FIRST_EVENT + event_count);
 	CY_TRY_ALLOC(grouping.group_of && grouping.place_of && compiler->inputs);
 	for (uint32_t i = 0; i < event_count; i++) {
 		grouping.place_of[i] = find_in_list(list, &event_at(&grouping, i)->spec);
