@@ -93,6 +93,8 @@ static double has_pmem(struct cy_metric_compiler *compiler)
 // An Arm PMU says how wide its core is.
 static double slots(struct cy_metric_compiler *compiler)
 {
+	if (compiler->machine.slots)
+		return compiler->machine.slots;
 	struct cy_pmu_vec *pmus;
 	CY_AUTO(cy_error) *err = cy_event_context_pmus(compiler->context, &pmus);
 	if (!err && pmus->count && !cy_event_context_is_foreign(compiler->context)) {
@@ -104,7 +106,7 @@ static double slots(struct cy_metric_compiler *compiler)
 			return (double)number;
 	}
 	const struct cy_model *model = cy_event_context_model(compiler->context);
-	return known(model ? model->core->slots : 0);
+	return known(model->core->slots);
 }
 
 #ifdef __x86_64__

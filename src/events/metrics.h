@@ -21,6 +21,7 @@ struct cy_metric_machine {
 	unsigned cores;
 	unsigned dies;
 	unsigned packages;
+	unsigned slots; // the width of a core
 	double tsc_hz;
 };
 

@@ -189,6 +189,35 @@ static void level_one_needs_no_list(void **state)
 	check_metric(&rig, "tma_backend_bound", 55);
 }
 
+static void level_one_before_ice_lake_uses_the_scales(void **state)
+{
+	static const struct cy_pmu_event events[] = {
+		{ "topdown-total-slots", "event=0x3c", .scale = 4 },
+		{ "topdown-recovery-bubbles", "event=0x21", .scale = 4 },
+		{ "topdown-slots-issued", "event=0x22", .scale = 1 },
+		{ "topdown-slots-retired", "event=0x23", .scale = 1 },
+		{ "topdown-fetch-bubbles", "event=0x24", .scale = 1 },
+	};
+	CY_SCOPED(rig) rig;
+	rig_init(&rig, NO_LIST, SKYLAKE, false);
+	struct cy_pmu_vec *pmus;
+	must(cy_event_context_pmus(&rig.context, &pmus));
+	pmus->items[0].events = events;
+	pmus->items[0].event_count = CY_COUNT(events);
+	rig_choose(&rig, "TopdownL1");
+	assert_int_equal(cy_event_group_size(&rig.list, 0), 5);
+	const struct given counts[] = {
+		{ "topdown-total-slots", 250 }, { "topdown-recovery-bubbles", 10 },
+		{ "topdown-slots-issued", 400 }, { "topdown-slots-retired", 350 },
+		{ "topdown-fetch-bubbles", 120 }, { 0 },
+	};
+	rig_evaluate(&rig, counts);
+	check_metric(&rig, "tma_frontend_bound", 12);
+	check_metric(&rig, "tma_bad_speculation", 9);
+	check_metric(&rig, "tma_retiring", 35);
+	check_metric(&rig, "tma_backend_bound", 44);
+}
+
 static void the_tree_marks_the_bottleneck(void **state)
 {
 	CY_SCOPED(rig) rig;
@@ -226,6 +255,7 @@ int main(void)
 		cmocka_unit_test(default_metrics_bring_each_event_once),
 		cmocka_unit_test(each_kind_of_core_has_its_own_ratio),
 		cmocka_unit_test(level_one_needs_no_list),
+		cmocka_unit_test(level_one_before_ice_lake_uses_the_scales),
 		cmocka_unit_test(the_tree_marks_the_bottleneck),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

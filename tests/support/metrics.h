@@ -39,6 +39,7 @@ static inline void rig_init(struct rig *rig, const char *lists, const char *cpu,
 		.cores = 8,
 		.dies = 2,
 		.packages = 2,
+		.slots = 5,
 		.tsc_hz = 2e9,
 	};
 	must(cy_metrics_init(&rig->set, &rig->context, &machine));
