@@ -155,12 +155,11 @@ struct cy_error *cy_metrics_choose_topdown(struct cy_metrics *set, unsigned leve
 	unsigned deepest = 0;
 	CY_FOR_EACH(definition, &compiler->listed)
 		deepest = CY_MAX(deepest, definition->text.level);
-	if (!level || level > CY_MAX(deepest, 1)) {
-		struct cy_error *err =
-			cy_error_usage("there is no top-down level %u: the deepest is %u", level,
-				       CY_MAX(deepest, 1));
-		return compiler->listed.count ? err : advise_list(compiler, err);
-	}
+	if (level > 1 && !deepest)
+		CY_TRY_ALLOC(cy_string_vec_push(
+			&set->left_out,
+			"top-down levels below 1 are left out: they need "
+			"the vendor's list, which 'cyclops events fetch' downloads"));
 
 	CY_SCOPED(choice) choice = { set };
 	CY_TRY(cy_metric_load_builtin(compiler));

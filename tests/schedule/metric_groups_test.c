@@ -207,8 +207,8 @@ static void level_one_before_ice_lake_uses_the_scales(void **state)
 	rig_choose(&rig, "TopdownL1");
 	assert_int_equal(cy_event_group_size(&rig.list, 0), 5);
 	const struct given counts[] = {
-		{ "topdown-total-slots", 250 }, { "topdown-recovery-bubbles", 10 },
-		{ "topdown-slots-issued", 400 }, { "topdown-slots-retired", 350 },
+		{ "topdown-total-slots", 250 },	  { "topdown-recovery-bubbles", 10 },
+		{ "topdown-slots-issued", 400 },  { "topdown-slots-retired", 350 },
 		{ "topdown-fetch-bubbles", 120 }, { 0 },
 	};
 	rig_evaluate(&rig, counts);

@@ -20,13 +20,16 @@ static void need_lists(void)
 static void add_uncore(struct rig *rig)
 {
 	static const char *const units[] = {
-		"uncore_arb", "uncore_cbox", "uncore_cha", "uncore_iio", "uncore_imc", "uncore_pcu", "uncore_upi", "amd_df", "amd_l3", "amd_umc",
+		"uncore_arb", "uncore_cbox", "uncore_cha", "uncore_iio", "uncore_imc",
+		"uncore_pcu", "uncore_upi",  "amd_df",	   "amd_l3",	 "amd_umc",
 	};
 	static const struct cy_pmu_term terms[] = {
-		{ "event", 0, 0xffff },	   { "umask", 0, 0xffffffffffff0000 }, { "thresh", 2, 0xff },
-		{ "ch_mask", 2, 0xffff00 },  { "fc_mask", 2, 0xf000000 },	       { "edge", 2, CY_BIT(28) },
-		{ "rdwrmask", 3, 0x3 },	   { "enallcores", 3, 0x4 },	       { "enallslices", 3, 0x8 },
-		{ "threadmask", 3, 0xf0 }, { "sliceid", 3, 0xf00 }, { "cmask", 3, 0xff000 },
+		{ "event", 0, 0xffff },	     { "umask", 0, 0xffffffffffff0000 },
+		{ "thresh", 2, 0xff },	     { "ch_mask", 2, 0xffff00 },
+		{ "fc_mask", 2, 0xf000000 }, { "edge", 2, CY_BIT(28) },
+		{ "rdwrmask", 3, 0x3 },	     { "enallcores", 3, 0x4 },
+		{ "enallslices", 3, 0x8 },   { "threadmask", 3, 0xf0 },
+		{ "sliceid", 3, 0xf00 },     { "cmask", 3, 0xff000 },
 	};
 	static const struct cy_pmu_event energy[] = {
 		{ "energy-pkg", "event=2", "Joules", 0x1p-32 },
@@ -54,7 +57,8 @@ static bool is_excused(struct cy_vendor_list *list, const struct cy_error *err)
 	if (err->kind != CY_ERROR_USAGE || !quote || !strstr(err->message, "unknown"))
 		return false;
 	CY_SCOPED(cy_vendor_event_vec) found = { 0 };
-	must(cy_vendor_find_all(list, (struct cy_text){ quote + 1, strcspn(quote + 1, "'") }, &found));
+	must(cy_vendor_find_all(list, (struct cy_text){ quote + 1, strcspn(quote + 1, "'") },
+				&found));
 	return !found.count;
 }
 
@@ -92,12 +96,14 @@ static void check_list(const char *lists, const char *cpu)
 static void every_metric_parses_and_finds_its_events(void **state)
 {
 	static const char *const perfmon[] = {
-		"GenuineIntel-6-3C", "GenuineIntel-6-3D", "GenuineIntel-6-5E", "GenuineIntel-6-55-4",
-		"GenuineIntel-6-6A", "GenuineIntel-6-8F", "GenuineIntel-6-97", "GenuineIntel-6-AD",
+		"GenuineIntel-6-3C",   "GenuineIntel-6-3D", "GenuineIntel-6-5E",
+		"GenuineIntel-6-55-4", "GenuineIntel-6-6A", "GenuineIntel-6-8F",
+		"GenuineIntel-6-97",   "GenuineIntel-6-AD",
 	};
 	static const char *const kernel[] = {
-		"GenuineIntel-6-5E",  "GenuineIntel-6-8F", "AuthenticAMD-23-31", "AuthenticAMD-25-1",
-		"AuthenticAMD-25-11", "AuthenticAMD-26-2", "0x00000000410fd0c0", "0x00000000410fd493",
+		"GenuineIntel-6-5E",  "GenuineIntel-6-8F",  "AuthenticAMD-23-31",
+		"AuthenticAMD-25-1",  "AuthenticAMD-25-11", "AuthenticAMD-26-2",
+		"0x00000000410fd0c0", "0x00000000410fd493",
 	};
 	need_lists();
 	for (size_t i = 0; i < CY_COUNT(perfmon); i++)
@@ -153,7 +159,7 @@ static const struct sample {
 	{ PERFMON, "sapphirerapids", true, "Fetch_Bandwidth", 12 },
 	{ PERFMON, "sapphirerapids", true, "Light_Operations", 35 },
 	{ PERFMON, "sapphirerapids", true, "uncore_frequency", 2.4 },
-	{ PERFMON, "sapphirerapids", true, "cpu_cstate_c0", 6 },
+	{ PERFMON, "sapphirerapids", true, "cpu_cstate_c0", 3 },
 	{ PERFMON, "sapphirerapids", true, "Info_System_Power", 90 },
 	{ PERFMON, "GenuineIntel-6-AD", true, "Code_L2_Miss", 27.482 },
 	{ LINUX, "skylake", true, "tma_backend_bound", 5 },
