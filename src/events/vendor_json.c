@@ -49,12 +49,17 @@ struct cy_error *cy_vendor_json_init(struct cy_vendor_json *json, const char *pa
 	*json = (struct cy_vendor_json){ 0 };
 	CY_SCOPED(cy_file) file = { 0 };
 	CY_TRY(cy_file_init(&file, path));
-	if (!file.size)
+	return cy_vendor_json_parse(json, path, cy_file_text(&file), wanted);
+}
+
+struct cy_error *cy_vendor_json_parse(struct cy_vendor_json *json, const char *path,
+				      struct cy_text text, const char *wanted)
+{
+	if (!text.length)
 		return cy_error_new("%s is empty", path);
-	if (file.size > CY_VENDOR_MAX_FILE_SIZE)
+	if (text.length > CY_VENDOR_MAX_FILE_SIZE)
 		return cy_error_new("%s is larger than a list may be, %d MiB", path,
 				    CY_VENDOR_MAX_FILE_SIZE >> 20);
-	struct cy_text text = cy_file_text(&file);
 	cy_text_take_prefix(&text, "\xef\xbb\xbf");
 	if (wanted) {
 		CY_AUTO_FREE char *string = strndup(text.start, text.length);

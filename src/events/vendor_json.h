@@ -14,6 +14,9 @@ struct cy_vendor_json {
 // If `wanted` is given and the text does not contain it, the file is not parsed and stays empty.
 struct cy_error *cy_vendor_json_init(struct cy_vendor_json *json, const char *path,
 				     const char *wanted);
+// The same for a file that is in memory; `path` is for errors.
+struct cy_error *cy_vendor_json_parse(struct cy_vendor_json *json, const char *path,
+				      struct cy_text text, const char *wanted);
 void cy_vendor_json_deinit(struct cy_vendor_json *json);
 
 // An object's member, whatever the letter case of its key; null if there is none, or no object.

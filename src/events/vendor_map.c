@@ -42,6 +42,16 @@ static const struct {
 	{ "LowPower_Atom", "cpu_lowpower" },
 };
 
+const struct cy_vendor_place cy_vendor_places[] = {
+	{ "" },
+	{ "/perfmon" },
+	{ "", .is_linux = true },
+	{ "/arch", .is_linux = true },
+	{ "/pmu-events/arch", .is_linux = true },
+	{ "/tools/perf/pmu-events/arch", .is_linux = true },
+	{ 0 },
+};
+
 bool cy_path_stays_inside(const char *path)
 {
 	for (struct cy_text rest = cy_text_of(path), part; cy_text_take_item(&rest, '/', &part);)
@@ -142,27 +152,33 @@ static struct cy_error *read_row(struct cy_arena *arena, struct cy_text line, co
 	return NULL;
 }
 
+struct cy_error *cy_vendor_map_parse(struct cy_arena *arena, const char *name, struct cy_text text,
+				     const char *cpu, struct cy_vendor_source_vec *rows)
+{
+	if (text.length > CY_VENDOR_MAX_MAP_SIZE)
+		return cy_error_new("%s is larger than a map file may be, %d KiB", name,
+				    CY_VENDOR_MAX_MAP_SIZE >> 10);
+	for (struct cy_text rest = text, line; cy_text_take_line(&rest, &line);) {
+		struct cy_error *err = read_row(arena, line, cpu, rows);
+		if (!err)
+			continue;
+		size_t number = 1;
+		for (const char *at = text.start; at < line.start; at++)
+			number += *at == '\n';
+		return cy_error_wrap(err, "%s:%zu", name, number);
+	}
+	return NULL;
+}
+
 struct cy_error *cy_vendor_map_read(struct cy_arena *arena, const char *path, const char *cpu,
 				    struct cy_vendor_source_vec *rows)
 {
 	CY_SCOPED(cy_file) file = { 0 };
 	CY_TRY(cy_file_init(&file, path));
-	if (file.size > CY_VENDOR_MAX_MAP_SIZE)
-		return cy_error_new("%s is larger than a map file may be, %d KiB", path,
-				    CY_VENDOR_MAX_MAP_SIZE >> 10);
-	for (struct cy_text rest = cy_file_text(&file), line; cy_text_take_line(&rest, &line);) {
-		struct cy_error *err = read_row(arena, line, cpu, rows);
-		if (!err)
-			continue;
-		size_t number = 1;
-		for (const char *at = file.bytes; at < line.start; at++)
-			number += *at == '\n';
-		return cy_error_wrap(err, "%s:%zu", path, number);
-	}
-	return NULL;
+	return cy_vendor_map_parse(arena, path, cy_file_text(&file), cpu, rows);
 }
 
-static bool exists(const char *path)
+bool cy_path_exists(const char *path)
 {
 	return access(path, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
@@ -219,7 +235,7 @@ static struct cy_error *add_linux_model(struct cy_arena *arena, const char *arch
 		.is_common = true,
 	};
 	CY_TRY_ALLOC(common.path);
-	CY_TRY_ALLOC(!exists(common.path) || cy_vendor_source_vec_push(sources, common));
+	CY_TRY_ALLOC(!cy_path_exists(common.path) || cy_vendor_source_vec_push(sources, common));
 	return NULL;
 }
 
@@ -227,19 +243,20 @@ static struct cy_error *add_linux_model(struct cy_arena *arena, const char *arch
 static struct cy_error *add_mapped(struct cy_arena *arena, const char *folder, const char *cpu,
 				   struct cy_vendor_source_vec *sources)
 {
-	const char *map = cy_arena_printf(arena, "%s/mapfile.csv", folder);
+	const char *map = cy_arena_printf(arena, "%s/" CY_VENDOR_MAP_NAME, folder);
 	CY_TRY_ALLOC(map);
-	if (!exists(map))
+	if (!cy_path_exists(map))
 		return NULL;
 	CY_SCOPED(cy_vendor_source_vec) rows = { 0 };
 	CY_TRY(cy_vendor_map_read(arena, map, cpu, &rows));
 	CY_FOR_EACH(row, &rows) {
 		CY_TRY_ALLOC(row->path = cy_arena_printf(arena, "%s/%s", folder, row->path));
 		if (!row->holds)
-			return exists(row->path)
+			return cy_path_exists(row->path)
 				       ? add_linux_model(arena, folder, row->path, sources)
 				       : NULL;
-		CY_TRY_ALLOC(!exists(row->path) || cy_vendor_source_vec_push(sources, *row));
+		CY_TRY_ALLOC(!cy_path_exists(row->path) ||
+			     cy_vendor_source_vec_push(sources, *row));
 	}
 	return NULL;
 }
@@ -247,20 +264,14 @@ static struct cy_error *add_mapped(struct cy_arena *arena, const char *folder, c
 struct cy_error *cy_vendor_map_find(struct cy_arena *arena, const char *folder, const char *cpu,
 				    struct cy_vendor_source_vec *sources)
 {
-	static const char *const intel_places[] = { "", "/perfmon" };
-	static const char *const linux_places[] = { "", "/arch", "/pmu-events/arch",
-						    "/tools/perf/pmu-events/arch" };
-	for (size_t i = 0; i < CY_COUNT(intel_places) && !sources->count; i++) {
-		const char *place = cy_arena_printf(arena, "%s%s", folder, intel_places[i]);
-		CY_TRY_ALLOC(place);
-		CY_TRY(add_mapped(arena, place, cpu, sources));
-	}
 	bool is_arm = !strchr(cpu, '-');
-	for (size_t i = 0; i < CY_COUNT(linux_places) && !sources->count; i++) {
-		const char *place = cy_arena_printf(arena, "%s%s/%s", folder, linux_places[i],
-						    is_arm ? "arm64" : "x86");
-		CY_TRY_ALLOC(place);
-		CY_TRY(add_mapped(arena, place, cpu, sources));
+	const char *architecture = is_arm ? "/arm64" : "/x86";
+	for (const struct cy_vendor_place *place = cy_vendor_places; place->path && !sources->count;
+	     place++) {
+		const char *path = cy_arena_printf(arena, "%s%s%s", folder, place->path,
+						   place->is_linux ? architecture : "");
+		CY_TRY_ALLOC(path);
+		CY_TRY(add_mapped(arena, path, cpu, sources));
 	}
 	CY_FOR_EACH(source, sources)
 		source->is_arm = is_arm;

@@ -5,6 +5,8 @@
 
 #include "base/file.h"
 
+#define CY_VENDOR_MAP_NAME "mapfile.csv"
+
 enum cy_vendor_content {
 	CY_VENDOR_HOLDS_CORE = 1 << 0, // and perhaps some uncore events
 	CY_VENDOR_HOLDS_UNCORE = 1 << 1,
@@ -30,6 +32,19 @@ CY_DEFINE_VEC(cy_vendor_source_vec, struct cy_vendor_source);
 struct cy_error *cy_vendor_map_read(struct cy_arena *arena, const char *path, const char *cpu,
 				    struct cy_vendor_source_vec *rows);
 
+// The same for a map that is in memory; `name` is for errors.
+struct cy_error *cy_vendor_map_parse(struct cy_arena *arena, const char *name, struct cy_text text,
+				     const char *cpu, struct cy_vendor_source_vec *rows);
+
+// Where in a user's folder lists may be, in the order of preference: the place of Intel's map, or
+// of the folders of Linux's architectures. A null path ends the table.
+struct cy_vendor_place {
+	const char *path;
+	bool is_linux;
+};
+
+extern const struct cy_vendor_place cy_vendor_places[];
+
 // Appends the files that describe the CPU, from the first map at or below `folder` that has any.
 struct cy_error *cy_vendor_map_find(struct cy_arena *arena, const char *folder, const char *cpu,
 				    struct cy_vendor_source_vec *sources);
@@ -37,6 +52,8 @@ struct cy_error *cy_vendor_map_find(struct cy_arena *arena, const char *folder, 
 // Whether a path is relative and has no ".." in it.
 bool cy_path_stays_inside(const char *path);
 bool cy_path_is_json(const char *path);
+// True also where that cannot be told, so that using the path gives the error.
+bool cy_path_exists(const char *path);
 
 enum {
 	CY_VENDOR_MAX_MAP_SIZE = 256 << 10,
