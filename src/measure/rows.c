@@ -157,7 +157,7 @@ static struct cy_error *add_event(struct builder *builder, size_t event)
 		struct cy_row row = row_with_figures(builder, place);
 		keep_figures_of(&row, event);
 		row.name = name;
-		row.unit = spec->unit;
+		row.unit = spec->tool ? "" : spec->unit; // perf gives their nanoseconds no unit
 		row.cgroup =
 			builder->roster->cgroups ? builder->roster->cgroups[event] ?: "" : NULL;
 		row.fractional = floor(spec->scale) != spec->scale;
