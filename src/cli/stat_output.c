@@ -8,7 +8,6 @@
 #include "render/stat_format.h"
 #include "render/topdown.h"
 
-#pragma weak cy_render_topdown
 static bool is_text(const struct cy_stat_settings *settings)
 {
 	return !settings->separator && !settings->json;

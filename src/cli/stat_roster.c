@@ -2,12 +2,6 @@
 #include "cli/stat.h"
 #include "schedule/metric_groups.h"
 
-#pragma weak cy_metrics_init
-#pragma weak cy_metrics_choose
-#pragma weak cy_metric_groups_add
-#pragma weak cy_metrics_choose_default
-#pragma weak cy_metrics_choose_topdown
-#pragma weak cy_metrics_deinit
 // Gives the names of a -G to the written events that have none yet, in order. A lone name serves
 // for them all, and an empty one means no cgroup.
 static struct cy_error *assign_cgroups(struct cy_event_list *list, const char *text,
@@ -54,7 +48,6 @@ static struct cy_error *add_metrics(struct cy_roster *roster,
 			  !settings->topdown;
 	if (!by_default && !settings->metrics.count && !settings->topdown && !settings->detail)
 		return NULL;
-	if (!cy_metrics_init) return cy_error_new("this build has no metrics");
 	struct cy_metric_machine machine = {
 		.this_host = true,
 		.on_cpus = on_cpus,
@@ -129,6 +122,6 @@ void cy_stat_roster_deinit(struct cy_roster *roster)
 {
 	for (size_t i = 0; roster->fates && i < roster->list.specs.count; i++)
 		cy_error_destroy(roster->fates[i].failure);
-	if (cy_metrics_deinit) cy_metrics_deinit(&roster->metrics);
+	cy_metrics_deinit(&roster->metrics);
 	cy_event_list_deinit(&roster->list);
 }

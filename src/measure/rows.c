@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#pragma weak cy_metrics_evaluate
 struct builder {
 	struct cy_rows *rows;
 	struct cy_roster *roster;
