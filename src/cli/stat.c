@@ -68,8 +68,14 @@ static void keep_remark(struct cy_warnings *warnings, const char *text)
 
 static void say_progress(struct cy_warnings *warnings, const char *text)
 {
-	if (cy_stat_may_speak(&CY_CONTAINER_OF(warnings, struct job, progress)->settings))
-		cy_say("%s", text);
+	if (!cy_stat_may_speak(&CY_CONTAINER_OF(warnings, struct job, progress)->settings))
+		return;
+	// Without our name in front, for the scripts that wait for perf's lines.
+	CY_SCOPED(cy_out) out;
+	cy_out_init(&out, STDERR_FILENO);
+	cy_out_printable(&out, cy_text_of(text));
+	cy_out_char(&out, '\n');
+	cy_error_destroy(cy_out_flush(&out));
 }
 
 static struct cy_error *show_interval(struct cy_session *session, double seconds)

@@ -95,6 +95,12 @@ struct cy_error *cy_access_explain(const struct cy_access *access, const struct 
 					    : "the hardware cannot measure it in this way");
 	case EBUSY:
 		return cy_error_new("another program has the counters to itself");
+	case ENOSPC:
+		if (attr->type != PERF_TYPE_BREAKPOINT)
+			return cy_error_new("the hardware has no room for it");
+		return cy_error_advise(
+			cy_error_new("all debug registers are taken"),
+			"a processor has about four; watch fewer addresses in one run");
 	case ESRCH:
 		return cy_error_new("thread %d has ended", tid);
 	case EMFILE:

@@ -146,7 +146,8 @@ static void write_row(struct cy_out *out, const struct cy_stat_table *table,
 		      COUNT_WIDTH + unit_width + 2 + NAME_WIDTH +
 			      (row->cgroup ? CGROUP_WIDTH + 1 : 0));
 	const struct cy_count *count = &row->count;
-	if (table->with_deviation && count->deviation != 0)
+	if (table->with_deviation && table->aggregation == CY_AGGREGATE_ALL &&
+	    count->deviation != 0)
 		cy_out_printf(out, "  ( +-%6.2f%% )",
 			      cy_stat_percent(count->deviation, count->value));
 	if (cy_count_coverage(count) < 1)
