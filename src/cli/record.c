@@ -65,6 +65,8 @@ static struct cy_error *record(const struct cy_record_settings *settings, struct
 	CY_SCOPED(cy_event_list) events = { 0 };
 	CY_FOR_EACH(text, &settings->events)
 		CY_TRY(cy_event_list_parse(&events, &context, *text));
+	if (!events.specs.count)
+		CY_TRY(cy_add_default_sampled_event(&events, &context));
 	// What the command prints must not land in the middle of the recording.
 	int output = strcmp(output_path(settings), "-") == 0 ? STDERR_FILENO : STDOUT_FILENO;
 	if (command.count)

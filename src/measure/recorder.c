@@ -6,6 +6,7 @@
 #include "measure/binaries.h"
 #include "measure/host_features.h"
 #include "measure/startup.h"
+#include "measure/tracing_data.h"
 #include "perfdata/writer.h"
 
 enum {
@@ -40,6 +41,7 @@ struct cy_error *cy_recorder_create(const struct cy_recorder_options *options,
 	CY_TRY(cy_sampler_init(&recorder->sampler, &options->sampling, &recorder->target,
 			       options->warnings));
 	CY_TRY(cy_sampler_describe(&recorder->sampler, &recorder->header));
+	CY_TRY(cy_add_tracing_data(&recorder->header, &recorder->sampler));
 	CY_TRY(cy_census_create(&recorder->header, &recorder->census));
 	*ret = CY_STEAL(recorder);
 	return NULL;

@@ -1,27 +1,17 @@
 #include "measure/sampler.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <sys/ioctl.h>
 
-#include "base/file.h"
-#include "machine/access.h"
-#include "machine/pmus.h"
+#include "events/modifiers.h"
+#include "perfdata/writer.h"
+#include "perfdata/writer_encode.h"
 
 enum {
-	DEFAULT_FREQUENCY = 4000,
 	SMALLEST_DEFAULT_RING = 512 << 10, // what the kernel lets any user lock for each CPU
 	LARGEST_DEFAULT_RING = 4 << 20,
 	TYPICAL_SAMPLE_SIZE = 48,
 	TYPICAL_CHAIN_SIZE = 200,
-};
-
-static const struct cy_event_spec cycles = {
-	.name = "cycles",
-	.attr = { .type = PERF_TYPE_HARDWARE,
-		  .config = PERF_COUNT_HW_CPU_CYCLES,
-		  .exclude_guest = true },
-	.most_precise = true,
 };
 
 static const struct cy_event_spec dummy = {
@@ -32,39 +22,57 @@ static const struct cy_event_spec dummy = {
 		  .exclude_hv = true },
 };
 
-static uint64_t allowed_frequency(uint64_t wanted, struct cy_warnings *warnings)
+static size_t end_of_group(const struct cy_sampler *sampler, size_t leader)
 {
-	int64_t limit;
-	if (!cy_read_integer(&limit, CY_KERNEL_SETTINGS "perf_event_max_sample_rate") ||
-	    wanted <= (uint64_t)limit)
-		return wanted;
-	if (wanted != CY_HIGHEST_FREQUENCY)
-		cy_warn(warnings,
-			"taking %" PRId64 " samples a second, not %" PRIu64
-			": kernel.perf_event_max_sample_rate allows no more",
-			limit, wanted);
-	return (uint64_t)limit;
+	size_t end = leader + 1;
+	while (end < sampler->counters.count && sampler->counters.items[end].spec.leader == leader)
+		end++;
+	return end;
 }
 
-static uint64_t sample_fields(const struct cy_sampler *sampler, const struct cy_sampling *sampling,
-			      const struct cy_target *target)
+// Appends the CPUs of the target that the PMU serves.
+static struct cy_error *cpus_of(const struct cy_pmu *pmu, const struct cy_target *target,
+				struct cy_int_vec *cpus)
 {
-	uint64_t fields = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-	// Asked for the period as well as given one, a software event samples every occurrence.
-	if (!sampling->period)
-		fields |= PERF_SAMPLE_PERIOD;
-	if (target->kind == CY_TARGET_CPUS || sampler->tracker)
-		fields |= PERF_SAMPLE_CPU;
-	if (sampler->counters.count > 1)
-		fields |= PERF_SAMPLE_IDENTIFIER;
-	return fields | (sampling->call_chains ? PERF_SAMPLE_CALLCHAIN : 0);
+	CY_SCOPED(cy_int_vec) served = { 0 };
+	if (pmu->cpus)
+		CY_TRY(cy_parse_cpu_list(cy_text_of(pmu->cpus), &served));
+	return cy_target_cpus_for(target, &served, pmu->is_core, cpus);
 }
 
-static struct cy_error *add_counter(struct cy_sampler *sampler, const struct cy_event_spec *spec)
+// A group is opened where its one hardware PMU is.
+static const struct cy_pmu *pmu_of_group(const struct cy_counter *group, size_t size)
 {
-	if (spec->read_group)
-		return cy_error_usage("%s: the modifier S is not supported", spec->name);
-	CY_TRY_ALLOC(cy_counter_vec_push(&sampler->counters, (struct cy_counter){ .spec = *spec }));
+	while (size > 1 && !group[size - 1].spec.pmu->cpus)
+		size--;
+	return group[size - 1].spec.pmu;
+}
+
+static struct cy_error *add_counter(struct cy_sampler *sampler, const struct cy_event_spec *spec,
+				    size_t leader)
+{
+	if (spec->tool)
+		return cy_error_advise(cy_error_usage("%s cannot be sampled", spec->name),
+				       "'cyclops stat' measures it");
+	struct cy_counter counter = { .spec = *spec };
+	counter.spec.leader = leader;
+	CY_TRY_ALLOC(cy_counter_vec_push(&sampler->counters, counter));
+	return NULL;
+}
+
+// Leaves it out if it is for a kind of core that the target lacks.
+static struct cy_error *add_group(struct cy_sampler *sampler, const struct cy_event_spec *specs,
+				  size_t size, const struct cy_target *target, bool *needs_dummy)
+{
+	size_t leader = sampler->counters.count;
+	for (size_t i = 0; i < size; i++)
+		CY_TRY(add_counter(sampler, &specs[i], leader));
+	CY_SCOPED(cy_int_vec) cpus = { 0 };
+	CY_TRY(cpus_of(pmu_of_group(&sampler->counters.items[leader], size), target, &cpus));
+	if (!cpus.count)
+		sampler->counters.count = leader;
+	else if (!leader)
+		*needs_dummy = cpus.count < target->online_cpus.count;
 	return NULL;
 }
 
@@ -72,31 +80,26 @@ static struct cy_error *choose_counters(struct cy_sampler *sampler,
 					const struct cy_sampling *sampling,
 					const struct cy_target *target)
 {
-	CY_FOR_EACH(spec, &sampling->events)
-		CY_TRY(add_counter(sampler, spec));
-	if (!sampling->events.count)
-		CY_TRY(add_counter(sampler, &cycles));
-	if (target->cpus.count == target->online_cpus.count)
+	const struct cy_event_list list = { .specs = sampling->events };
+	bool needs_dummy = false;
+	for (size_t i = 0, size; i < list.specs.count; i += size) {
+		size = cy_event_group_size(&list, i);
+		CY_TRY(add_group(sampler, &list.specs.items[i], size, target, &needs_dummy));
+	}
+	if (!sampler->counters.count)
+		return cy_error_usage("none of the chosen CPUs has these events");
+	if (!needs_dummy)
 		return NULL;
 	// A program may be loaded on one CPU and sampled on another, so all must be watched.
 	sampler->tracker = sampler->counters.count;
-	return add_counter(sampler, &dummy);
+	return add_counter(sampler, &dummy, sampler->tracker);
 }
 
 static void set_attrs(struct cy_sampler *sampler, const struct cy_sampling *sampling,
 		      const struct cy_target *target, struct cy_warnings *warnings)
 {
-	uint64_t rate =
-		sampling->period
-			?: allowed_frequency(sampling->frequency ?: DEFAULT_FREQUENCY, warnings);
-	CY_FOR_EACH(counter, &sampler->counters) {
-		struct cy_attr *attr = &counter->spec.attr;
-		attr->freq = !sampling->period;
-		attr->sample_period = rate;
-		attr->sample_type = sample_fields(sampler, sampling, target);
-		attr->sample_id_all = true;
-		attr->read_format = PERF_FORMAT_ID | CY_FORMAT_LOST;
-	}
+	cy_sampling_set_attrs(sampling, sampler->counters.items, sampler->counters.count,
+			      target->kind == CY_TARGET_CPUS || sampler->tracker, warnings);
 	struct cy_attr *attr = &sampler->counters.items[sampler->tracker].spec.attr;
 	attr->task = attr->comm = attr->comm_exec = true;
 	attr->mmap = attr->mmap2 = attr->build_id = attr->ksymbol = true;
@@ -104,7 +107,7 @@ static void set_attrs(struct cy_sampler *sampler, const struct cy_sampling *samp
 
 static bool is_cycles(const struct cy_attr *attr)
 {
-	return attr->type == cycles.attr.type && attr->config == cycles.attr.config;
+	return attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES;
 }
 
 static void use_the_clock(struct cy_event_spec *spec, struct cy_warnings *warnings)
@@ -112,9 +115,10 @@ static void use_the_clock(struct cy_event_spec *spec, struct cy_warnings *warnin
 	cy_warn(warnings, "%s, so cpu-clock is sampled in place of cycles",
 		cy_has_hardware_counters() ? "this machine cannot sample cycles like that"
 					   : "this machine exposes no hardware counters");
-	spec->name = "cpu-clock";
+	const char *name = "cpu-clock";
 	if (spec->levels_chosen && spec->attr.exclude_user != spec->attr.exclude_kernel)
-		spec->name = spec->attr.exclude_user ? "cpu-clock:k" : "cpu-clock:u";
+		name = spec->attr.exclude_user ? "cpu-clock:k" : "cpu-clock:u";
+	spec->name = spec->renamed ? spec->name : name;
 	spec->most_precise = false;
 	spec->attr.type = PERF_TYPE_SOFTWARE;
 	spec->attr.config = PERF_COUNT_SW_CPU_CLOCK;
@@ -133,17 +137,79 @@ static struct cy_error *open_counter(struct cy_counter *counter, const struct cy
 	return err ? cy_error_wrap(err, "cannot sample %s", counter->spec.name) : NULL;
 }
 
+struct group {
+	struct cy_counter *items;
+	size_t count;
+	const struct cy_int_vec *cpus;
+};
+
+// After a failure, all are closed and as they were.
+static struct cy_error *open_all(struct group group, const struct cy_target *target, bool together,
+				 struct cy_warnings *warnings)
+{
+	CY_SCOPED(cy_counter_vec) before = { 0 };
+	CY_FOR_EACH(counter, &group)
+		CY_TRY_ALLOC(cy_counter_vec_push(&before, *counter));
+	struct cy_error *err = NULL;
+	for (size_t i = 0; i < group.count && !err; i++) {
+		group.items[i].leader = together && i ? group.items : NULL;
+		err = open_counter(&group.items[i], target, group.cpus, warnings);
+	}
+	for (size_t i = 0; i < before.count && err; i++) {
+		cy_counter_deinit(&group.items[i]);
+		group.items[i] = before.items[i];
+	}
+	return err;
+}
+
+static bool opens_otherwise(struct group group, const struct cy_target *target, bool together)
+{
+	CY_AUTO(cy_error) *err = open_all(group, target, together, NULL);
+	return !err;
+}
+
+static struct cy_error *open_group(struct group group, const struct cy_target *target,
+				   struct cy_warnings *warnings)
+{
+	CY_AUTO(cy_error) *err = open_all(group, target, true, warnings);
+	if (!err)
+		return NULL;
+	const struct cy_event_spec *leader = &group.items->spec;
+	struct cy_target childless = *target;
+	childless.no_children = true;
+	if (leader->read_group && opens_otherwise(group, &childless, true)) {
+		cy_warn(warnings,
+			"%s does not follow new threads and children: with the modifier S, that "
+			"needs Linux 6.12",
+			leader->name);
+		return NULL;
+	}
+	if (!leader->weak_group || leader->read_group || !opens_otherwise(group, target, false))
+		return CY_STEAL(err);
+	cy_warn(warnings, "the group of %s does not open, so its events are sampled apart",
+		leader->name);
+	for (size_t i = 1; i < group.count; i++)
+		group.items[i].spec.leader += i;
+	return NULL;
+}
+
 static struct cy_error *open_counters(struct cy_sampler *sampler, const struct cy_target *target,
 				      struct cy_warnings *warnings)
 {
-	bool denied_kernel = false;
-	for (size_t i = 0; i < sampler->counters.count; i++) {
-		struct cy_counter *counter = &sampler->counters.items[i];
-		CY_TRY(open_counter(counter, target,
-				    i == sampler->tracker ? &target->online_cpus : &target->cpus,
-				    warnings));
-		denied_kernel |= counter->denied_kernel;
+	for (size_t first = 0, end; first < sampler->counters.count; first = end) {
+		end = end_of_group(sampler, first);
+		struct group group = { &sampler->counters.items[first], end - first,
+				       &target->online_cpus };
+		CY_SCOPED(cy_int_vec) cpus = { 0 };
+		if (first != sampler->tracker) {
+			CY_TRY(cpus_of(pmu_of_group(group.items, group.count), target, &cpus));
+			group.cpus = &cpus;
+		}
+		CY_TRY(open_group(group, target, warnings));
 	}
+	bool denied_kernel = false;
+	CY_FOR_EACH(counter, &sampler->counters)
+		denied_kernel |= counter->denied_kernel;
 	if (denied_kernel)
 		cy_warn(warnings, "only user code is sampled: the kernel's needs root, or "
 				  "kernel.perf_event_paranoid at 1 or less");
@@ -172,6 +238,8 @@ static size_t default_ring_size(const struct cy_sampler *sampler)
 	uint64_t bytes_a_second = 0;
 	CY_FOR_EACH(counter, &sampler->counters) {
 		const struct cy_attr *attr = &counter->spec.attr;
+		if (attr->type == PERF_TYPE_TRACEPOINT && !attr->freq) // nothing bounds its rate
+			return LARGEST_DEFAULT_RING;
 		uint64_t chain = attr->sample_type & PERF_SAMPLE_CALLCHAIN ? TYPICAL_CHAIN_SIZE : 0;
 		bytes_a_second +=
 			attr->freq ? attr->sample_freq * (TYPICAL_SAMPLE_SIZE + chain) : 0;
@@ -238,11 +306,18 @@ void cy_sampler_deinit(struct cy_sampler *sampler)
 	cy_counter_vec_deinit(&sampler->counters);
 }
 
+static bool ends_in_modifiers(const char *name)
+{
+	const char *mark = strrchr(name, ':') ?: strrchr(name, '/');
+	return mark && !mark[1 + strspn(mark + 1, CY_MODIFIER_LETTERS)];
+}
+
 static struct cy_error *describe(const struct cy_counter *counter, struct cy_header *header)
 {
 	const char *name = counter->spec.name;
 	if (counter->denied_kernel)
-		name = cy_arena_printf(&header->arena, "%s%su", name, strchr(name, ':') ? "" : ":");
+		name = cy_arena_printf(&header->arena, "%s%su", name,
+				       ends_in_modifiers(name) ? "" : ":");
 	CY_TRY_ALLOC(name);
 	struct cy_event *event;
 	CY_TRY(cy_header_add_event(header, &counter->spec.attr, &event));
@@ -256,11 +331,31 @@ static struct cy_error *describe(const struct cy_counter *counter, struct cy_hea
 	return NULL;
 }
 
+static struct cy_error *describe_groups(const struct cy_sampler *sampler, struct cy_header *header)
+{
+	CY_SCOPED(cy_out) groups;
+	cy_out_init_memory(&groups);
+	uint32_t count = 0;
+	cy_encode_u32(&groups, count);
+	for (size_t first = 0, end; first < sampler->counters.count; first = end) {
+		end = end_of_group(sampler, first);
+		if (end - first == 1)
+			continue;
+		const char *name = sampler->counters.items[first].spec.group_name;
+		cy_encode_text(&groups, name ?: "{anon_group}");
+		cy_encode_u32(&groups, (uint32_t)first);
+		cy_encode_u32(&groups, (uint32_t)(end - first));
+		count++;
+	}
+	memcpy(groups.start, &count, sizeof(count));
+	return count ? cy_header_add_encoded(header, CY_FEATURE_GROUP_DESC, &groups) : NULL;
+}
+
 struct cy_error *cy_sampler_describe(const struct cy_sampler *sampler, struct cy_header *header)
 {
 	CY_FOR_EACH(counter, &sampler->counters)
 		CY_TRY(describe(counter, header));
-	return NULL;
+	return describe_groups(sampler, header);
 }
 
 void cy_sampler_switch(const struct cy_sampler *sampler, bool on)
@@ -270,17 +365,25 @@ void cy_sampler_switch(const struct cy_sampler *sampler, bool on)
 		cy_counter_switch(&sampler->counters.items[i], on);
 }
 
+// A reading is the value, the id and the losses. A group's has their number in front of all.
+static uint64_t lost_by(const struct cy_counter *counter, size_t group_size)
+{
+	const struct cy_attr *attr = &counter->spec.attr;
+	size_t index = attr->read_format & PERF_FORMAT_GROUP ? 3 : 2, words = 1 + 3 * group_size;
+	CY_AUTO_FREE uint64_t *reading = calloc(words, sizeof(*reading));
+	uint64_t lost = 0;
+	if (!reading || !attr->sample_period || !(attr->read_format & CY_FORMAT_LOST))
+		return 0;
+	CY_FOR_EACH(descriptor, &counter->descriptors)
+		if (read(descriptor->fd, reading, words * sizeof(*reading)) > 0)
+			lost += reading[index];
+	return lost;
+}
+
 uint64_t cy_sampler_lost(const struct cy_sampler *sampler)
 {
 	uint64_t lost = 0;
-	CY_FOR_EACH(counter, &sampler->counters) {
-		CY_FOR_EACH(descriptor, &counter->descriptors) {
-			struct {
-				uint64_t value, id, lost;
-			} reading;
-			if (read(descriptor->fd, &reading, sizeof(reading)) == sizeof(reading))
-				lost += reading.lost;
-		}
-	}
+	for (size_t i = 0; i < sampler->counters.count; i++)
+		lost += lost_by(&sampler->counters.items[i], end_of_group(sampler, i) - i);
 	return lost;
 }

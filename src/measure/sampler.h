@@ -3,20 +3,9 @@
 #pragma once
 
 #include "base/warnings.h"
-#include "measure/counter.h"
 #include "measure/ring.h"
+#include "measure/sampling.h"
 #include "perfdata/header.h"
-
-#define CY_HIGHEST_FREQUENCY UINT64_MAX
-
-// Zero is the default of each.
-struct cy_sampling {
-	struct cy_event_spec_vec events; // none: cycles
-	uint64_t frequency;		 // samples a second
-	uint64_t period;		 // events a sample, in place of a frequency
-	size_t ring_size;		 // a power of two of pages, in bytes
-	bool call_chains;
-};
 
 CY_DEFINE_VEC(cy_counter_vec, struct cy_counter);
 CY_DEFINE_VEC(cy_ring_vec, struct cy_ring);
@@ -32,7 +21,7 @@ struct cy_error *cy_sampler_init(struct cy_sampler *sampler, const struct cy_sam
 				 const struct cy_target *target, struct cy_warnings *warnings);
 void cy_sampler_deinit(struct cy_sampler *sampler);
 
-// Adds the events, as they were granted, with their names and ids.
+// Adds the events, as they were granted, with their names, ids and groups.
 struct cy_error *cy_sampler_describe(const struct cy_sampler *sampler, struct cy_header *header);
 void cy_sampler_switch(const struct cy_sampler *sampler, bool on);
 // How many records never reached a ring. Kernels before 6.0 do not tell, which gives 0.

@@ -144,6 +144,17 @@ static void encode_feature_record(struct cy_out *out, unsigned bit, struct cy_cu
 	cy_out_repeat(out, '\0', (ptrdiff_t)(padded - section.left));
 }
 
+// It follows its record, and so may be of any size.
+static void encode_tracing_record(struct cy_out *out, struct cy_cursor section)
+{
+	size_t padded = CY_ALIGN_UP(section.left, 8);
+	cy_encode_record_header(out, CY_RECORD_TRACING_DATA, 0, 2 * sizeof(uint32_t));
+	cy_encode_u32(out, (uint32_t)padded);
+	cy_encode_u32(out, 0);
+	cy_out_bytes(out, section.at, section.left);
+	cy_out_repeat(out, '\0', (ptrdiff_t)(padded - section.left));
+}
+
 static struct cy_error *encode_stream_start(const struct cy_writer *writer, struct cy_out *out)
 {
 	const struct cy_header *header = writer->header;
@@ -163,6 +174,8 @@ static struct cy_error *encode_stream_start(const struct cy_writer *writer, stru
 	for (unsigned bit = CY_FEATURE_HOSTNAME; bit < CY_FEATURE_BITS; bit++)
 		if (cy_header_has(header, bit))
 			encode_feature_record(out, bit, header->features[bit]);
+	if (cy_header_has(header, CY_FEATURE_TRACING_DATA))
+		encode_tracing_record(out, header->features[CY_FEATURE_TRACING_DATA]);
 	// In a stream, perf does not take names from EVENT_DESC.
 	CY_FOR_EACH(event, &header->events)
 		if ((*event)->ids.count)
