@@ -87,10 +87,20 @@ static struct cy_error *add_builtin(struct gathering *gathering,
 	return add(gathering, metric, builtin->groups);
 }
 
-static bool is_listed(const struct cy_vendor_metric_vec *metrics, const char *name)
+// Of two metrics with one name, the built-in one is meant, except in the top-down tree.
+static bool is_in_tree(const struct cy_vendor_metric_vec *metrics, const char *name)
 {
 	CY_FOR_EACH(metric, metrics)
-		if (strcasecmp(metric->name, name) == 0)
+		if (metric->level && strcasecmp(metric->name, name) == 0)
+			return true;
+	return false;
+}
+
+static bool is_builtin(const char *name)
+{
+	const struct cy_builtin_metric *builtin;
+	for (size_t i = 0; (builtin = cy_builtin_metric_at(i)); i++)
+		if (strcasecmp(builtin->name, name) == 0)
 			return true;
 	return false;
 }
@@ -112,10 +122,11 @@ struct cy_error *cy_catalog_add_metrics(struct cy_catalog *catalog,
 	const struct cy_vendor_metric_vec *listed;
 	CY_TRY(cy_vendor_metrics(gathering.list, &listed));
 	CY_FOR_EACH(metric, listed)
-		CY_TRY(add_listed(&gathering, metric));
+		if (metric->level || !is_builtin(metric->name))
+			CY_TRY(add_listed(&gathering, metric));
 	const struct cy_builtin_metric *builtin;
 	for (size_t i = 0; (builtin = cy_builtin_metric_at(i)); i++)
-		if (!is_listed(listed, builtin->name))
+		if (!is_in_tree(listed, builtin->name))
 			CY_TRY(add_builtin(&gathering, builtin));
 	cy_catalog_metric_vec_sort(&catalog->metrics, compare_metrics);
 	return NULL;
