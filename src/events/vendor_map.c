@@ -116,15 +116,24 @@ static struct cy_error *match(struct cy_text pattern, const char *cpu, bool *ret
 	return NULL;
 }
 
+// Not a comment, the heading, or a spreadsheet's empty row.
+static bool is_row(struct cy_text line)
+{
+	struct cy_text cells[COLUMNS];
+	split_row(line, cells);
+	return !cy_text_take_prefix(&cells[PATTERN], "#") &&
+	       !cy_text_is_nocase(cells[PATTERN], "Family-model") &&
+	       (cells[PATTERN].length || cells[PATH].length);
+}
+
 static struct cy_error *read_row(struct cy_arena *arena, struct cy_text line, const char *cpu,
 				 struct cy_vendor_source_vec *rows)
 {
 	struct cy_text cells[COLUMNS];
 	split_row(line, cells);
-	if (line.start[0] == '#' || cy_text_is_nocase(cells[PATTERN], "Family-model"))
-		return NULL;
 	if (!cells[PATTERN].length || !cells[PATH].length || !cells[TYPE].length)
-		return cy_error_new("expected a CPU pattern, a version, a path and a type");
+		return cy_error_new(
+			"expected a CPU pattern, a version, a path and a type, between commas");
 	bool matches = false;
 	CY_TRY(match(cells[PATTERN], cpu, &matches));
 	if (!matches)
@@ -158,7 +167,11 @@ struct cy_error *cy_vendor_map_parse(struct cy_arena *arena, const char *name, s
 	if (text.length > CY_VENDOR_MAX_MAP_SIZE)
 		return cy_error_new("%s is larger than a map file may be, %d KiB", name,
 				    CY_VENDOR_MAX_MAP_SIZE >> 10);
+	bool has_rows = false;
 	for (struct cy_text rest = text, line; cy_text_take_line(&rest, &line);) {
+		if (!is_row(line))
+			continue;
+		has_rows = true;
 		struct cy_error *err = read_row(arena, line, cpu, rows);
 		if (!err)
 			continue;
@@ -167,7 +180,7 @@ struct cy_error *cy_vendor_map_parse(struct cy_arena *arena, const char *name, s
 			number += *at == '\n';
 		return cy_error_wrap(err, "%s:%zu", name, number);
 	}
-	return NULL;
+	return has_rows ? NULL : cy_error_new("%s has no rows", name);
 }
 
 struct cy_error *cy_vendor_map_read(struct cy_arena *arena, const char *path, const char *cpu,

@@ -120,8 +120,12 @@ class BrokenLists(ListTest):
             "GenuineIntel-6-4E,V1": "expected a CPU pattern, a version",
             "GenuineIntel-6-4E,V1,/../a.json,core": "leads out",
         }.items():
-            self.use({"mapfile.csv": f"# a comment\n\n{row}\n"})
+            self.use({"mapfile.csv": f"# a comment\n,,,\n{row}\n"})
             self.assertRegex(self.failure("pmu"), f"mapfile.csv:3: .*{expected}")
+
+    def test_an_empty_map_is_not_a_missing_list(self):
+        self.use({"mapfile.csv": ""})
+        self.assertIn("mapfile.csv has no rows", self.failure("pmu"))
 
     def test_a_missing_folder_is_named(self):
         self.env["CYCLOPS_EVENTS"] = "nowhere"
