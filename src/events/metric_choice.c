@@ -58,8 +58,11 @@ static bool is_in_tree_group(const struct cy_vendor_metric *metric, struct cy_te
 	return metric->parent && cy_text_is_nocase(name, group);
 }
 
+// Linux's lists put "tma_" before the names of perfmon's top-down metrics, which answer to both.
 static bool answers_to(const struct cy_vendor_metric *metric, struct cy_text name)
 {
+	if (metric->language == CY_METRIC_PERFMON)
+		cy_text_take_prefix(&name, "tma_");
 	return cy_text_is_nocase(name, metric->name) || lists_group(metric, name) ||
 	       is_in_tree_group(metric, name);
 }
@@ -88,11 +91,27 @@ static struct cy_error *advise_list(const struct cy_metric_compiler *compiler, s
 				    "'cyclops events fetch' downloads the vendor's");
 }
 
+// The shortest that holds the word: "tma_memory_bound" for "memory_bound".
+static const char *find_longer_name(struct cy_metric_compiler *compiler, struct cy_text name)
+{
+	const char *word = cy_arena_copy(&compiler->arena, name.start, name.length), *best = NULL;
+	CY_FOR_EACH(definition, &compiler->listed) {
+		const char *other = definition->text.name;
+		if (word && strcasestr(other, word) && (!best || strlen(other) < strlen(best)))
+			best = other;
+	}
+	return best;
+}
+
 static struct cy_error *unknown_name(struct cy_metric_compiler *compiler, struct cy_text name)
 {
 	struct cy_suggestion suggestion = { .word = name };
 	CY_TRY(suggest_from(&compiler->arena, &suggestion, &compiler->listed));
 	CY_TRY(suggest_from(&compiler->arena, &suggestion, &compiler->builtin));
+	if (cy_text_is_nocase(name, "ipc"))
+		suggestion.best = "insn_per_cycle";
+	else if (!suggestion.best)
+		suggestion.best = find_longer_name(compiler, name);
 	struct cy_error *err =
 		cy_error_usage("there is no metric or group of metrics '%.*s'", CY_TEXT_ARGS(name));
 	return suggestion.best ? cy_suggestion_advise(&suggestion, "", err)
@@ -185,32 +204,45 @@ static bool suits_default_topdown(struct cy_metric_compiler *compiler, const str
 	return !err && core_wide != 0;
 }
 
-static bool is_default(struct cy_metric_compiler *compiler,
-		       const struct cy_metric_definition *definition, unsigned detail)
+// What this machine cannot give is passed over in silence, since nobody asked for it.
+static struct cy_error *add_by_default(struct cy_metrics *set,
+				       struct cy_metric_definition *definition)
 {
-	static const char *const groups[] = { "Default", "Default2", "Default3", "Default4" };
-	for (size_t i = 0; i <= detail && i < CY_COUNT(groups); i++)
-		if (strcmp(definition->text.groups, groups[i]) == 0)
-			return true;
-	return definition->text.level && suits_default_topdown(compiler, definition->core);
+	size_t before = set->chosen.count;
+	struct cy_error *err = cy_metrics_add(set, definition, true);
+	if (err && err->kind != CY_ERROR_USAGE)
+		return err;
+	cy_error_destroy(err);
+	// Without counters, perf shows the line of cycles alone, which is enough to say so.
+	if (set->chosen.count > before && !definition->core &&
+	    cy_metric_uses_a_core(set->compiler, &set->chosen.items[before]) &&
+	    strcmp(definition->text.name, "cycles_frequency") != 0)
+		cy_metric_deinit(&set->chosen.items[--set->chosen.count]);
+	return NULL;
+}
+
+static struct cy_error *add_group_by_default(struct cy_metrics *set, const char *group)
+{
+	struct cy_metric_compiler *compiler = set->compiler;
+	CY_TRY(cy_metric_load_builtin(compiler));
+	CY_FOR_EACH(definition, &compiler->builtin)
+		if (strcmp(definition->text.groups, group) == 0 &&
+		    (!definition->text.level || suits_default_topdown(compiler, definition->core)))
+			CY_TRY(add_by_default(set, definition));
+	return NULL;
+}
+
+struct cy_error *cy_metrics_choose_detail(struct cy_metrics *set, unsigned detail)
+{
+	static const char *const groups[] = { "Default2", "Default3", "Default4" };
+	for (size_t i = 0; i < detail && i < CY_COUNT(groups); i++)
+		CY_TRY(add_group_by_default(set, groups[i]));
+	return NULL;
 }
 
 struct cy_error *cy_metrics_choose_default(struct cy_metrics *set, unsigned detail)
 {
-	CY_TRY(cy_metric_load_builtin(set->compiler));
-	CY_FOR_EACH(definition, &set->compiler->builtin) {
-		if (!is_default(set->compiler, definition, detail))
-			continue;
-		size_t before = set->chosen.count;
-		struct cy_error *err = cy_metrics_add(set, definition, true);
-		if (err && err->kind != CY_ERROR_USAGE)
-			return err;
-		cy_error_destroy(err);
-		// Without counters, perf shows the line of cycles alone, which is enough to say so.
-		if (set->chosen.count > before && !definition->core &&
-		    cy_metric_uses_a_core(set->compiler, &set->chosen.items[before]) &&
-		    strcmp(definition->text.name, "cycles_frequency") != 0)
-			cy_metric_deinit(&set->chosen.items[--set->chosen.count]);
-	}
-	return NULL;
+	CY_TRY(add_group_by_default(set, "Default"));
+	CY_TRY(add_group_by_default(set, "TopdownL1"));
+	return cy_metrics_choose_detail(set, detail);
 }

@@ -71,11 +71,14 @@ void cy_metrics_deinit(struct cy_metrics *set);
 
 // -M: a comma list of metrics and groups, in any letter case. Choosing one twice changes nothing.
 struct cy_error *cy_metrics_choose(struct cy_metrics *set, const char *names);
-// --topdown: the tree down to a level, from 1. Level 1 needs no list if sysfs has its events.
+// --topdown: the tree down to a level, or as far as it goes. Level 1 needs no list if sysfs has
+// its events.
 struct cy_error *cy_metrics_choose_topdown(struct cy_metrics *set, unsigned level);
 // What stat shows without -e and -M; `detail` is the number of -d flags. It reads no list. These
 // metrics bring perf's default events with them, in perf's order.
 struct cy_error *cy_metrics_choose_default(struct cy_metrics *set, unsigned detail);
+// Only what -d adds, for when the user has named events or metrics.
+struct cy_error *cy_metrics_choose_detail(struct cy_metrics *set, unsigned detail);
 
 // Sets each metric's value and verdict. `counts` has an element for each event of the list: its
 // count over the CPUs or threads of one line, scaled up for multiplexing but not by the event's own

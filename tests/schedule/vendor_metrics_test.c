@@ -20,8 +20,8 @@ static void need_lists(void)
 static void add_uncore(struct rig *rig)
 {
 	static const char *const units[] = {
-		"uncore_arb", "uncore_cbox", "uncore_cha", "uncore_iio", "uncore_imc",
-		"uncore_pcu", "uncore_upi",  "amd_df",	   "amd_l3",	 "amd_umc",
+		"uncore_arb", "uncore_cbox", "uncore_cha", "uncore_iio", "uncore_imc", "uncore_pcu",
+		"uncore_upi", "uncore_m2m",  "amd_df",	   "amd_l3",	 "amd_umc",
 	};
 	static const struct cy_pmu_term terms[] = {
 		{ "event", 0, 0xffff },	     { "umask", 0, 0xffffffffffff0000 },
