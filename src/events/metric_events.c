@@ -4,6 +4,7 @@
 
 bool cy_event_specs_count_alike(const struct cy_event_spec *a, const struct cy_event_spec *b)
 {
+	// NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): `flags` covers the unnamed bits.
 	return memcmp(&a->attr, &b->attr, sizeof(a->attr)) == 0 && a->tool == b->tool &&
 	       a->per_core == b->per_core && strcmp(a->pmu->name, b->pmu->name) == 0;
 }
