@@ -257,7 +257,7 @@ void cy_render_audit(struct cy_out *out, const struct cy_plan_subject *subject,
 			cy_out_printf(out, "%s/", dispute->event->pmu);
 		cy_out_printable(out, cy_text_of(dispute->event->name));
 		cy_out_string(out, hybrid ? "/\n" : "\n");
-		offcore += dispute->event->is_offcore;
+		offcore += dispute->is_offcore;
 	}
 	cy_out_printf(out,
 		      "%sThe kernel may put %zu of %zu events (%zu offcore) on a counter that the "

@@ -81,7 +81,7 @@ void cy_render_audit_json(struct cy_out *out, const struct cy_plan_subject *subj
 		cy_json_begin_object(&json, NULL);
 		cy_json_string(&json, "name", dispute->event->name);
 		cy_json_string(&json, "pmu", dispute->event->pmu);
-		cy_json_bool(&json, "offcore", dispute->event->is_offcore);
+		cy_json_bool(&json, "offcore", dispute->is_offcore);
 		write_counters(&json, "allowed", dispute->allowed);
 		write_counters(&json, "forbidden", dispute->forbidden);
 		cy_json_end_object(&json);

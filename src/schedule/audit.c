@@ -27,7 +27,9 @@ struct cy_error *cy_audit_init(struct cy_audit *audit, const struct cy_plan_mach
 		struct cy_demand demand = { 0 };
 		cy_constrain(&bank, (struct cy_raw_code){ event->config }, 0, &demand);
 		struct cy_dispute dispute = { event, demand.allowed,
-					      cy_forbidden_counters(&bank, event, demand.allowed) };
+					      cy_forbidden_counters(&bank, event, demand.allowed),
+					      cy_register_kind(demand.named) ==
+						      CY_REGISTER_OFFCORE_0 };
 		audit->compared += listed_counters(&bank, event) != 0;
 		if (dispute.forbidden)
 			CY_TRY_ALLOC(cy_dispute_vec_push(&audit->disputes, dispute));

@@ -12,6 +12,7 @@ cy_counters cy_forbidden_counters(const struct cy_bank *bank, const struct cy_ve
 struct cy_dispute {
 	const struct cy_vendor_event *event;
 	cy_counters allowed, forbidden;
+	bool is_offcore;
 };
 
 CY_DEFINE_VEC(cy_dispute_vec, struct cy_dispute);

@@ -100,19 +100,35 @@ bool cy_watchdog_demand(const struct cy_plan_machine *machine, const struct cy_b
 	return ret->allowed;
 }
 
+// For a generic event that the table of models lacks. Intel counts the last-level cache and NUMA
+// nodes with offcore events, whose masks are all different.
+static void guess_generic_event(const struct cy_bank *bank, const struct cy_attr *attr,
+				struct cy_assessment *result)
+{
+	uint64_t cache = cy_bits(attr->config, 0, 8);
+	bool offcore = attr->type == PERF_TYPE_HW_CACHE && bank->core->offcore[0].code &&
+		       (cache == PERF_COUNT_HW_CACHE_LL || cache == PERF_COUNT_HW_CACHE_NODE);
+	struct cy_raw_code code = { offcore ? bank->core->offcore[0].code : 0 };
+	result->verdict = cy_constrain(bank, code, attr->precise_ip, &result->demand);
+	result->demand.value = ~attr->config;
+	if (offcore)
+		result->caveat =
+			"the kernel's offcore masks for this CPU are not known, so each event is taken to have its own";
+	else if (bank->core->terms & CY_TERMS_INTEL)
+		result->caveat =
+			"the kernel's encoding for this CPU is not known, so any general counter is assumed";
+}
+
 static void assess_core_event(const struct cy_bank *bank, const struct cy_attr *attr,
 			      struct cy_assessment *result)
 {
 	enum cy_uarch uarch = bank->core->uarch;
 	struct cy_raw_code code = { attr->config, attr->config1 };
 	bool is_generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
-	if (is_generic && !cy_core_generic_code(bank->core, attr->type, attr->config, &code)) {
-		code = (struct cy_raw_code){ 0 };
-		if (bank->core->terms & CY_TERMS_INTEL)
-			result->caveat = "the kernel's encoding for this CPU is not known, so any "
-					 "general counter is assumed";
-	}
-	result->verdict = cy_constrain(bank, code, attr->precise_ip, &result->demand);
+	if (is_generic && !cy_core_generic_code(bank->core, attr->type, attr->config, &code))
+		guess_generic_event(bank, attr, result);
+	else
+		result->verdict = cy_constrain(bank, code, attr->precise_ip, &result->demand);
 	if (!bank->counters)
 		result->caveat = "this CPU's number of counters is not known";
 	else if (uarch == CY_UARCH_INTEL || uarch == CY_UARCH_OTHER)
