@@ -1,7 +1,6 @@
 #include "schedule/passes.h"
 
-#include "base/arena.h"
-#include "base/hash.h"
+#include "base/map.h"
 #include "schedule/assign.h"
 
 #define UNPLACED SIZE_MAX
@@ -14,6 +13,9 @@ struct piece {
 	struct piece *below; // the one that joined its pass before it
 };
 
+// From the shapes of the groups that were left, to a number of passes that did not hold them.
+CY_DEFINE_MAP(dead_ends, uint64_t, size_t, cy_hash_integer, cy_equal_integer);
+
 struct search {
 	const struct cy_stage *stage;
 	struct piece *pieces; // hardest first, equal shapes together
@@ -22,7 +24,13 @@ struct search {
 	bool order_matters;
 	size_t goal; // in passes
 	int64_t allowance;
+	struct dead_ends dead_ends;
 };
+
+static void search_deinit(struct search *search)
+{
+	dead_ends_deinit(&search->dead_ends);
+}
 
 // What a pass holds: the pinned demands, then the others in the list's order.
 struct load {
@@ -122,6 +130,15 @@ static bool fill_pass(struct search *search, struct piece *top)
 	return !has_room && is_worth_closing(search, top) && open_pass(search, top->pass + 1);
 }
 
+static uint64_t unplaced_shapes(const struct search *search)
+{
+	uint64_t shapes = 0;
+	for (size_t i = 0; i < search->count; i++)
+		if (search->pieces[i].pass == UNPLACED)
+			shapes = cy_hash_mix(shapes, search->pieces[i].shape);
+	return shapes;
+}
+
 // The hardest group that is left has to go somewhere, so it may as well start the next pass.
 // NOLINTNEXTLINE(misc-no-recursion)
 static bool open_pass(struct search *search, size_t pass)
@@ -129,9 +146,16 @@ static bool open_pass(struct search *search, size_t pass)
 	struct cy_demands left = unplaced_demands(search);
 	if (!left.count)
 		return true;
-	search->allowance -= (int64_t)(left.count * (search->stage->set_count + left.count / 8));
-	if (search->allowance < 0 || cy_least_passes(search->stage, left) > search->goal - pass)
+	size_t passes_left = search->goal - pass;
+	uint64_t shapes = unplaced_shapes(search);
+	const size_t *too_few = dead_ends_find(&search->dead_ends, shapes);
+	search->allowance -= (int64_t)search->count;
+	if (too_few && *too_few >= passes_left)
 		return false;
+	search->allowance -= (int64_t)(left.count * (search->stage->set_count + left.count / 8));
+	if (search->allowance < 0 || cy_least_passes(search->stage, left) > passes_left)
+		return false;
+
 	struct piece *first = search->pieces;
 	while (first->pass != UNPLACED)
 		first++;
@@ -140,6 +164,8 @@ static bool open_pass(struct search *search, size_t pass)
 	if (fill_pass(search, first))
 		return true;
 	first->pass = UNPLACED;
+	if (!dead_ends_set(&search->dead_ends, shapes, passes_left))
+		search->allowance = -1;
 	return false;
 }
 
@@ -294,7 +320,7 @@ struct cy_error *cy_pack(struct cy_stage *stage, struct cy_group_vec *groups, in
 	if (!groups->count)
 		return NULL;
 	CY_SCOPED(cy_arena) arena = { 0 };
-	struct search search;
+	CY_SCOPED(search) search = { 0 };
 	CY_TRY(search_init(&search, &arena, stage, groups));
 	ret->least = cy_least_passes(stage, unplaced_demands(&search));
 	fit_first(&search);

@@ -58,12 +58,25 @@ static void what_is_no_cpu_is_refused(void **state)
 	}
 }
 
+static void a_pattern_must_match_the_whole_id(void **state)
+{
+	struct cy_cpu_id server = parsed("GenuineIntel-6-55-4"), arm = parsed("0x414fd0c1");
+	assert_true(cy_cpu_id_matches(&server, "GenuineIntel-6-55"));
+	assert_true(cy_cpu_id_matches(&server, "GenuineIntel-6-(4E|5[4-6])"));
+	assert_true(cy_cpu_id_matches(&server, "GenuineIntel-6-55-[01234]"));
+	assert_false(cy_cpu_id_matches(&server, "GenuineIntel-6-55-[56789ABCDEF]"));
+	assert_false(cy_cpu_id_matches(&server, "GenuineIntel-6-[45]"));
+	assert_true(cy_cpu_id_matches(&arm, "0x00000000410fd0c0"));
+	assert_false(cy_cpu_id_matches(&arm, "0x00000000410fd490"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_spelling_finds_its_model),
 		cmocka_unit_test(every_code_name_leads_back_to_its_row),
 		cmocka_unit_test(what_is_no_cpu_is_refused),
+		cmocka_unit_test(a_pattern_must_match_the_whole_id),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
