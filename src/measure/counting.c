@@ -115,6 +115,11 @@ static uint64_t time_present(const struct cy_counting *counting,
 	return time;
 }
 
+static uint64_t time_on(const struct cy_counting *counting, bool recent)
+{
+	return counting->time_on - (recent ? counting->earlier_time_on : 0);
+}
+
 // A failure is shown wherever the event would have been counted.
 static void mark_failure(const struct cy_counting *counting, size_t index, struct cy_counts *counts)
 {
@@ -140,6 +145,9 @@ static void add_up(const struct cy_counting *counting, size_t index, bool recent
 		struct cy_reading reading = gain_of(source, recent);
 		if (event->counter.spec.snapshot)
 			reading.value = source->latest.value;
+		if (event->counter.cgroup)
+			reading = cy_reading_in_cgroup(reading, time_on(counting, recent),
+						       !event->counter.spec.pmu->is_core);
 		if (fate->confined)
 			reading = cy_reading_while_present(
 				reading, time_present(counting, event, source->at, recent));
@@ -153,8 +161,7 @@ static void add_up(const struct cy_counting *counting, size_t index, bool recent
 static void fill(const struct cy_counting *counting, bool recent, struct cy_counts *counts)
 {
 	cy_counts_clear(counts);
-	uint64_t time = counting->time_on - (recent ? counting->earlier_time_on : 0);
-	cy_spread_add(&counts->seconds, (double)time / CY_NS_PER_SECOND);
+	cy_spread_add(&counts->seconds, (double)time_on(counting, recent) / CY_NS_PER_SECOND);
 	for (size_t i = 0; i < counting->count; i++)
 		if (cy_counting_includes(counting, i))
 			add_up(counting, i, recent, counts);

@@ -51,6 +51,15 @@ struct cy_reading cy_reading_while_present(struct cy_reading reading, uint64_t p
 	return reading;
 }
 
+struct cy_reading cy_reading_in_cgroup(struct cy_reading reading, uint64_t elapsed,
+				       bool never_waits)
+{
+	bool timeless = !reading.running && (reading.value || never_waits);
+	if (timeless || (reading.running == reading.enabled && reading.running > elapsed))
+		reading.enabled = reading.running = elapsed;
+	return reading;
+}
+
 void cy_spread_add(struct cy_spread *spread, double value)
 {
 	double distance = value - spread->mean;

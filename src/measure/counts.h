@@ -38,6 +38,12 @@ double cy_count_coverage(const struct cy_count *count);
 // is nothing for it to count. This cuts its time enabled down to the task's time on its own.
 struct cy_reading cy_reading_while_present(struct cy_reading reading, uint64_t present);
 
+// Linux 7.3 can give a cgroup's events no time at all, or the time since boot, beside right counts.
+// This puts `elapsed` in place of a time that cannot be true. Without `never_waits`, the event may
+// have had no counter, so no time and no count are left as they are.
+struct cy_reading cy_reading_in_cgroup(struct cy_reading reading, uint64_t elapsed,
+				       bool never_waits);
+
 // A running mean and variance, by Welford's method. Zeroed, it has seen nothing.
 struct cy_spread {
 	double count, mean, squares;
