@@ -42,10 +42,12 @@ static const struct {
 };
 
 static const struct cy_catalog_event fixed_entries[] = {
-#define TOOL CY_CATEGORY_SOFTWARE, .pmu = "tool", .topic = "tool", .type = pmu_event
-	{ TOOL, .name = "duration_time", .brief = "Wall-clock time, in nanoseconds" },
-	{ TOOL, .name = "user_time", .brief = "CPU time in user mode, in nanoseconds" },
-	{ TOOL, .name = "system_time", .brief = "CPU time in the kernel, in nanoseconds" },
+#define TOOL(name)                                                                     \
+	CY_CATEGORY_SOFTWARE, name, .pmu = "tool", .topic = "tool", .type = pmu_event, \
+		.encoding = "tool/" name "/"
+	{ TOOL("duration_time"), .brief = "Wall-clock time, in nanoseconds" },
+	{ TOOL("user_time"), .brief = "CPU time in user mode, in nanoseconds" },
+	{ TOOL("system_time"), .brief = "CPU time in the kernel, in nanoseconds" },
 #undef TOOL
 	{ CY_CATEGORY_SYNTAX, "rNNN", .type = "Raw event descriptor" },
 	{ CY_CATEGORY_SYNTAX, "mem:<addr>[/len][:access]", .type = "Hardware breakpoint" },
