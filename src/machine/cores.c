@@ -38,6 +38,11 @@ struct cy_generic_code {
 	CACHE(L1D, READ, ACCESS, 0x81d0), CACHE(DTLB, READ, ACCESS, 0x81d0), \
 		CACHE(L1D, WRITE, ACCESS, 0x82d0), CACHE(DTLB, WRITE, ACCESS, 0x82d0)
 
+#define SKYLAKE_MISSES                                                             \
+	CACHE(L1D, READ, MISS, 0x0151), CACHE(L1I, READ, MISS, 0x0283),            \
+		CACHE(DTLB, READ, MISS, 0x0e08), CACHE(DTLB, WRITE, MISS, 0x0e49), \
+		CACHE(ITLB, READ, MISS, 0x0e85)
+
 #define ICE_LAKE_LAST_LEVEL(code)                                                          \
 	CACHE(LL, READ, ACCESS, code, 0x10001), CACHE(LL, READ, MISS, code, 0x3fbfc00001), \
 		CACHE(LL, WRITE, ACCESS, code, 0x3f3ffc0002),                              \
@@ -55,11 +60,7 @@ static const struct cy_generic_code haswell_events[] = {
 static const struct cy_generic_code skylake_events[] = {
 	INTEL_EVENTS(0x0300),
 	INTEL_LOADS_AND_STORES,
-	CACHE(L1D, READ, MISS, 0x0151),
-	CACHE(L1I, READ, MISS, 0x0283),
-	CACHE(DTLB, READ, MISS, 0x0e08),
-	CACHE(DTLB, WRITE, MISS, 0x0e49),
-	CACHE(ITLB, READ, MISS, 0x0e85),
+	SKYLAKE_MISSES,
 	CACHE(LL, READ, ACCESS, 0x01b7, 0x3fc0010001),
 	CACHE(LL, READ, MISS, 0x01b7, 0x3ffc020001),
 	CACHE(LL, WRITE, ACCESS, 0x01b7, 0x3fc0010002),
@@ -70,11 +71,7 @@ static const struct cy_generic_code skylake_events[] = {
 static const struct cy_generic_code ice_lake_events[] = {
 	INTEL_EVENTS(0x0300),
 	INTEL_LOADS_AND_STORES,
-	CACHE(L1D, READ, MISS, 0x0151),
-	CACHE(L1I, READ, MISS, 0x0283),
-	CACHE(DTLB, READ, MISS, 0x0e08),
-	CACHE(DTLB, WRITE, MISS, 0x0e49),
-	CACHE(ITLB, READ, MISS, 0x0e85),
+	SKYLAKE_MISSES,
 	ICE_LAKE_LAST_LEVEL(0x01b7),
 	{ 0 },
 };

@@ -129,6 +129,12 @@ static void write_erratum(struct cy_out *out, const struct cy_stage *stage,
 	end_with_names(out, &names);
 }
 
+// The top-down fields are read through fixed counter 3, so a shortage of that explains theirs.
+static bool explains(cy_counters part, cy_counters set)
+{
+	return !(part & ~set) || (part == CY_FIXED(3) && set >= CY_METRIC(0));
+}
+
 // A set is named only if it calls for more passes than each of its parts.
 static void write_counter_reasons(struct cy_out *out, const struct cy_stage *stage,
 				  struct cy_demands demands)
@@ -141,7 +147,7 @@ static void write_counter_reasons(struct cy_out *out, const struct cy_stage *sta
 		size_t known = 1;
 		passes[i] = shortage.passes;
 		for (size_t part = 0; part < i; part++)
-			if (!(stage->sets[part] & ~set))
+			if (explains(stage->sets[part], set))
 				known = CY_MAX(known, passes[part]);
 		if (passes[i] <= known)
 			continue;

@@ -114,6 +114,26 @@ class Constraints(PlanTest):
                          {"cpu_core": 8, "cpu_atom": 6})
         self.assertEqual([reason.split(":")[0] for reason in plan["reasons"]], ["cpu_atom"])
 
+    def test_each_uncore_box_has_its_own_counters(self):
+        for number in (0, 1):
+            box = f"sys/bus/event_source/devices/uncore_imc_{number}"
+            self.write(f"{box}/type", f"{20 + number}\n")
+            self.write(f"{box}/format/event", "config:0-7\n")
+        self.env["SYSFS_PATH"] = str(self.folder / "sys")
+        four = ",".join(f"imc/event={code}/" for code in (1, 2, 3, 4))
+        self.assertTrue(self.plan("skx", f"{four},imc/event=0xff/")["fits"])
+        self.assertEqual([len(events) for events in self.passes("skx", f"{four},imc/event=5/")],
+                         [8, 2])
+
+    def test_two_top_down_groups_contend_for_the_slots_counter(self):
+        plan = self.plan("icelake", "{slots,topdown-retiring},{slots,topdown-retiring}")
+        self.assertEqual(plan["reasons"],
+                         ["these two events can only use fixed counter 3: slots, slots"])
+
+    def test_a_metric_brings_its_events(self):
+        plan = json.loads(self.run_plan("skylake", "--json", "-M", "insn_per_cycle").stdout)
+        self.assertEqual({e["counter"] for e in plan["events"]}, {"fixed0", "fixed1"})
+
     def test_an_unknown_cpu_gets_no_promise(self):
         self.assertIn("Whether everything fits at once is not known",
                       self.run_plan("GenuineIntel-6-FE", "-e", "cycles").stdout)
