@@ -1,12 +1,11 @@
 // cyclops stat: counts events for a command, running tasks or whole CPUs.
 #include "cli/stat.h"
 
-#include <errno.h>
 #include <signal.h>
-#include <sys/eventfd.h>
 
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/stop_signals.h"
 #include "schedule/plan.h"
 
 // One invocation. A repetition has a run of the command for each pass.
@@ -25,40 +24,9 @@ struct job {
 	struct cy_times used;
 	struct cy_reasons reasons;
 	struct cy_warnings remarks, progress;
+	int stop_fd;
 	int status;
 };
-
-static struct {
-	int fd;
-	bool has_workload;
-	volatile sig_atomic_t heard, told;
-} stop = { .fd = -1 };
-
-// Ctrl-C reaches a workload too, whose ending is then counted like the rest of its life. A handler
-// is used, and no mask, so that each workload starts with its signals as they should be.
-static void hear_signal(int number, siginfo_t *info, void *unused)
-{
-	stop.heard = true;
-	if (stop.has_workload && info->si_code == SI_KERNEL)
-		return;
-	if (stop.told && number == SIGINT) // a workload that will not end must not hold the user
-		_exit(128 + number);
-	stop.told = true;
-	eventfd_write(stop.fd, 1);
-}
-
-static struct cy_error *catch_signals(bool has_workload)
-{
-	stop.has_workload = has_workload;
-	stop.fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (stop.fd < 0)
-		return cy_error_system(errno, "cannot catch signals");
-	struct sigaction action = { .sa_sigaction = hear_signal,
-				    .sa_flags = SA_SIGINFO | SA_RESTART };
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-	return NULL;
-}
 
 static void keep_remark(struct cy_warnings *warnings, const char *text)
 {
@@ -151,7 +119,7 @@ static struct cy_error *count_once(struct job *job, const bool *chosen)
 		.target = &job->target,
 		.workload = settings->command.count ? &workload : NULL,
 		.control = &job->control,
-		.stop_fd = stop.fd,
+		.stop_fd = job->stop_fd,
 		.progress = &job->progress,
 		.on_interval = show_interval,
 	};
@@ -172,7 +140,8 @@ static struct cy_error *count_passes(struct job *job)
 	const struct cy_stat_settings *settings = &job->settings;
 	CY_AUTO_FREE bool *chosen = calloc(job->plan.event_count + 1, sizeof(*chosen));
 	CY_TRY_ALLOC(chosen);
-	for (size_t pass = 0; !pass || (pass < job->plan.pass_count && !stop.heard); pass++) {
+	for (size_t pass = 0; !pass || (pass < job->plan.pass_count && !cy_stop_was_asked());
+	     pass++) {
 		choose_pass(&job->plan, pass, chosen);
 		if (settings->sync)
 			sync();
@@ -210,7 +179,7 @@ static struct cy_error *measure(struct job *job)
 	uint64_t runs = 0;
 	do
 		err = count_passes(job);
-	while (!err && ++runs < job->settings.repeat && !stop.heard);
+	while (!err && ++runs < job->settings.repeat && !cy_stop_was_asked());
 	return job->times.elapsed.count > 0 ? cy_error_first(err, show_totals(job, runs)) : err;
 }
 
@@ -261,7 +230,7 @@ static struct cy_error *prepare(struct job *job)
 				      job->places.all.count));
 	if (settings->control)
 		CY_TRY(cy_control_init(&job->control, settings->control));
-	return catch_signals(settings->command.count);
+	return cy_catch_stop_signals(settings->command.count, &job->stop_fd);
 }
 
 static void job_deinit(struct job *job)
@@ -291,7 +260,7 @@ static int run(struct cy_args args)
 		.progress = { say_progress },
 	};
 	struct cy_error *err = cy_stat_settings_init(&job.settings, args) ?: prepare(&job) ?: measure(&job);
-	while (!err && !job.settings.repeat && !stop.heard)
+	while (!err && !job.settings.repeat && !cy_stop_was_asked())
 		err = measure(&job);
 	int status = cy_exit_status(err);
 	return job.status ?: status;

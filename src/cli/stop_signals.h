@@ -1,0 +1,10 @@
+// SIGINT and SIGTERM as requests to stop, for a command that may start one workload after another.
+#pragma once
+
+#include "base/error.h"
+
+// The descriptor stays open for good, and becomes readable when measuring must stop at once. With a
+// workload, Ctrl-C does not do that: it is for the workload to end.
+struct cy_error *cy_catch_stop_signals(bool has_workload, int *ret);
+// Whether either signal has come, so that no further run should start.
+bool cy_stop_was_asked(void);
