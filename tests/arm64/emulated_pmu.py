@@ -86,7 +86,7 @@ class Stat(GuestTest):
         arguments = f"-e '{{{instructions(size)}}}' short"
         table, _, explanation = self.cyclops(f"stat {arguments}").stderr.partition("time elapsed")
         self.assertEqual(len(re.findall(r"<not \w+> +instructions", table)), size, table)
-        self.assertRegex(" ".join(explanation.split()), rf"group.*\b({GENERAL_COUNTERS}|six)\b")
+        self.assertRegex(" ".join(explanation.split()), "group can never run.*counters 0-5")
         lines = self.cyclops(f"stat -x, {arguments}").stderr.splitlines()
         self.assertEqual([line[:4] for line in lines], ["<not"] * size)
 
