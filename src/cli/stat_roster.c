@@ -59,9 +59,11 @@ static struct cy_error *add_metrics(struct cy_roster *roster,
 		CY_TRY(cy_metrics_choose(metrics, *names));
 	if (settings->topdown)
 		CY_TRY(cy_metrics_choose_topdown(metrics, (unsigned)settings->topdown_level));
-	unsigned detail = (unsigned)settings->detail;
-	CY_TRY(by_default ? cy_metrics_choose_default(metrics, detail)
-			  : cy_metrics_choose_detail(metrics, detail));
+	if (by_default)
+		CY_TRY(cy_metrics_choose_default(metrics, 0));
+	roster->has_detail = settings->detail;
+	roster->first_detail = metrics->chosen.count;
+	CY_TRY(cy_metrics_choose_detail(metrics, (unsigned)settings->detail));
 	struct cy_plan_machine counters;
 	CY_TRY(cy_plan_machine_init(&counters, context));
 	return cy_metric_groups_add(metrics, &roster->list, &counters);

@@ -160,13 +160,13 @@ static void open_group(struct cy_counting *counting, size_t first, size_t end)
 	}
 	for (size_t i = first; i < end; i++) {
 		struct cy_event_fate *fate = &counting->request.fates[i];
+		fate->group_broken = weak;
 		if (counting->events[i].counter.spec.tool || fate->failure)
 			continue;
 		if (weak)
 			open_event(counting, i, NULL);
 		else
 			fate->failure = cy_error_new("the kernel refused its group");
-		fate->group_broken = weak;
 		fate->group_too_large = !weak;
 	}
 }

@@ -1,5 +1,6 @@
 #include "measure/reasons.h"
 
+#include "base/out.h"
 #include "schedule/plan.h"
 
 #define FREE_THE_WATCHDOG \
@@ -9,6 +10,7 @@ struct inquiry {
 	struct cy_reasons *reasons;
 	const struct cy_roster *roster;
 	const struct cy_counts *counts;
+	struct cy_event_list opened; // the events, in the groups that they ended up in
 	struct cy_plan_machine machine;
 	struct cy_plan plan;	  // has no events unless hardware counters were at stake
 	struct cy_plan unwatched; // the same, were the watchdog off; no events if it is
@@ -50,7 +52,7 @@ static const char *obstacle_of(const struct cy_plan *plan, size_t event)
 
 static struct cy_reason why_no_counter(const struct inquiry *inquiry, size_t event)
 {
-	const struct cy_event_list *list = &inquiry->roster->list;
+	const struct cy_event_list *list = &inquiry->opened;
 	const struct cy_event_spec *spec = &list->specs.items[event];
 	const char *split = "split the group, or write {...}:W to let its events be counted apart";
 	const char *obstacle = obstacle_of(&inquiry->plan, event);
@@ -155,23 +157,38 @@ static struct cy_error *explain_turns(struct inquiry *inquiry)
 {
 	if (!took_turns(inquiry))
 		return NULL;
-	struct cy_reason turns = {
-		.cause =
-			"events took turns on the counters: the percentage is the share of the time that each was counted"
-	};
-	if (inquiry->plan.pass_count > 1)
-		turns.remedy = cy_arena_printf(
-			&inquiry->reasons->arena,
-			"--exact counts each in full, by running the command %zu times",
-			inquiry->plan.pass_count);
-	CY_TRY(cy_reasons_add(inquiry->reasons, turns));
+	CY_SCOPED(cy_out) lines;
+	cy_out_init_memory(&lines);
 	CY_FOR_EACH(sentence, &inquiry->plan.reasons)
-		CY_TRY(cy_reasons_add(inquiry->reasons, (struct cy_reason){ .cause = *sentence }));
+		cy_out_printf(&lines, "%s\n", *sentence);
 	if (inquiry->unwatched.event_count &&
 	    inquiry->unwatched.pass_count < inquiry->plan.pass_count)
-		return cy_reasons_add(inquiry->reasons,
-				      (struct cy_reason){ .cause = FREE_THE_WATCHDOG });
-	return NULL;
+		cy_out_string(&lines, FREE_THE_WATCHDOG "\n");
+	if (inquiry->plan.pass_count > 1)
+		cy_out_printf(&lines,
+			      "--exact counts each in full, by running the command %zu times",
+			      inquiry->plan.pass_count);
+	return cy_reasons_add(
+		inquiry->reasons,
+		(struct cy_reason){
+			.cause =
+				"events took turns on the counters: the percentage is the share of the time that each was counted",
+			.remedy = cy_out_contents(&lines).start });
+}
+
+// Nobody misses a default metric that the machine lacks, but -d was a request.
+static struct cy_error *explain_detail(struct inquiry *inquiry)
+{
+	const struct cy_roster *roster = inquiry->roster;
+	if (!roster->has_detail)
+		return NULL;
+	for (size_t i = roster->first_detail; i < roster->metrics.chosen.count; i++)
+		if (cy_roster_shows(roster, roster->metrics.chosen.items[i].shown_on))
+			return NULL;
+	return cy_reasons_add(
+		inquiry->reasons,
+		(struct cy_reason){
+			.cause = "-d adds nothing: this machine does not have the cache events" });
 }
 
 static void hear_vendor_warning(struct cy_warnings *warnings, const char *text)
@@ -193,7 +210,7 @@ static bool reached_the_hardware(const struct cy_roster *roster)
 
 static struct cy_error *consult_planner(struct inquiry *inquiry, struct cy_event_context *context)
 {
-	const struct cy_event_list *list = &inquiry->roster->list;
+	const struct cy_event_list *list = &inquiry->opened;
 	CY_TRY(cy_plan_machine_init(&inquiry->machine, context));
 	CY_TRY(cy_plan_init(&inquiry->plan, &inquiry->machine, list));
 	cy_plan_warn(&inquiry->plan, &inquiry->machine, list, &inquiry->vendor_warnings);
@@ -204,8 +221,20 @@ static struct cy_error *consult_planner(struct inquiry *inquiry, struct cy_event
 	return cy_plan_init(&inquiry->unwatched, &unwatched, list);
 }
 
+static struct cy_error *list_as_opened(const struct cy_roster *roster, struct cy_event_list *ret)
+{
+	for (size_t event = 0; event < roster->list.specs.count; event++) {
+		struct cy_event_spec spec = roster->list.specs.items[event];
+		if (roster->fates[event].group_broken)
+			spec.leader = event;
+		CY_TRY_ALLOC(cy_event_spec_vec_push(&ret->specs, spec));
+	}
+	return NULL;
+}
+
 static void inquiry_deinit(struct inquiry *inquiry)
 {
+	cy_event_list_deinit(&inquiry->opened);
 	cy_plan_deinit(&inquiry->plan);
 	cy_plan_deinit(&inquiry->unwatched);
 }
@@ -215,6 +244,7 @@ struct cy_error *cy_reasons_find(struct cy_reasons *reasons, const struct cy_ros
 {
 	CY_SCOPED(inquiry) inquiry = { reasons, roster, counts,
 				       .vendor_warnings = { hear_vendor_warning } };
+	CY_TRY(list_as_opened(roster, &inquiry.opened));
 	// Without a plan, as for an unknown processor, the reasons are only less exact.
 	if (reached_the_hardware(roster))
 		cy_error_destroy(consult_planner(&inquiry, context));
@@ -230,6 +260,7 @@ struct cy_error *cy_reasons_find(struct cy_reasons *reasons, const struct cy_ros
 				(struct cy_reason){
 					metric->name,
 					"its events cannot all be counted at once, so it is right only for a steady workload" }));
+	CY_TRY(explain_detail(&inquiry));
 	return explain_turns(&inquiry);
 }
 

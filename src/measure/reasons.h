@@ -7,7 +7,7 @@
 struct cy_reason {
 	const char *events; // their names, with commas; null if it is about the whole measurement
 	const char *cause;
-	const char *remedy; // or null
+	const char *remedy; // lines of advice, or null
 };
 
 CY_DEFINE_VEC(cy_reason_vec, struct cy_reason);

@@ -10,6 +10,8 @@ struct cy_roster {
 	struct cy_event_list list;
 	struct cy_metrics metrics;
 	size_t written;	      // how many events the user named; those of metrics follow them
+	bool has_detail;      // by -d
+	size_t first_detail;  // of the chosen metrics, the first that it added
 	const char **cgroups; // null without -G
 	struct cy_event_fate *fates;
 };

@@ -80,8 +80,11 @@ void cy_render_stat_reasons(struct cy_out *out, const struct cy_reasons *reasons
 			cy_out_string(out, fits ? ": " : ":\n#   ");
 		}
 		cy_out_printable(out, cy_text_of(reason->cause));
-		if (reason->remedy)
-			cy_out_printf(out, "\n#   %s", reason->remedy);
+		for (struct cy_text rest = cy_text_of(reason->remedy ?: ""), line;
+		     cy_text_take_line(&rest, &line);) {
+			cy_out_string(out, "\n#   ");
+			cy_out_printable(out, line);
+		}
 		cy_out_char(out, '\n');
 	}
 }

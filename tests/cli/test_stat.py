@@ -162,6 +162,7 @@ class Reasons(StatTest):
         if not re.search("<not supported> +cycles", text):
             self.skipTest("this machine has hardware counters")
         self.assertRegex(text, r"cycles, instructions:[\s#]+this machine exposes no hardware")
+        self.assertIn("-d adds nothing", self.text("-d", "true"))
         self.assertIn("no hardware", self.text("-e", "cycles", "touch", "ran", status=1))
         self.assertFalse((self.folder / "ran").exists())
 
