@@ -51,7 +51,7 @@ static struct cy_error *fetch(struct settings *settings, struct cy_args args, co
 			cy_error_new("only Intel's lists can be fetched, and the CPU is %s",
 				     id->text),
 			"Linux's source has lists for AMD and Arm; see 'cyclops events import'");
-	return cy_install_fetch(base ?: CY_INSTALL_DEFAULT_BASE, id->text, folder, files);
+	return cy_install_fetch(base ?: CY_INSTALL_DEFAULT_BASE, id, folder, files);
 }
 
 static struct cy_error *install(struct cy_args args)

@@ -118,7 +118,7 @@ struct cy_error *cy_event_context_vendor_list(struct cy_event_context *context,
 	if (!context->sought_vendor_list) {
 		const struct cy_cpu_id *id;
 		CY_TRY(cy_event_context_cpu_id(context, &id));
-		CY_TRY(cy_vendor_list_create(NULL, id->text, &context->vendor_list));
+		CY_TRY(cy_vendor_list_create(NULL, id, &context->vendor_list));
 		context->sought_vendor_list = true;
 	}
 	*ret = context->vendor_list;

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/warnings.h"
+#include "machine/cpu_id.h"
 
 #define CY_INSTALL_DEFAULT_BASE "https://raw.githubusercontent.com/intel/perfmon/main"
 
@@ -14,5 +15,5 @@ struct cy_error *cy_install_import(const char *source, const char *folder,
 				   struct cy_warnings *warnings, size_t *files_ret);
 
 // Runs curl to add one CPU's files from a copy of Intel's repository at the address `base`.
-struct cy_error *cy_install_fetch(const char *base, const char *cpu, const char *folder,
+struct cy_error *cy_install_fetch(const char *base, const struct cy_cpu_id *cpu, const char *folder,
 				  size_t *files_ret);

@@ -92,8 +92,8 @@ static struct cy_error *fetch_file(struct cy_stage *stage, const char *base, con
 	return cy_stage_add(stage, CY_STAGE_INTEL, path, cy_out_contents(&contents), url);
 }
 
-static struct cy_error *fetch_rows(struct cy_stage *stage, const char *base, const char *cpu,
-				   const char *map)
+static struct cy_error *fetch_rows(struct cy_stage *stage, const char *base,
+				   const struct cy_cpu_id *cpu, const char *map)
 {
 	CY_SCOPED(cy_vendor_source_vec) rows = { 0 };
 	CY_TRY(cy_vendor_map_read(&stage->arena, map, cpu, &rows));
@@ -104,7 +104,7 @@ static struct cy_error *fetch_rows(struct cy_stage *stage, const char *base, con
 	if (stage->files > before)
 		return NULL;
 	return cy_error_advise(
-		cy_error_new("%s has no lists for %s", base, cpu),
+		cy_error_new("%s has no lists for %s", base, cpu->text),
 		"Linux's source has lists for AMD and Arm; see 'cyclops events import'");
 }
 
@@ -124,7 +124,7 @@ static struct cy_error *keep_others(struct cy_stage *stage, const char *staged, 
 	return NULL;
 }
 
-struct cy_error *cy_install_fetch(const char *base, const char *cpu, const char *folder,
+struct cy_error *cy_install_fetch(const char *base, const struct cy_cpu_id *cpu, const char *folder,
 				  size_t *files_ret)
 {
 	if (strncasecmp(base, "https://", 8) != 0 && strncasecmp(base, "http://", 7) != 0)

@@ -199,12 +199,11 @@ struct cy_error *cy_metric_constant(struct cy_metric_compiler *compiler, const c
 // On Arm, a MIDR also stands for the later variants and revisions of its part.
 struct cy_error *cy_metric_is_cpu(struct cy_metric_compiler *compiler, const char *id, bool *ret)
 {
-	const uint64_t version = 0xf0000f;
 	const struct cy_cpu_id *cpu;
 	CY_TRY(cy_event_context_cpu_id(compiler->context, &cpu));
-	*ret = cy_cpu_id_matches(cpu, id);
+	CY_TRY(cy_cpu_id_match(cpu, cy_text_of(id), ret));
 	uint64_t midr;
 	if (*ret && cpu->vendor == CY_VENDOR_ARM && cy_text_to_number(cy_text_of(id), &midr))
-		*ret = (cpu->midr & version) >= (midr & version);
+		*ret = (cpu->midr & CY_MIDR_VERSION_BITS) >= (midr & CY_MIDR_VERSION_BITS);
 	return NULL;
 }

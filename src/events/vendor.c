@@ -41,7 +41,7 @@ const char *cy_vendor_data_folder(struct cy_arena *arena)
 			     : NULL;
 }
 
-struct cy_error *cy_vendor_list_create(const char *folder, const char *cpu,
+struct cy_error *cy_vendor_list_create(const char *folder, const struct cy_cpu_id *cpu,
 				       struct cy_vendor_list **ret)
 {
 	*ret = NULL;

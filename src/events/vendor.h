@@ -9,16 +9,16 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "machine/cpu_id.h"
 
 struct cy_vendor_list;
 
 // Where lists are installed: cyclops/events in XDG_DATA_HOME or ~/.local/share. Null with no home.
 const char *cy_vendor_data_folder(struct cy_arena *arena);
 
-// `cpu` is as map files have it: "GenuineIntel-6-55-4" (the stepping may be missing), or a MIDR,
-// "0x00000000410fd0c0". A null folder means CYCLOPS_EVENTS or else the data folder. If the CPU has
-// no list there, *ret is null, which is no error.
-struct cy_error *cy_vendor_list_create(const char *folder, const char *cpu,
+// A null folder means CYCLOPS_EVENTS or else the data folder. If the CPU has no list there, *ret is
+// null, which is no error.
+struct cy_error *cy_vendor_list_create(const char *folder, const struct cy_cpu_id *cpu,
 				       struct cy_vendor_list **ret);
 void cy_vendor_list_destroy(struct cy_vendor_list *list);
 CY_DEFINE_AUTO(cy_vendor_list);

@@ -1,8 +1,6 @@
 #include "events/vendor_map.h"
 
 #include <errno.h>
-#include <regex.h>
-#include <stdio.h>
 
 enum column {
 	PATTERN,
@@ -13,11 +11,6 @@ enum column {
 	NATIVE_MODEL,
 	ROLE,
 	COLUMNS
-};
-
-enum {
-	MAX_PATTERN = 200,
-	MIDR_VARIANT_AND_REVISION = 0xf0000f
 };
 
 static const struct {
@@ -80,42 +73,6 @@ static void split_row(struct cy_text line, struct cy_text cells[COLUMNS])
 	}
 }
 
-// A pattern may name the stepping or not. A CPU that was given without one is taken as its first.
-static bool matches_x86(const regex_t *regex, const char *cpu)
-{
-	size_t dashes = 0;
-	for (const char *at = cpu; (at = strchr(at, '-')); at++)
-		dashes++;
-	char other[128];
-	if (dashes == 3)
-		snprintf(other, sizeof(other), "%.*s", (int)(strrchr(cpu, '-') - cpu), cpu);
-	else
-		snprintf(other, sizeof(other), "%s-0", cpu);
-	return regexec(regex, cpu, 0, NULL, 0) == 0 || regexec(regex, other, 0, NULL, 0) == 0;
-}
-
-static struct cy_error *match(struct cy_text pattern, const char *cpu, bool *ret)
-{
-	uint64_t listed, midr;
-	if (cy_text_to_number(pattern, &listed)) {
-		*ret = !cpu || (cy_text_to_number(cy_text_of(cpu), &midr) &&
-				!((listed ^ midr) & ~(uint64_t)MIDR_VARIANT_AND_REVISION));
-		return NULL;
-	}
-	if (pattern.length > MAX_PATTERN)
-		return cy_error_new("the CPU pattern is longer than %d bytes", MAX_PATTERN);
-	char whole[MAX_PATTERN + sizeof("^()$")];
-	snprintf(whole, sizeof(whole), "^(%.*s)$", CY_TEXT_ARGS(pattern));
-	// No map uses counts, back references or stacked repeats, which can take for ever.
-	regex_t regex;
-	if (strpbrk(whole, "{\\") || strstr(whole, "++") ||
-	    regcomp(&regex, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
-		return cy_error_new("'%.*s' is not a CPU pattern", CY_TEXT_ARGS(pattern));
-	*ret = !cpu || matches_x86(&regex, cpu);
-	regfree(&regex);
-	return NULL;
-}
-
 // Not a comment, the heading, or a spreadsheet's empty row.
 static bool is_row(struct cy_text line)
 {
@@ -126,8 +83,8 @@ static bool is_row(struct cy_text line)
 	       (cells[PATTERN].length || cells[PATH].length);
 }
 
-static struct cy_error *read_row(struct cy_arena *arena, struct cy_text line, const char *cpu,
-				 struct cy_vendor_source_vec *rows)
+static struct cy_error *read_row(struct cy_arena *arena, struct cy_text line,
+				 const struct cy_cpu_id *cpu, struct cy_vendor_source_vec *rows)
 {
 	struct cy_text cells[COLUMNS];
 	split_row(line, cells);
@@ -135,8 +92,8 @@ static struct cy_error *read_row(struct cy_arena *arena, struct cy_text line, co
 		return cy_error_new(
 			"expected a CPU pattern, a version, a path and a type, between commas");
 	bool matches = false;
-	CY_TRY(match(cells[PATTERN], cpu, &matches));
-	if (!matches)
+	CY_TRY(cy_cpu_id_match(cpu ?: &(struct cy_cpu_id){ 0 }, cells[PATTERN], &matches));
+	if (cpu && !matches)
 		return NULL;
 
 	cy_text_take_prefix(&cells[PATH], "/");
@@ -162,7 +119,7 @@ static struct cy_error *read_row(struct cy_arena *arena, struct cy_text line, co
 }
 
 struct cy_error *cy_vendor_map_parse(struct cy_arena *arena, const char *name, struct cy_text text,
-				     const char *cpu, struct cy_vendor_source_vec *rows)
+				     const struct cy_cpu_id *cpu, struct cy_vendor_source_vec *rows)
 {
 	if (text.length > CY_VENDOR_MAX_MAP_SIZE)
 		return cy_error_new("%s is larger than a map file may be, %d KiB", name,
@@ -183,8 +140,8 @@ struct cy_error *cy_vendor_map_parse(struct cy_arena *arena, const char *name, s
 	return has_rows ? NULL : cy_error_new("%s has no rows", name);
 }
 
-struct cy_error *cy_vendor_map_read(struct cy_arena *arena, const char *path, const char *cpu,
-				    struct cy_vendor_source_vec *rows)
+struct cy_error *cy_vendor_map_read(struct cy_arena *arena, const char *path,
+				    const struct cy_cpu_id *cpu, struct cy_vendor_source_vec *rows)
 {
 	CY_SCOPED(cy_file) file = { 0 };
 	CY_TRY(cy_file_init(&file, path));
@@ -253,7 +210,8 @@ static struct cy_error *add_linux_model(struct cy_arena *arena, const char *arch
 }
 
 // A map may name more than was installed, so what is missing is passed over.
-static struct cy_error *add_mapped(struct cy_arena *arena, const char *folder, const char *cpu,
+static struct cy_error *add_mapped(struct cy_arena *arena, const char *folder,
+				   const struct cy_cpu_id *cpu,
 				   struct cy_vendor_source_vec *sources)
 {
 	const char *map = cy_arena_printf(arena, "%s/" CY_VENDOR_MAP_NAME, folder);
@@ -274,10 +232,11 @@ static struct cy_error *add_mapped(struct cy_arena *arena, const char *folder, c
 	return NULL;
 }
 
-struct cy_error *cy_vendor_map_find(struct cy_arena *arena, const char *folder, const char *cpu,
+struct cy_error *cy_vendor_map_find(struct cy_arena *arena, const char *folder,
+				    const struct cy_cpu_id *cpu,
 				    struct cy_vendor_source_vec *sources)
 {
-	bool is_arm = !strchr(cpu, '-');
+	bool is_arm = cpu->vendor == CY_VENDOR_ARM;
 	const char *architecture = is_arm ? "/arm64" : "/x86";
 	for (const struct cy_vendor_place *place = cy_vendor_places; place->path && !sources->count;
 	     place++) {

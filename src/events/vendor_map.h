@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "machine/cpu_id.h"
 
 #define CY_VENDOR_MAP_NAME "mapfile.csv"
 
@@ -29,12 +30,13 @@ CY_DEFINE_VEC(cy_vendor_source_vec, struct cy_vendor_source);
 
 // Appends the rows of one map file that are for the CPU, or all rows if `cpu` is null. Their paths
 // are relative to the map's folder and stay inside it. A row that names a folder holds 0.
-struct cy_error *cy_vendor_map_read(struct cy_arena *arena, const char *path, const char *cpu,
-				    struct cy_vendor_source_vec *rows);
+struct cy_error *cy_vendor_map_read(struct cy_arena *arena, const char *path,
+				    const struct cy_cpu_id *cpu, struct cy_vendor_source_vec *rows);
 
 // The same for a map that is in memory; `name` is for errors.
 struct cy_error *cy_vendor_map_parse(struct cy_arena *arena, const char *name, struct cy_text text,
-				     const char *cpu, struct cy_vendor_source_vec *rows);
+				     const struct cy_cpu_id *cpu,
+				     struct cy_vendor_source_vec *rows);
 
 // Where in a user's folder lists may be, in the order of preference: the place of Intel's map, or
 // of the folders of Linux's architectures. A null path ends the table.
@@ -46,7 +48,8 @@ struct cy_vendor_place {
 extern const struct cy_vendor_place cy_vendor_places[];
 
 // Appends the files that describe the CPU, from the first map at or below `folder` that has any.
-struct cy_error *cy_vendor_map_find(struct cy_arena *arena, const char *folder, const char *cpu,
+struct cy_error *cy_vendor_map_find(struct cy_arena *arena, const char *folder,
+				    const struct cy_cpu_id *cpu,
 				    struct cy_vendor_source_vec *sources);
 
 // Whether a path is relative and has no ".." in it.

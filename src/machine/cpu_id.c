@@ -15,7 +15,8 @@ static const char *const vendor_names[] = {
 
 enum {
 	VENDOR_LENGTH = 12,
-	MIDR_VERSION_BITS = 0xf0000f, // the variant and the revision
+	MAX_PATTERN_LENGTH = 200,
+	MAX_PATTERN_REPEATS = 4,
 };
 
 static struct cy_cpu_id arm_id(uint64_t midr)
@@ -131,37 +132,52 @@ struct cy_error *cy_cpu_id_of_host(struct cy_cpu_id *ret)
 	return NULL;
 }
 
-// The dashes between the parts, and not those of a range such as [0-4].
-static unsigned count_separators(const char *pattern)
+// Counts, back references and nested repeats can take for ever to compile, and no list uses them.
+static struct cy_error *check_pattern(struct cy_text pattern)
 {
-	unsigned count = 0;
-	for (int depth = 0; *pattern; pattern++) {
-		depth += (*pattern == '[') - (*pattern == ']');
-		count += *pattern == '-' && !depth;
+	if (pattern.length > MAX_PATTERN_LENGTH)
+		return cy_error_new("the CPU pattern is longer than %d bytes", MAX_PATTERN_LENGTH);
+	size_t repeats = 0;
+	for (const char *at = pattern.start; at < pattern.start + pattern.length; at++) {
+		repeats += *at == '*' || *at == '+' || *at == '?';
+		if (*at == '{' || *at == '\\' || repeats > MAX_PATTERN_REPEATS)
+			return cy_error_new("'%.*s' is not a CPU pattern: it may have %d of *, + "
+					    "and ?, and no { or \\",
+					    CY_TEXT_ARGS(pattern), MAX_PATTERN_REPEATS);
 	}
-	return count;
+	return NULL;
 }
 
-bool cy_cpu_id_matches(const struct cy_cpu_id *id, const char *pattern)
+static struct cy_error *match_x86(const struct cy_cpu_id *id, struct cy_text pattern, bool *ret)
 {
-	if (id->vendor == CY_VENDOR_ARM) {
-		uint64_t midr;
-		return cy_text_to_number(cy_text_of(pattern), &midr) &&
-		       !((midr ^ id->midr) & ~(uint64_t)MIDR_VERSION_BITS);
-	}
-	int stepping = count_separators(pattern) >= 3 ? CY_MAX(id->stepping, 0) : -1;
 	struct cy_text vendor = { id->text, strcspn(id->text, "-") };
-	struct cy_cpu_id whole = x86_id(vendor, id->family, id->model, stepping);
+	struct cy_cpu_id bare = x86_id(vendor, id->family, id->model, -1);
+	struct cy_cpu_id full = x86_id(vendor, id->family, id->model, CY_MAX(id->stepping, 0));
+	char whole[MAX_PATTERN_LENGTH + sizeof("^()$")];
+	snprintf(whole, sizeof(whole), "%.*s", CY_TEXT_ARGS(pattern));
 	// Most rows are plain text, and compiling each would take longer than reading the list.
-	if (!strpbrk(pattern, "[(.*+?|"))
-		return strcasecmp(pattern, whole.text) == 0;
-
+	if (!strpbrk(whole, "[().*+?|^$")) {
+		*ret = strcasecmp(whole, bare.text) == 0 || strcasecmp(whole, full.text) == 0;
+		return NULL;
+	}
+	snprintf(whole, sizeof(whole), "^(%.*s)$", CY_TEXT_ARGS(pattern));
 	regex_t regex;
-	regmatch_t match;
-	if (regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE))
-		return false;
-	bool matches = regexec(&regex, whole.text, 1, &match, 0) == 0 && match.rm_so == 0 &&
-		       !whole.text[match.rm_eo];
+	if (regcomp(&regex, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+		return cy_error_new("'%.*s' is not a CPU pattern", CY_TEXT_ARGS(pattern));
+	*ret = regexec(&regex, bare.text, 0, NULL, 0) == 0 ||
+	       regexec(&regex, full.text, 0, NULL, 0) == 0;
 	regfree(&regex);
-	return matches;
+	return NULL;
+}
+
+struct cy_error *cy_cpu_id_match(const struct cy_cpu_id *id, struct cy_text pattern, bool *ret)
+{
+	uint64_t midr;
+	if (cy_text_to_number(pattern, &midr)) {
+		*ret = id->vendor == CY_VENDOR_ARM &&
+		       !((midr ^ id->midr) & ~(uint64_t)CY_MIDR_VERSION_BITS);
+		return NULL;
+	}
+	CY_TRY(check_pattern(pattern));
+	return match_x86(id, pattern, ret);
 }

@@ -3,6 +3,9 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
+
+#define CY_MIDR_VERSION_BITS 0xf0000f // the variant and the revision
 
 enum cy_cpu_vendor {
 	CY_VENDOR_UNKNOWN, // also a processor that does not say
@@ -26,6 +29,6 @@ struct cy_error *cy_cpu_id_parse(const char *text, struct cy_cpu_id *ret);
 struct cy_error *cy_cpu_id_of_host(struct cy_cpu_id *ret);
 
 // Whether the first column of a vendor's mapfile.csv names this processor. The regular expression
-// must match the whole ID, whose stepping counts only if the expression has one; an ID without a
-// stepping is taken as stepping 0. A MIDR is compared without its variant and revision.
-bool cy_cpu_id_matches(const struct cy_cpu_id *id, const char *pattern);
+// must match the whole ID, with its stepping or without; an ID that has none is taken as stepping
+// 0. A MIDR is compared without its variant and revision. A malformed pattern fails for any ID.
+struct cy_error *cy_cpu_id_match(const struct cy_cpu_id *id, struct cy_text pattern, bool *ret);

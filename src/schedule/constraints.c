@@ -269,9 +269,11 @@ static struct cy_verdict constrain_intel(const struct cy_bank *bank, struct cy_r
 {
 	const struct cy_core *core = bank->core;
 	uint64_t bad_bits = choose_registers(core, code, demand);
+	const char *refusal =
+		demand->spare ? "config1 has bits that only the other offcore register takes"
+			      : "config1 has bits that are reserved on this CPU";
 	if (bad_bits)
-		return (struct cy_verdict){ "config1 has bits that are reserved on this CPU",
-					    bad_bits };
+		return (struct cy_verdict){ refusal, bad_bits };
 	bool narrower = precise_ip && is_one_of(core, HSW);
 	demand->leaks = bank->smt && selects(narrower ? &leaking_if_precise_on_haswell : &leaking,
 					     core, code.config);

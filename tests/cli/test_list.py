@@ -117,6 +117,7 @@ class BrokenLists(ListTest):
     def test_errors_in_a_map_name_the_line(self):
         for row, expected in {
             "GenuineIntel-6-(4E,V1,/a.json,core": "not a CPU pattern",
+            "(" * 60 + "a" + ")+" * 60 + ",V1,/a.json,core": "may have 4 of",
             "GenuineIntel-6-4E,V1": "expected a CPU pattern, a version",
             "GenuineIntel-6-4E,V1,/../a.json,core": "leads out",
         }.items():

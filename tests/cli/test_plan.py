@@ -69,6 +69,7 @@ class Constraints(PlanTest):
                                   ("skylake", "r10020003c", "combine any"),
                                   ("haswell", "r3000001cd", "only counter 2"),
                                   ("skylake", offcore(0x7f11), "reserved on this CPU (0x7000)"),
+                                  ("knightslanding", offcore(0x10800), "only the other offcore"),
                                   ("sapphirerapids", "r01cd:ppp", "only counter 0"),
                                   ("zen3", "instructions:p", "only cycles")):
             with self.subTest(cpu=cpu, event=event):

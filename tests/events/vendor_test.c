@@ -8,11 +8,11 @@
 static const struct {
 	const char *name, *text;
 } files[] = {
-	{ "mapfile.csv", "Toy-6-1,V1,/core.json,core\n"
-			 "Toy-6-1,V1,/uncore.json,uncore\n"
-			 "Toy-6-1,V1,/matrix.json,offcore\n"
-			 "Toy-6-1,V1,/metrics.json,metrics\n"
-			 "Toy-6-1,V1,/latency.json,retire latency\n" },
+	{ "mapfile.csv", "ToyProcessor-6-1,V1,/core.json,core\n"
+			 "ToyProcessor-6-1,V1,/uncore.json,uncore\n"
+			 "ToyProcessor-6-1,V1,/matrix.json,offcore\n"
+			 "ToyProcessor-6-1,V1,/metrics.json,metrics\n"
+			 "ToyProcessor-6-1,V1,/latency.json,retire latency\n" },
 	// json-c takes either kind of quote.
 	{ "core.json",
 	  "[{'EventName': 'INST_RETIRED.ANY', 'Counter': 'Fixed counter 1'},"
@@ -43,7 +43,9 @@ static int open_list(void **state)
 		fputs(files[i].text, file);
 		fclose(file);
 	}
-	assert_null(cy_vendor_list_create(".", "Toy-6-1-5", (struct cy_vendor_list **)state));
+	struct cy_cpu_id id;
+	assert_null(cy_cpu_id_parse("ToyProcessor-6-1-5", &id));
+	assert_null(cy_vendor_list_create(".", &id, (struct cy_vendor_list **)state));
 	return 0;
 }
 

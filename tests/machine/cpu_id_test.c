@@ -58,16 +58,24 @@ static void what_is_no_cpu_is_refused(void **state)
 	}
 }
 
+static bool matches(const struct cy_cpu_id *id, const char *pattern)
+{
+	bool answer = false;
+	assert_null(cy_cpu_id_match(id, cy_text_of(pattern), &answer));
+	return answer;
+}
+
 static void a_pattern_must_match_the_whole_id(void **state)
 {
 	struct cy_cpu_id server = parsed("GenuineIntel-6-55-4"), arm = parsed("0x414fd0c1");
-	assert_true(cy_cpu_id_matches(&server, "GenuineIntel-6-55"));
-	assert_true(cy_cpu_id_matches(&server, "GenuineIntel-6-(4E|5[4-6])"));
-	assert_true(cy_cpu_id_matches(&server, "GenuineIntel-6-55-[01234]"));
-	assert_false(cy_cpu_id_matches(&server, "GenuineIntel-6-55-[56789ABCDEF]"));
-	assert_false(cy_cpu_id_matches(&server, "GenuineIntel-6-[45]"));
-	assert_true(cy_cpu_id_matches(&arm, "0x00000000410fd0c0"));
-	assert_false(cy_cpu_id_matches(&arm, "0x00000000410fd490"));
+	assert_true(matches(&server, "GenuineIntel-6-55"));
+	assert_true(matches(&server, "GenuineIntel-6-(4E|5[4-6])"));
+	assert_true(matches(&server, "GenuineIntel-6-55-[01234]"));
+	assert_false(matches(&server, "GenuineIntel-6-55-[56789ABCDEF]"));
+	assert_false(matches(&server, "GenuineIntel-6-[45]"));
+	assert_true(matches(&server, "GenuineIntel-6-4E|GenuineIntel-6-55"));
+	assert_true(matches(&arm, "0x00000000410fd0c0"));
+	assert_false(matches(&arm, "0x00000000410fd490"));
 }
 
 int main(void)
