@@ -113,8 +113,9 @@ static bool take_word(struct cy_text *rest, const char *word, const char *separa
 	size_t length = strlen(word);
 	if (length > rest->length || strncasecmp(rest->start, word, length) != 0)
 		return false;
-	if (length < rest->length && !strchr(separators, rest->start[length++]))
+	if (length < rest->length && !strchr(separators, rest->start[length]))
 		return false;
+	length += length < rest->length;
 	*rest = (struct cy_text){ rest->start + length, rest->length - length };
 	return true;
 }
