@@ -83,12 +83,15 @@ static struct cy_error *suggest_from(struct cy_arena *arena, struct cy_suggestio
 	return NULL;
 }
 
+#define NO_LIST                                            \
+	"no list with metrics is installed for this CPU; " \
+	"get one with 'cyclops events fetch' or 'cyclops events import'"
+
 static struct cy_error *advise_list(const struct cy_metric_compiler *compiler, struct cy_error *err)
 {
 	if (compiler->listed.count)
 		return cy_error_advise(err, "'cyclops list metric' shows what this CPU has");
-	return cy_error_advise(err, "no list with metrics is installed for this CPU; "
-				    "'cyclops events fetch' downloads the vendor's");
+	return cy_error_advise(err, NO_LIST);
 }
 
 // The shortest that holds the word: "tma_memory_bound" for "memory_bound".
@@ -114,8 +117,12 @@ static struct cy_error *unknown_name(struct cy_metric_compiler *compiler, struct
 		suggestion.best = find_longer_name(compiler, name);
 	struct cy_error *err =
 		cy_error_usage("there is no metric or group of metrics '%.*s'", CY_TEXT_ARGS(name));
-	return suggestion.best ? cy_suggestion_advise(&suggestion, "", err)
-			       : advise_list(compiler, err);
+	if (!suggestion.best)
+		return advise_list(compiler, err);
+	if (compiler->listed.count)
+		return cy_suggestion_advise(&suggestion, "", err);
+	// "TopdownL2" is near a built-in name, but it is the list that is missing.
+	return cy_error_advise(err, "did you mean '%s'? Otherwise, " NO_LIST, suggestion.best);
 }
 
 // A built-in metric's own name reads no list, except that the vendor's top-down formulas come

@@ -59,7 +59,7 @@ static struct cy_error *compile(struct cy_metric_compiler *compiler, struct cy_m
 	CY_TRY(cy_metric_compile(compiler, definition, &result));
 	const struct cy_step *step = &compiler->program.steps.items[result];
 	if (definition->builtin && step->operation == CY_OP_NUMBER)
-		return cy_error_usage("the kernel offers no events for it on this machine");
+		return cy_error_usage("the kernel offers no events for it on this CPU");
 	CY_TRY(cy_program_trace(&compiler->program, result, &own->value));
 	CY_TRY(find_needs(compiler, metric, result));
 	if (!definition->text.threshold || !*definition->text.threshold)

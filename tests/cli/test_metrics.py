@@ -49,6 +49,10 @@ class Metrics(ProgramTest):
     def test_a_near_name_is_suggested(self):
         self.assertIn("'faulted'", self.cyclops("stat", "-M", "falted", "true", status=2).stderr)
 
+    def test_a_near_name_does_not_hide_that_the_list_is_missing(self):
+        result = self.cyclops("plan", "--cpu", "icelake", "-M", "TopdownL2", status=2)
+        self.assertRegex(result.stderr, "'TopdownL1'.*no list with metrics is installed")
+
     def test_topdown_draws_the_tree(self):
         self.assertRegex(self.cyclops("stat", "--topdown", "true").stderr,
                          r"whole +100\.0%  #{25}  <== bottleneck")
