@@ -10,13 +10,6 @@ extern const struct cy_command cy_script_command;
 extern const struct cy_command cy_mem_command;
 extern const struct cy_command cy_evlist_command;
 extern const struct cy_command cy_buildid_list_command;
-
-#pragma weak cy_encode_command
-#pragma weak cy_decode_command
-#pragma weak cy_list_command
-#pragma weak cy_events_command
-#pragma weak cy_plan_command
-#pragma weak cy_stat_command
 extern const struct cy_command cy_encode_command;
 extern const struct cy_command cy_decode_command;
 extern const struct cy_command cy_list_command;
