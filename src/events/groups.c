@@ -10,6 +10,7 @@ enum {
 struct placement {
 	size_t group;
 	const struct cy_pmu *pmu;
+	size_t repeat; // a group has each top-down register once, so a repeat starts another
 	bool done;
 	size_t item; // for an item's first event: 1 + where in the list the first placed one is
 };
@@ -71,6 +72,16 @@ static const struct cy_pmu *pmu_of_its_group(const struct cy_event_spec_vec *eve
 	return NULL;
 }
 
+static size_t count_earlier_twins(const struct cy_event_spec_vec *events,
+				  const struct cy_event_spec *event)
+{
+	size_t twins = 0;
+	for (const struct cy_event_spec *other = events->items; other < event; other++)
+		twins += !other->leader && other->pmu == event->pmu &&
+			 other->attr.config == event->attr.config;
+	return twins;
+}
+
 static struct cy_error *place(struct arrangement *arrangement, size_t index, size_t leader)
 {
 	struct cy_event_spec spec = arrangement->events->items[index];
@@ -114,7 +125,8 @@ static size_t next_member(const struct arrangement *arrangement, size_t first, s
 {
 	const struct placement *all = arrangement->placements, *key = &all[first];
 	while (index < arrangement->events->count &&
-	       (all[index].done || all[index].group != key->group || all[index].pmu != key->pmu))
+	       (all[index].done || all[index].group != key->group || all[index].pmu != key->pmu ||
+		all[index].repeat != key->repeat))
 		index++;
 	return index;
 }
@@ -163,9 +175,13 @@ struct cy_error *cy_arrange_groups(struct cy_event_list *list,
 {
 	CY_AUTO_FREE struct placement *placements = calloc(events->count + 1, sizeof(*placements));
 	CY_TRY_ALLOC(placements);
-	for (size_t i = 0; i < events->count; i++)
-		placements[i] = (struct placement){ events->items[i].leader,
-						    pmu_of_its_group(events, &events->items[i]) };
+	for (size_t i = 0; i < events->count; i++) {
+		const struct cy_event_spec *event = &events->items[i];
+		placements[i] =
+			(struct placement){ event->leader, pmu_of_its_group(events, event) };
+		if (placements[i].pmu && !event->leader)
+			placements[i].repeat = count_earlier_twins(events, event);
+	}
 	struct arrangement arrangement = { list, events, written, placements };
 	for (size_t i = 0; i < events->count; i++)
 		if (!placements[i].done)

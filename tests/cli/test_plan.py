@@ -131,6 +131,10 @@ class Constraints(PlanTest):
         self.assertEqual(plan["reasons"],
                          ["these two events can only use fixed counter 3: slots, slots"])
 
+    def test_a_repeated_top_down_event_starts_another_group(self):
+        plan = self.plan("icelake", "topdown-retiring,topdown-retiring")
+        self.assertEqual(plan["passes"], [[0, 1], [2, 3]])
+
     def test_a_metric_brings_its_events(self):
         plan = json.loads(self.run_plan("skylake", "--json", "-M", "insn_per_cycle").stdout)
         self.assertEqual({e["counter"] for e in plan["events"]}, {"fixed0", "fixed1"})
