@@ -97,6 +97,12 @@ class Stat(GuestTest):
     def test_a_group_that_the_kernel_refuses_is_explained(self):
         self.assert_group_explained(GENERAL_COUNTERS + 3)
 
+    def test_a_weak_group_is_split_and_not_blamed_for_a_missed_turn(self):
+        said = self.cyclops(f"stat -e '{{{instructions(14)}}}:W' short").stderr
+        self.assertRegex(said, r"\d +instructions")
+        self.assertIn("before its turn", said)
+        self.assertNotIn("can never run", said)
+
     def test_an_event_that_the_pmu_lacks_does_not_stop_the_others(self):
         said = self.cyclops("stat -e branches:u,instructions:u short").stderr
         table, _, explanation = said.partition("time elapsed")
