@@ -8,6 +8,7 @@
 
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/stop_signals.h"
 #include "measure/recorder.h"
 
 static const char *output_path(const struct cy_record_settings *settings)
@@ -16,14 +17,14 @@ static const char *output_path(const struct cy_record_settings *settings)
 }
 
 // Makes the signals that end a recording readable from a descriptor. A closed pipe or a file that
-// grows too large becomes an error of the write.
+// grows too large becomes an error of the write. They are blocked, not handled as by
+// cy_catch_stop_signals(), so that a second Ctrl-C cannot cut the file short.
 static int catch_signals(sigset_t *ret)
 {
 	sigemptyset(ret);
 	sigaddset(ret, SIGINT);
 	sigaddset(ret, SIGTERM);
-	struct sigaction hangup;
-	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // as under nohup
+	if (cy_hangup_stops())
 		sigaddset(ret, SIGHUP);
 	sigprocmask(SIG_BLOCK, ret, NULL);
 	signal(SIGPIPE, SIG_IGN);

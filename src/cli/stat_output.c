@@ -76,7 +76,7 @@ static struct cy_error *write_table(struct cy_stat_output *output, const struct 
 	table.metrics_only = settings->rows.metrics_only;
 	table.big_numbers = settings->big_numbers;
 	table.separator = settings->separator;
-	table.label_summary = !settings->no_csv_summary;
+	table.label_summary = settings->summary && !settings->no_csv_summary;
 	if (settings->json)
 		cy_render_stat_json(&output->out, &table);
 	else if (settings->separator)

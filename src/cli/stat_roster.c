@@ -23,15 +23,31 @@ static struct cy_error *assign_cgroups(struct cy_event_list *list, const char *t
 	return NULL;
 }
 
+static size_t count_cgroup_options(const struct cy_stat_settings *settings, const char **last)
+{
+	size_t given = 0;
+	CY_FOR_EACH(choice, &settings->choices) {
+		*last = choice->cgroups ?: *last;
+		given += !!choice->cgroups;
+	}
+	return given;
+}
+
 static struct cy_error *add_written(struct cy_roster *roster,
 				    const struct cy_stat_settings *settings,
 				    struct cy_event_context *context, struct cy_string_vec *cgroups)
 {
+	const char *last = NULL;
+	bool several = count_cgroup_options(settings, &last) > 1;
 	CY_FOR_EACH(choice, &settings->choices) {
 		if (choice->events)
 			CY_TRY(cy_event_list_parse(&roster->list, context, choice->events));
 		else if (cgroups->count < roster->list.specs.count)
 			CY_TRY(assign_cgroups(&roster->list, choice->cgroups, cgroups));
+		else if (several)
+			return cy_error_advise(
+				cy_error_usage("-G %s has no events before it", choice->cgroups),
+				"repeat -e EVENTS -G NAME for each cgroup");
 	}
 	roster->written = roster->list.specs.count;
 	return NULL;
@@ -76,11 +92,7 @@ static struct cy_error *finish_cgroups(struct cy_roster *roster,
 				       struct cy_string_vec *cgroups)
 {
 	const char *last = NULL;
-	size_t given = 0;
-	CY_FOR_EACH(choice, &settings->choices) {
-		last = choice->cgroups ?: last;
-		given += !!choice->cgroups;
-	}
+	size_t given = count_cgroup_options(settings, &last);
 	if (!given)
 		return NULL;
 	if (given == 1 &&
@@ -89,14 +101,24 @@ static struct cy_error *finish_cgroups(struct cy_roster *roster,
 	roster->cgroups =
 		CY_ARENA_NEW(&roster->list.arena, const char *, roster->list.specs.count + 1);
 	CY_TRY_ALLOC(roster->cgroups);
-	for (size_t i = 0; i < cgroups->count; i++)
-		roster->cgroups[i] = cgroups->items[i];
+	for (size_t i = 0; i < cgroups->count; i++) {
+		const struct cy_event_spec *spec = &roster->list.specs.items[i];
+		const char *name = roster->cgroups[i] = cgroups->items[i];
+		// These come from the CPUs' own totals, which know nothing of cgroups.
+		if (name && *name && spec->tool && spec->tool != CY_TOOL_DURATION_TIME)
+			return cy_error_advise(
+				cy_error_usage("%s cannot be measured for a cgroup", spec->name),
+				"cpu-clock gives the time that a cgroup ran");
+	}
 	return NULL;
 }
 
+// An event's own modifiers prevail, or its row would show the opposite of what its name says.
 static void restrict_levels(struct cy_event_list *list, bool user)
 {
 	CY_FOR_EACH(spec, &list->specs) {
+		if (spec->levels_chosen)
+			continue;
 		spec->attr.exclude_kernel = user;
 		spec->attr.exclude_user = !user;
 		spec->levels_chosen = true;

@@ -23,6 +23,12 @@ static void hear_signal(int number, siginfo_t *info, void *unused)
 	eventfd_write(stop.fd, 1);
 }
 
+bool cy_hangup_stops(void)
+{
+	struct sigaction hangup;
+	return sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN;
+}
+
 struct cy_error *cy_catch_stop_signals(bool has_workload, int *ret)
 {
 	stop.has_workload = has_workload;
@@ -33,6 +39,8 @@ struct cy_error *cy_catch_stop_signals(bool has_workload, int *ret)
 				    .sa_flags = SA_SIGINFO | SA_RESTART };
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
+	if (cy_hangup_stops())
+		sigaction(SIGHUP, &action, NULL);
 	return NULL;
 }
 

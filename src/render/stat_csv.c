@@ -25,7 +25,7 @@ static void write_start(struct cy_out *out, const struct cy_stat_table *table,
 	const char *separator = table->separator;
 	if (table->part == CY_STAT_INTERVAL)
 		cy_out_printf(out, "%.9f%s", table->time, separator);
-	if (table->part == CY_STAT_SUMMARY && table->label_summary)
+	if (table->part != CY_STAT_INTERVAL && table->label_summary)
 		cy_out_printf(out, "summary%s", separator);
 	if (table->aggregation == CY_AGGREGATE_THREAD) {
 		char id[CY_DIGITS_ROOM + 1] = "-";

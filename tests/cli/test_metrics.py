@@ -36,6 +36,12 @@ class Metrics(ProgramTest):
         self.assertGreater(float(row["counter-value"]), 0)
         self.assertEqual(float(row["metric-value"]), 4 * float(row["counter-value"]))
 
+    def test_further_metrics_of_an_event_keep_their_columns(self):
+        text = self.cyclops("stat", "-x,", "-r2", "-M", "faulted,whole", "true").stderr
+        first, second = (line.split(",") for line in text.splitlines())
+        self.assertEqual((len(first), first[-1]), (8, "KiB  faulted"))
+        self.assertEqual(second, [""] * 6 + ["100.0", "%  whole"])
+
     def test_dividing_by_nothing_is_not_zero(self):
         values = [row["metric-value"] for row in self.rows("-M", "by_nothing")
                   if row.get("metric-unit") == "by_nothing"]

@@ -46,10 +46,25 @@ class Runs(StatTest):
         self.assertTrue(30e6 <= float(row["counter-value"]) < 20e9, row)
 
     def test_a_signal_ends_the_count_and_it_is_printed(self):
-        process = self.start(self.program, "stat", *CLOCK, "sh", "-c", "echo; exec sleep 30")
-        process.stdout.readline()
-        process.send_signal(signal.SIGINT)
-        self.assertIn(b"seconds time elapsed", process.communicate(timeout=20)[1])
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+            if number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN:
+                self.skipTest("SIGHUP is ignored here")
+            process = self.start(self.program, "stat", *CLOCK, "sh", "-c", "echo; exec sleep 30")
+            process.stdout.readline()
+            process.send_signal(number)
+            self.assertIn(b"seconds time elapsed", process.communicate(timeout=20)[1])
+
+    def test_an_events_own_level_prevails_over_all_user(self):
+        self.require("-e", "faults:k")
+        rows = self.rows("--all-user", "-e", "faults,faults:u,faults:k,faults:uk", "true")
+        plain, user, kernel, both = (float(row["counter-value"]) for row in rows)
+        self.assertEqual((plain, user + kernel), (user, both))
+
+    def test_a_cgroup_that_would_have_no_effect_is_refused(self):
+        for words, cause in (("-G a -G b", "-G a has no events"),
+                             ("-e cs -G a -G b", "-G b has no events"),
+                             ("-e user_time -G a", "user_time cannot be measured for a cgroup")):
+            self.assertIn(cause, self.text("-a", *words.split(), "true", status=2))
 
     def test_counting_a_process_ends_with_it(self):
         process = self.start("sleep", 0.1)
@@ -108,6 +123,9 @@ class Output(StatTest):
         path = self.write("counts", "precious")
         self.text("-e", "no-such-event", "-o", path, "true", status=2)
         self.assertEqual(path.read_text(), "precious")
+
+    def test_a_summary_is_labelled_without_intervals_too(self):
+        self.assertRegex(self.text(*CLOCK, "-x,", "--summary", "true"), r"^summary,[\d.]+,msec,")
 
     def test_a_descriptor(self):
         self.assertIn("task-clock", self.cyclops("stat", *CLOCK, "--log-fd", 1, "true").stdout)
