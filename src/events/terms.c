@@ -8,6 +8,8 @@ struct target {
 	struct cy_event_spec *spec;
 	struct cy_arena *arena;
 	struct cy_configs configs;
+	struct cy_configs
+		given; // by the fields of the list at hand: a repeated one is ORed, as in perf
 };
 
 static struct cy_error *number_of(const struct cy_written_term *term, uint64_t *ret)
@@ -129,8 +131,13 @@ static struct cy_error *set_bits(struct target *target, const struct cy_pmu_term
 	uint64_t value = 1;
 	if (term->value.start || width > 1)
 		CY_TRY(number_of(term, &value));
-	if (cy_pmu_term_set(field, value, target->configs.words))
+	if (cy_pmu_term_set(field, value, target->configs.words)) {
+		uint64_t *word = &target->configs.words[field->word];
+		uint64_t *given = &target->given.words[field->word];
+		*given |= *word & field->bits;
+		*word |= *given & field->bits;
 		return NULL;
+	}
 	return cy_error_usage(
 		"the value of '%s' is too big for its %d bit%s: the most is %#" PRIx64, field->name,
 		width, width == 1 ? "" : "s", cy_bits(UINT64_MAX, 0, (unsigned)width));
@@ -211,6 +218,7 @@ struct cy_error *cy_apply_terms(struct cy_event_spec *spec, const char *definiti
 		return cy_error_wrap(err, "%s stands for %s", spec->written, definition);
 	spec->default_period = attr->sample_period ?: spec->default_period;
 	attr->sample_period = attr->freq = 0;
+	target.given = (struct cy_configs){ 0 };
 	CY_TRY(apply_users(&target, text, terms, false));
 	CY_TRY(apply_users(&target, text, terms, true));
 	const uint64_t *words = target.configs.words;

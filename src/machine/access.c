@@ -77,6 +77,11 @@ static struct cy_error *explain_absence(const struct cy_access *access, const st
 struct cy_error *cy_access_explain(const struct cy_access *access, const struct cy_attr *attr,
 				   int tid, int errnum)
 {
+	if (attr->type == PERF_TYPE_BREAKPOINT && (errnum == EINVAL || errnum == EOPNOTSUPP))
+		return cy_error_advise(
+			cy_error_new("the processor cannot watch that address in that way"),
+			"use a length of 1, 2, 4 or 8 that divides the address, and x only by itself; "
+			"x86 has w and rw, but no r");
 	switch (errnum) {
 	case ENOSYS:
 		if (!access->has_perf_events)

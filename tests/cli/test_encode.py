@@ -72,6 +72,11 @@ class Syntax(EncodingTest):
         self.assertEqual(self.encode("imc_1/waits,umask=2/", "type", "config"), [(21, "0x206")])
         self.assertIn("'umask' needs a value", self.refusal("imc/waits/"))
 
+    def test_a_repeated_term_is_ored_and_any_other_replaces(self):
+        self.assertEqual(
+            self.encode("cpu/umask=1,umask=4/,cpu/r1c2,umask=2/,cpu/mem-loads,umask=2/", "config"),
+            [("0x500",), ("0x2c2",), ("0x2cd",)])
+
     def test_slots_leads_the_topdown_events(self):
         self.assertEqual(
             self.encode("topdown-retiring,cs,topdown-fe-bound,{topdown-retiring,slots}",

@@ -34,8 +34,18 @@ static void each_refusal_gets_its_own_cause(void **state)
 	}
 }
 
+static void a_refused_breakpoint_is_told_the_rules(void **state)
+{
+	CY_AUTO(cy_error) *err =
+		cy_access_explain(&(struct cy_access){ 0 },
+				  &(struct cy_attr){ .type = PERF_TYPE_BREAKPOINT }, 9, EINVAL);
+	assert_non_null(strstr(err->advice, "divides the address"));
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(each_refusal_gets_its_own_cause) };
+	const struct CMUnitTest tests[] = { cmocka_unit_test(each_refusal_gets_its_own_cause),
+					    cmocka_unit_test(
+						    a_refused_breakpoint_is_told_the_rules) };
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
