@@ -56,8 +56,12 @@ struct cy_error *cy_vendor_list_create(const char *folder, const struct cy_cpu_i
 				"set it to a folder of event lists, or unset it");
 		folder = chosen;
 	}
-	if (!folder && !(folder = cy_vendor_data_folder(&list->arena)))
-		return NULL;
+	if (!folder) {
+		// After su or setpriv, the home folder is often another user's and out of reach.
+		folder = cy_vendor_data_folder(&list->arena);
+		if (!folder || access(folder, F_OK) != 0)
+			return NULL;
+	}
 	CY_TRY(cy_vendor_map_find(&list->arena, folder, cpu, &list->sources));
 	if (list->sources.count)
 		*ret = CY_STEAL(list);

@@ -139,6 +139,17 @@ struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_tar
 	return descriptors->count ? NULL : give_up(counter, target->tids.items[0], ESRCH);
 }
 
+bool cy_counter_needs_the_kernel(const struct cy_counter *counter)
+{
+	const struct cy_event_spec *spec = &counter->spec;
+	if (spec->attr.type == PERF_TYPE_TRACEPOINT)
+		return !cy_starts_with(spec->name, "syscalls:");
+	return spec->attr.type == PERF_TYPE_SOFTWARE &&
+	       (spec->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		spec->attr.config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		spec->attr.config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
 void cy_counter_switch(const struct cy_counter *counter, bool on)
 {
 	CY_FOR_EACH(descriptor, &counter->descriptors)

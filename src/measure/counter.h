@@ -30,5 +30,7 @@ struct cy_counter {
 // its leader. After a failure it may be opened again. For `cpus`, see cy_target_cpus_for().
 struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_target *target,
 				 const struct cy_int_vec *cpus);
+// Whether the event happens in the kernel alone, so that without it there is a plausible 0.
+bool cy_counter_needs_the_kernel(const struct cy_counter *counter);
 void cy_counter_switch(const struct cy_counter *counter, bool on);
 void cy_counter_deinit(struct cy_counter *counter);

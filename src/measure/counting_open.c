@@ -91,17 +91,6 @@ static struct cy_error *open_counter(const struct cy_counting *counting,
 	return cy_counter_open(&event->counter, target, anywhere ? &any : &event->cpus);
 }
 
-// These happen in the kernel alone, so without it they would read as a plausible 0.
-static bool needs_the_kernel(const struct cy_event_spec *spec)
-{
-	if (spec->attr.type == PERF_TYPE_TRACEPOINT)
-		return !cy_starts_with(spec->name, "syscalls:");
-	return spec->attr.type == PERF_TYPE_SOFTWARE &&
-	       (spec->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-		spec->attr.config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-		spec->attr.config == PERF_COUNT_SW_CGROUP_SWITCHES);
-}
-
 static struct cy_error *denial_of_the_kernel(void)
 {
 	struct cy_access access = cy_access_of_this_process();
@@ -121,7 +110,7 @@ static void open_event(struct cy_counting *counting, size_t index, const struct 
 	fate->denied_kernel = counter->denied_kernel;
 	// Some PMUs cannot leave the kernel out, and refuse the second try as malformed.
 	if (counter->denied_kernel &&
-	    (fate->failure ? counter->errnum == EINVAL : needs_the_kernel(&counter->spec))) {
+	    (fate->failure ? counter->errnum == EINVAL : cy_counter_needs_the_kernel(counter))) {
 		cy_counter_deinit(counter);
 		cy_error_destroy(fate->failure);
 		fate->failure = denial_of_the_kernel();

@@ -208,8 +208,12 @@ static struct cy_error *open_counters(struct cy_sampler *sampler, const struct c
 		CY_TRY(open_group(group, target, warnings));
 	}
 	bool denied_kernel = false;
-	CY_FOR_EACH(counter, &sampler->counters)
+	CY_FOR_EACH(counter, &sampler->counters) {
 		denied_kernel |= counter->denied_kernel;
+		if (counter->denied_kernel && cy_counter_needs_the_kernel(counter))
+			cy_warn(warnings, "%s happens in the kernel, so it will have no samples",
+				counter->spec.name);
+	}
 	if (denied_kernel)
 		cy_warn(warnings, "only user code is sampled: the kernel's needs root, or "
 				  "kernel.perf_event_paranoid at 1 or less");

@@ -192,6 +192,17 @@ class Reasons(StatTest):
         self.assertRegex(text, r"<not counted> +cs ")
         self.assertRegex(text, r"\d +page-faults:u ")
         self.assertRegex(text, r"cs: kernel.perf_event_paranoid is 2")
+        result = self.cyclops("record", "-e", "cs", "-o", "cs.data", "true")
+        self.assertIn("cs happens in the kernel, so it will have no samples", result.stderr)
+
+    def test_a_home_out_of_reach_does_not_hide_the_cause(self):
+        home = self.folder / "closed"
+        home.mkdir()
+        self.become_ordinary_user()
+        home.chmod(0)
+        self.addCleanup(home.chmod, 0o700)
+        self.env.update(HOME=str(home), XDG_DATA_HOME=str(home / "data"), CYCLOPS_EVENTS="")
+        self.assertIn("unknown event 'nonesuch'", self.text("-e", "nonesuch", "true", status=2))
 
 
 class MockPmus(StatTest):
