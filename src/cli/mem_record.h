@@ -1,0 +1,20 @@
+// `mem record` and `c2c record`: `record`, with the events that sample this machine's loads and
+// stores.
+#pragma once
+
+#include "cli/options.h"
+
+// What `mem` was told before the word `record`. Zeroed, these are the defaults.
+struct cy_mem_record_request {
+	bool for_c2c;	     // also physical addresses and CPUs
+	const char *type;    // -t: load, store or load,store
+	const char *events;  // -e: tags such as ldlat-loads, or list
+	const char *latency; // --ldlat
+	bool phys_data;	     // -p
+	bool data_page_size;
+	bool all_user;	 // -U
+	bool all_kernel; // -K
+};
+
+// Takes the words after `record`, and returns the exit status.
+int cy_mem_record_run(const struct cy_mem_record_request *request, struct cy_args args);
