@@ -26,6 +26,33 @@ struct cy_readings {
 	const cy_packed_u64 *words;
 };
 
+// What a hardware trace says of the sampled instruction itself; zero in any other sample.
+enum cy_operation {
+	CY_OP_BRANCH = 1 << 0,
+	CY_OP_CONDITIONAL = 1 << 1, // this and the next four only with CY_OP_BRANCH
+	CY_OP_CALL = 1 << 2,
+	CY_OP_RETURN = 1 << 3,
+	CY_OP_MISPREDICTED = 1 << 4,
+	CY_OP_NOT_TAKEN = 1 << 5,
+	CY_OP_IN_TRANSACTION = 1 << 6,
+};
+
+// The extension that a vector operation belongs to, and which of its lanes were active.
+enum cy_simd {
+	CY_SIMD_NONE,
+	CY_SIMD_SVE,
+	CY_SIMD_SME,
+	CY_SIMD_ASE,
+};
+
+enum cy_predicate {
+	CY_PREDICATE_UNKNOWN,  // [.]
+	CY_PREDICATE_PARTIAL,  // [p]
+	CY_PREDICATE_EMPTY,    // [e]
+	CY_PREDICATE_FULL,     // [f]
+	CY_PREDICATE_DISABLED, // [d]
+};
+
 struct cy_sample {
 	uint64_t ip;
 	int32_t pid, tid; // -1 if absent
@@ -53,6 +80,9 @@ struct cy_sample {
 	uint64_t weight;
 	uint16_t instruction_latency;
 	uint16_t retire_latency;
+	uint16_t operation; // bits of enum cy_operation
+	uint8_t simd;	    // enum cy_simd
+	uint8_t predicate;  // enum cy_predicate
 	uint64_t data_src;
 	uint64_t transaction;
 	uint64_t phys_addr;

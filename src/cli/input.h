@@ -10,6 +10,8 @@ struct cy_input_settings {
 	struct cy_objects_options symbols;
 	enum cy_switch demangle;
 	enum cy_switch traces;
+	const char *itrace;	    // the letters of --itrace, or null
+	const char *default_itrace; // the command's own, such as "M"; null for every kind of sample
 	uint64_t max_stack;
 	struct cy_filter_options filter;
 };
