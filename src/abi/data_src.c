@@ -1,5 +1,7 @@
 #include "abi/data_src.h"
 
+#include <linux/perf_event.h>
+
 enum {
 	OP_AT = 0,
 	LEVEL_MASK_AT = 5,
@@ -11,6 +13,7 @@ enum {
 	SNOOPX_AT = 38,
 	BLOCKED_AT = 40,
 	HOPS_AT = 43,
+	REGION_AT = 46,
 	LEVEL_NOT_AVAILABLE = 15,
 };
 
@@ -41,7 +44,7 @@ static const char *const level_places[] = {
 	"Uncached",
 };
 
-static const char *const level_numbers[LEVEL_NOT_AVAILABLE] = {
+static const char *const level_numbers[CY_MEMORY_LEVELS] = {
 	[1] = "L1",	     "L2",	"L3",	    "L4",   "L2 MHB",
 	"Memory-side Cache", "L0",	"Uncached", "CXL",  "I/O",
 	"Any cache",	     "LFB/MAB", "RAM",	    "PMEM",
@@ -52,6 +55,83 @@ static const char *const hops[] = {
 	"node, same socket",
 	"socket, same board",
 	"board",
+};
+
+static const char *const regions[] = {
+	"N/A",
+	[2] = "Local shared cache",
+	"Local unshared cache",
+	"Other I/O unit",
+	"Other shared cache",
+	"Other unshared cache",
+	"MMIO",
+	"Memory region 0",
+	"Memory region 1",
+	"Memory region 2",
+	"Memory region 3",
+	"Memory region 4",
+	"Memory region 5",
+	"Memory region 6",
+	"Memory region 7",
+};
+
+#define FIELD(at, width, value) (CY_BIT(width) - 1) << (at), (uint64_t)(value) << (at)
+#define HAS(at, bits) (uint64_t)(bits) << (at), (uint64_t)(bits) << (at)
+#define LEVEL(number) FIELD(LEVEL_NUMBER_AT, 4, number)
+#define SNOOP(name) FIELD(SNOOP_AT, 5, PERF_MEM_SNOOP_##name)
+#define TLB_HIT(levels) FIELD(TLB_AT, 7, HIT | (levels))
+
+const struct cy_breakdown cy_breakdowns[CY_BREAKDOWNS] = {
+	{ "op",
+	  "Mem Op",
+	  {
+		  { "Load", FIELD(OP_AT + 1, 2, 1) },
+		  { "Store", FIELD(OP_AT + 1, 2, 2) },
+		  { "Ld+St", FIELD(OP_AT + 1, 2, 3) },
+		  { "Pfetch", HAS(OP_AT, PERF_MEM_OP_PFETCH) },
+		  { "Exec", HAS(OP_AT, PERF_MEM_OP_EXEC) },
+		  { "Other" },
+	  } },
+	{ "cache",
+	  "Cache",
+	  {
+		  { "L0", LEVEL(7) },
+		  { "L1", LEVEL(1) },
+		  { "L2", LEVEL(2) },
+		  { "L3", LEVEL(3) },
+		  { "L4", LEVEL(4) },
+		  { "L1-buf", LEVEL(12) },
+		  { "L2-buf", LEVEL(5) },
+		  { "Other" },
+	  } },
+	{ "memory",
+	  "Memory",
+	  {
+		  { "RAM", LEVEL(13) },
+		  { "MSC", LEVEL(6) },
+		  { "Uncach", LEVEL(8) },
+		  { "CXL", LEVEL(9) },
+		  { "IO", LEVEL(10) },
+		  { "PMEM", LEVEL(14) },
+		  { "Other" },
+	  } },
+	{ "snoop",
+	  "Snoop",
+	  {
+		  { "Hit", SNOOP(HIT) },
+		  { "HitM", SNOOP(HITM) },
+		  { "Miss", SNOOP(MISS) },
+		  { "Other" },
+	  } },
+	{ "dtlb",
+	  "D-TLB",
+	  {
+		  { "L1-Hit", TLB_HIT(PERF_MEM_TLB_L1) },
+		  { "L2-Hit", TLB_HIT(PERF_MEM_TLB_L2) },
+		  { "L?-Hit", TLB_HIT(PERF_MEM_TLB_L1 | PERF_MEM_TLB_L2) },
+		  { "Miss", HAS(TLB_AT, MISS) },
+		  { "Other" },
+	  } },
 };
 
 // Writes the names of the set bits that have one, or "N/A".
@@ -76,7 +156,8 @@ void cy_data_src_write_op(struct cy_out *out, uint64_t data_src)
 	cy_out_string(out, mask ? ops[__builtin_ctzll(mask)] : "No");
 }
 
-static void write_numbered_level(struct cy_out *out, uint64_t data_src, uint64_t number)
+static void write_numbered_level(struct cy_out *out, uint64_t data_src, unsigned number,
+				 const char *name)
 {
 	unsigned distance = (unsigned)cy_bits(data_src, HOPS_AT, 3);
 	if (data_src & CY_BIT(REMOTE_AT))
@@ -85,21 +166,39 @@ static void write_numbered_level(struct cy_out *out, uint64_t data_src, uint64_t
 		cy_out_printf(out, "unknown hops %u ", distance);
 	else if (distance)
 		cy_out_printf(out, "%s ", hops[distance]);
-	cy_out_string(out, level_numbers[number]);
+	if (name)
+		cy_out_string(out, name);
+	else
+		cy_out_printf(out, "Unknown level %u", number);
 }
 
-void cy_data_src_write_level(struct cy_out *out, uint64_t data_src)
+void cy_data_src_write_level_by(struct cy_out *out, uint64_t data_src,
+				const char *const names[CY_MEMORY_LEVELS])
 {
 	uint64_t mask = cy_bits(data_src, LEVEL_MASK_AT, CY_COUNT(level_places));
-	uint64_t number = cy_bits(data_src, LEVEL_NUMBER_AT, 4);
+	unsigned number = (unsigned)cy_bits(data_src, LEVEL_NUMBER_AT, 4);
 	bool numbered = number && number != LEVEL_NOT_AVAILABLE;
 	if (numbered)
-		write_numbered_level(out, data_src, number);
+		write_numbered_level(out, data_src, number, names[number]);
 	else
 		write_mask(out, mask, level_places, CY_COUNT(level_places), " or ");
 	bool has_place = numbered || mask & ~(uint64_t)(NOT_AVAILABLE | HIT | MISS);
 	if (has_place && mask & (HIT | MISS))
 		cy_out_string(out, mask & HIT ? " hit" : " miss");
+}
+
+void cy_data_src_write_level(struct cy_out *out, uint64_t data_src)
+{
+	cy_data_src_write_level_by(out, data_src, level_numbers);
+}
+
+void cy_data_src_write_region(struct cy_out *out, uint64_t data_src)
+{
+	unsigned number = (unsigned)cy_bits(data_src, REGION_AT, 5);
+	if (number < CY_COUNT(regions) && regions[number])
+		cy_out_string(out, regions[number]);
+	else
+		cy_out_printf(out, "Unknown region %u", number);
 }
 
 void cy_data_src_write_snoop(struct cy_out *out, uint64_t data_src)

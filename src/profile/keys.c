@@ -5,6 +5,7 @@
 
 #include "abi/branch.h"
 #include "abi/data_src.h"
+#include "abi/page_size.h"
 
 // Most keys are one expression over the subject, and one statement that writes the value.
 #define VALUE(name, expression)                                \
@@ -162,6 +163,7 @@ DATA_SOURCE_FIELD(snoop, CY_DATA_SRC_SNOOP_BITS)
 DATA_SOURCE_FIELD(tlb, CY_DATA_SRC_TLB_BITS)
 DATA_SOURCE_FIELD(lock, CY_DATA_SRC_LOCK_BITS)
 DATA_SOURCE_FIELD(blocked, CY_DATA_SRC_BLOCKED_BITS)
+DATA_SOURCE_FIELD(region, CY_DATA_SRC_REGION_BITS)
 
 WRITER(write_physical_address)
 {
@@ -171,13 +173,7 @@ WRITER(write_physical_address)
 
 WRITER(write_page_size)
 {
-	const char *unit = "BKMGTPE";
-	for (; value >= 1024; value /= 1024)
-		unit++;
-	if (value)
-		cy_out_printf(out, "%" PRIu64 "%c", value, *unit);
-	else
-		cy_out_string(out, "N/A");
+	cy_write_page_size(out, value);
 }
 
 // ---- Branches ----
@@ -242,6 +238,7 @@ const struct cy_key cy_keys[] = {
 	{ "tlb", "TLB access", tlb_of, write_tlb, 0, PERF_SAMPLE_DATA_SRC },
 	{ "locked", "Locked", lock_of, write_lock, 0, PERF_SAMPLE_DATA_SRC },
 	{ "blocked", "Blocked", blocked_of, write_blocked, 0, PERF_SAMPLE_DATA_SRC },
+	{ "region", "Region", region_of, write_region, 0, PERF_SAMPLE_DATA_SRC },
 	{ "symbol_daddr", "Data Symbol", data_symbol_of, write_symbol_and_offset, SYMBOLS,
 	  PERF_SAMPLE_ADDR },
 	{ "dso_daddr", "Data Object", data_object_of, write_object_name, 0, PERF_SAMPLE_ADDR },
