@@ -33,6 +33,17 @@ bool cy_wants_colour(int fd)
 	return !(no_colour && *no_colour) && is_capable_terminal(fd);
 }
 
+bool cy_locale_is_utf8(void)
+{
+	static const char *const variables[] = { "LC_ALL", "LC_CTYPE", "LANG" };
+	for (size_t i = 0; i < CY_COUNT(variables); i++) {
+		const char *locale = getenv(variables[i]);
+		if (locale && *locale)
+			return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
+	}
+	return false;
+}
+
 void cy_progress_end(void)
 {
 	if (progress.drawn)

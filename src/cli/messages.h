@@ -26,6 +26,8 @@ extern struct cy_warnings cy_stderr_warnings;
 
 // Whether a descriptor is a terminal whose user wants colour.
 bool cy_wants_colour(int fd);
+// Whether bars may be drawn with block characters.
+bool cy_locale_is_utf8(void);
 
 // The bar appears once work has lasted long enough to wonder about, and any message removes it.
 void cy_progress_show(void *unused, uint64_t done, uint64_t total);

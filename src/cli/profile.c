@@ -1,5 +1,4 @@
 // cyclops profile: record with stacks, and say at once where the time went.
-#include <strings.h>
 #include <sys/ioctl.h>
 
 #include "cli/commands.h"
@@ -25,23 +24,12 @@ static const struct cy_option_group groups[] = {
 	{ 0 },
 };
 
-static bool locale_is_utf8(void)
-{
-	static const char *const variables[] = { "LC_ALL", "LC_CTYPE", "LANG" };
-	for (size_t i = 0; i < CY_COUNT(variables); i++) {
-		const char *locale = getenv(variables[i]);
-		if (locale && *locale)
-			return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
-	}
-	return false;
-}
-
 static struct cy_summary_style choose_style(void)
 {
 	struct winsize terminal = { 0 };
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal);
 	return (struct cy_summary_style){ terminal.ws_col, cy_wants_colour(STDOUT_FILENO),
-					  locale_is_utf8() };
+					  cy_locale_is_utf8() };
 }
 
 static struct cy_error *summarise(const char *path)

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "render/header.h"
+#include "render/latencies.h"
 #include "render/stats.h"
 
 #define SETS(field) CY_SETS(struct cy_report_settings, field)
@@ -120,6 +121,9 @@ void cy_report_write_keys_help(struct cy_out *out)
 	cy_out_string(out, "\nFigures, for -F and -s:\n ");
 	for (const struct cy_figure *figure = cy_figures; figure->name; figure++)
 		cy_out_printf(out, " %s", figure->name);
+	cy_out_string(out, "\n\nBreakdowns of memory accesses, for -F:\n ");
+	for (size_t i = 0; i < CY_BREAKDOWNS; i++)
+		cy_out_printf(out, " %s", cy_breakdowns[i].name);
 	cy_out_char(out, '\n');
 }
 
@@ -149,6 +153,8 @@ static struct cy_error *show_tables(struct cy_out *out, const struct cy_report_s
 	cy_progress_end();
 	if (!report.tables.count && !settings->quiet)
 		cy_say("the recording has no samples to show");
+	if (settings->latencies)
+		return settings->json ? cy_render_latencies_json(out, &report) : cy_render_latencies(out, &report, cy_locale_is_utf8());
 	if (settings->json)
 		return cy_render_report_json(out, &report, settings->header ? header : NULL);
 	if (settings->header)

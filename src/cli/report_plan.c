@@ -2,6 +2,7 @@
 // recording: whether it has stacks, branches or groups.
 #include "cli/messages.h"
 #include "cli/report.h"
+#include "profile/latencies.h"
 
 #define MEMORY_KEYS \
 	"local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat"
@@ -43,7 +44,7 @@ static struct cy_error *choose_kind(const struct cy_report_settings *settings,
 		*ret = CY_PROFILE_MEMORY;
 		if (!(fields & PERF_SAMPLE_DATA_SRC))
 			return lacks("memory accesses",
-				     "they are recorded with 'mem record', or 'record -d'");
+				     "they are recorded with 'cyclops mem record'");
 	} else if (cy_switch_is_on(settings->branches, shows_branches_by_default(header))) {
 		*ret = CY_PROFILE_BRANCHES;
 		if (!(fields & PERF_SAMPLE_BRANCH_STACK))
@@ -88,6 +89,19 @@ static struct cy_error *add_usual_figures(const struct cy_report_settings *setti
 	return NULL;
 }
 
+// Text has perf's empty columns where perf has them, as long as they split no row. JSON has no need
+// of those, and has room for the region.
+static const char *implied_keys(const struct cy_report_settings *settings, enum cy_profile_kind kind)
+{
+	if (settings->json)
+		return kind == CY_PROFILE_MEMORY && !settings->sort ? "region" : "";
+	if (!settings->sort || settings->latencies)
+		return "";
+	if (kind == CY_PROFILE_BRANCHES)
+		return strstr(settings->sort, "symbol_to") ? "ipc_lbr" : "";
+	return strstr(settings->sort, "symbol") ? "ipc_null" : "";
+}
+
 // A list that starts with "+" adds to the default. With -F in place of the usual figures, or with
 // a figure first among the sort keys, rows are in the order of the keys; else the heaviest is
 // first.
@@ -101,15 +115,14 @@ static struct cy_error *choose_columns(const struct cy_report_settings *settings
 		CY_TRY(cy_columns_parse(&keys, default_sort(settings, header, plan->profile.kind),
 					&plan->profile));
 	CY_TRY(cy_columns_parse(&keys, sort + (sort[0] == '+'), &plan->profile));
-	if (plan->profile.kind != CY_PROFILE_BRANCHES && strstr(sort, "symbol") && !own_fields &&
-	    !settings->json)
-		CY_TRY(cy_columns_parse(&keys, "ipc_null", &plan->profile));
+	if (!own_fields)
+		CY_TRY(cy_columns_parse(&keys, implied_keys(settings, plan->profile.kind), &plan->profile));
 	if (!own_fields)
 		CY_TRY(add_usual_figures(settings, plan));
 	if (own_fields || (keys.count && keys.items[0].figure))
 		*order = keys;
 	cy_columns_append(order, shown);
-	CY_TRY(cy_columns_parse(shown, fields + !own_fields, &plan->profile));
+	CY_TRY(cy_columns_parse_fields(shown, fields + !own_fields, &plan->profile));
 	if (own_fields)
 		cy_columns_append(order, shown);
 	cy_columns_append(shown, &keys);
@@ -125,13 +138,13 @@ static void hide_pinned_columns(const struct cy_filter *filter, struct cy_report
 	struct cy_columns kept = { 0 };
 	bool has_key = false;
 	CY_FOR_EACH(column, &plan->style.columns) {
-		const char *name = column->figure ? "" : plan->profile.keys[column->key]->name;
+		const char *name = cy_column_is_key(column) ? plan->profile.keys[column->key]->name : "";
 		if ((strcmp(name, "comm") == 0 && filter->comms.count == 1) ||
 		    (strcmp(name, "dso") == 0 && filter->objects.count == 1) ||
 		    (strcmp(name, "symbol") == 0 && filter->symbols.count == 1))
 			continue;
 		kept.items[kept.count++] = *column;
-		has_key |= !column->figure;
+		has_key |= cy_column_is_key(column);
 	}
 	if (has_key && !plan->report.hierarchy && !plan->report.with_children)
 		plan->style.columns = kept;
@@ -235,7 +248,10 @@ struct cy_error *cy_report_plan(const struct cy_report_settings *settings,
 	CY_TRY(choose_kind(settings, input->header, &ret->profile.kind));
 	CY_TRY(plan_stacks(settings, input->header, ret));
 	CY_TRY(choose_columns(settings, input->header, ret));
+	if (settings->latencies)
+		CY_TRY(cy_latencies_plan(&ret->profile, &ret->report));
 	ret->report.with_children = cy_columns_have_children(&ret->style.columns);
+	ret->report.with_graphs &= !settings->latencies;
 	ret->profile.with_stacks = ret->report.with_children || ret->report.with_graphs;
 	ret->style.graph.row_names_first =
 		!settings->fields && strcmp(ret->profile.keys[0]->name, "symbol") == 0;

@@ -24,7 +24,6 @@ static const char *const unsupported[] = {
 	"dso_size",
 	"cgroup",
 	"cgroup_id",
-	"ipc_lbr",
 	"simd",
 	"type",
 	"typeoff",
@@ -38,10 +37,6 @@ static const char *const unsupported[] = {
 	"weight1",
 	"weight2",
 	"weight3",
-	"op",
-	"cache",
-	"memory",
-	"dtlb",
 	"callchain_branch_predicted",
 	"callchain_branch_abort",
 	"callchain_branch_cycles",
@@ -50,7 +45,7 @@ static const char *const unsupported[] = {
 static void add(struct cy_columns *columns, struct cy_column column)
 {
 	CY_FOR_EACH(other, columns)
-		if (other->figure == column.figure && other->key == column.key)
+		if (other->figure == column.figure && other->breakdown == column.breakdown && other->key == column.key)
 			return;
 	columns->items[columns->count++] = column;
 }
@@ -109,15 +104,40 @@ static struct cy_error *add_named(struct cy_columns *columns, struct cy_text nam
 		if (cy_text_is_nocase(name, unsupported[i]))
 			return cy_error_usage("the sort key '%s' is not supported", unsupported[i]);
 	const struct cy_key *key = cy_key_find(name);
+	for (size_t i = 0; i < CY_BREAKDOWNS && !key; i++)
+		if (cy_text_is_nocase(name, cy_breakdowns[i].name))
+			return cy_error_usage("'%s' is no sort key, but columns for -F", cy_breakdowns[i].name);
 	return key ? add_key(columns, key, profile) : unknown_name(name);
+}
+
+static struct cy_error *add_field(struct cy_columns *columns, struct cy_text name, struct cy_profile_options *profile)
+{
+	for (size_t i = 0; i < CY_BREAKDOWNS; i++) {
+		if (cy_text_is_nocase(name, cy_breakdowns[i].name)) {
+			profile->with_data_sources = true;
+			add(columns, (struct cy_column){ .breakdown = &cy_breakdowns[i] });
+			return NULL;
+		}
+	}
+	return add_named(columns, name, profile);
+}
+
+static struct cy_error *parse(struct cy_columns *columns, const char *names, struct cy_profile_options *profile, bool as_fields)
+{
+	struct cy_text rest = cy_text_of(names);
+	for (struct cy_text item; cy_text_take_item(&rest, ',', &item);)
+		for (struct cy_text name; cy_text_take_word(&item, &name);)
+			CY_TRY((as_fields ? add_field : add_named)(columns, name, profile));
+	return NULL;
+}
+
+struct cy_error *cy_columns_parse_fields(struct cy_columns *columns, const char *names, struct cy_profile_options *profile)
+{
+	return parse(columns, names, profile, true);
 }
 
 struct cy_error *cy_columns_parse(struct cy_columns *columns, const char *names,
 				  struct cy_profile_options *profile)
 {
-	struct cy_text rest = cy_text_of(names);
-	for (struct cy_text item; cy_text_take_item(&rest, ',', &item);)
-		for (struct cy_text name; cy_text_take_word(&item, &name);)
-			CY_TRY(add_named(columns, name, profile));
-	return NULL;
+	return parse(columns, names, profile, false);
 }

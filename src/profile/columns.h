@@ -2,6 +2,7 @@
 // a sort key, which splits rows, or a figure, which is added up over each.
 #pragma once
 
+#include "abi/data_src.h"
 #include "profile/profile.h"
 
 // What a row has of one event.
@@ -26,20 +27,29 @@ static inline uint64_t cy_figure_of(const struct cy_figure *figure, const struct
 	return *(const uint64_t *)(const void *)((const char *)share + figure->offset);
 }
 
+// With neither a figure nor a breakdown, it is a key.
 struct cy_column {
-	const struct cy_figure *figure; // null for a key
-	size_t key;			// its index among the profile's keys
+	const struct cy_figure *figure;
+	const struct cy_breakdown *breakdown; // splits a row's share by what its accesses were
+	size_t key; // the index among the profile's keys
 };
 
+static inline bool cy_column_is_key(const struct cy_column *column)
+{
+	return !column->figure && !column->breakdown;
+}
+
 struct cy_columns {
-	struct cy_column items[CY_MAX_KEYS + 8];
+	struct cy_column items[CY_MAX_KEYS + CY_BREAKDOWNS + 8];
 	size_t count;
 };
 
-// Both add what a list of names, separated by commas, has that is not there yet. New keys are added
+// These add what a list of names, separated by commas, has that is not there yet. New keys are added
 // to the profile's too.
 struct cy_error *cy_columns_parse(struct cy_columns *columns, const char *names,
 				  struct cy_profile_options *profile);
+// Breakdowns are fields only; there "snoop" is one, and not the sort key.
+struct cy_error *cy_columns_parse_fields(struct cy_columns *columns, const char *names, struct cy_profile_options *profile);
 void cy_columns_append(struct cy_columns *columns, const struct cy_columns *more);
 
 bool cy_columns_have_children(const struct cy_columns *columns);

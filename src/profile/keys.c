@@ -119,18 +119,10 @@ WRITER(write_symbol_and_offset)
 	}
 }
 
-static struct cy_place data_place(const struct cy_subject *subject, uint64_t address)
+// The offset of zero is left out.
+WRITER(write_branch_end)
 {
-	return cy_replay_data(subject->replay, subject->hit, address);
-}
-
-// The mark is that of the instruction, and data without a symbol is known by its whole address.
-static uint64_t data_frame(const struct cy_subject *subject, uint64_t address)
-{
-	struct cy_place place = data_place(subject, address);
-	if (!place.function)
-		place = (struct cy_place){ .address = address, .mode = subject->hit->mode };
-	return cy_frames_number(subject->frames, &place, CY_BY_ADDRESS);
+	(frames->all.items[value].detail ? write_symbol_and_offset : write_symbol)(out, frames, value);
 }
 
 static uint64_t object_name_of(const struct cy_subject *subject, struct cy_place place)
@@ -138,16 +130,36 @@ static uint64_t object_name_of(const struct cy_subject *subject, struct cy_place
 	return (uintptr_t)cy_frames_object_name(subject->frames, &place);
 }
 
-VALUE(data_symbol_of, data_frame(subject, subject->hit->sample.addr))
-VALUE(data_line_of, data_frame(subject, subject->hit->sample.addr & ~UINT64_C(63)))
-VALUE(data_object_of, object_name_of(subject, data_place(subject, subject->hit->sample.addr)))
+// Without a symbol the place is known by its whole address, not by its offset in a file.
+static uint64_t frame_or_address(const struct cy_subject *subject, struct cy_place place, enum cy_precision precision)
+{
+	if (!place.function)
+		place.map = NULL;
+	return cy_frames_number(subject->frames, &place, precision);
+}
+
+static struct cy_place data_place(const struct cy_subject *subject)
+{
+	return cy_replay_data(subject->replay, subject->hit, subject->hit->sample.addr);
+}
+
+// By its offset, a line of a mapped file is the same in each process that shares it.
+static uint64_t data_line_of(const struct cy_subject *subject)
+{
+	struct cy_place line = cy_replay_data(subject->replay, subject->hit, subject->hit->sample.addr & ~UINT64_C(63));
+	return cy_frames_number(subject->frames, &line, line.function ? CY_BY_ADDRESS : CY_BY_FUNCTION);
+}
+
+VALUE(code_symbol_of, frame_or_address(subject, subject->leaf, CY_BY_FUNCTION))
+VALUE(data_symbol_of, frame_or_address(subject, data_place(subject), CY_BY_ADDRESS))
+VALUE(data_object_of, object_name_of(subject, data_place(subject)))
 
 // ---- Memory accesses ----
 
 VALUE(weight_of, subject->hit->sample.weight)
 VALUE(instruction_latency_of, subject->hit->sample.instruction_latency)
 VALUE(retire_latency_of, subject->hit->sample.retire_latency)
-VALUE(physical_address_of, subject->hit->sample.phys_addr)
+
 VALUE(data_page_size_of, subject->hit->sample.data_page_size)
 VALUE(code_page_size_of, subject->hit->sample.code_page_size)
 
@@ -165,10 +177,15 @@ DATA_SOURCE_FIELD(lock, CY_DATA_SRC_LOCK_BITS)
 DATA_SOURCE_FIELD(blocked, CY_DATA_SRC_BLOCKED_BITS)
 DATA_SOURCE_FIELD(region, CY_DATA_SRC_REGION_BITS)
 
+// The mark is that of the instruction, and rides in bits that no physical address uses.
+enum { MODE_AT = 61 };
+
+VALUE(physical_address_of, cy_bits(subject->hit->sample.phys_addr, 0, MODE_AT) | (uint64_t)subject->hit->mode << MODE_AT)
+
 WRITER(write_physical_address)
 {
-	write_mark(out, CY_MODE_USER);
-	write_address(out, frames, value);
+	write_mark(out, (uint32_t)(value >> MODE_AT));
+	write_address(out, frames, cy_bits(value, 0, MODE_AT));
 }
 
 WRITER(write_page_size)
@@ -218,6 +235,15 @@ WRITER(write_no_ipc)
 	cy_out_string(out, "-      -");
 }
 
+// For branches it has a dash where the target has no symbol, and elsewhere a zero that stands for no
+// measurement, which is left blank here.
+VALUE(target_is_nameless, !subject->branch.to.function)
+
+WRITER(write_no_branch_ipc)
+{
+	cy_out_string(out, value ? "-" : "");
+}
+
 #define SYMBOLS (CY_KEY_MARKED | CY_KEY_SYMBOLS)
 #define SUMMED (CY_KEY_NUMBER | CY_KEY_SUMMED)
 #define WEIGHTS (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
@@ -244,7 +270,7 @@ const struct cy_key cy_keys[] = {
 	{ "dso_daddr", "Data Object", data_object_of, write_object_name, 0, PERF_SAMPLE_ADDR },
 	{ "dcacheline", "Data Cacheline", data_line_of, write_symbol_and_offset, SYMBOLS,
 	  PERF_SAMPLE_ADDR },
-	{ "symbol_iaddr", "Code Symbol", exact_leaf_of, write_symbol_and_offset, SYMBOLS },
+	{ "symbol_iaddr", "Code Symbol", code_symbol_of, write_symbol, SYMBOLS },
 	{ "phys_daddr", "Data Physical Address", physical_address_of, write_physical_address,
 	  CY_KEY_MARKED, PERF_SAMPLE_PHYS_ADDR },
 	{ "data_page_size", "Data Page Size", data_page_size_of, write_page_size, 0,
@@ -267,15 +293,16 @@ const struct cy_key cy_keys[] = {
 	{ "dso_to", "Target Shared Object", target_object_of, write_object_name, CY_KEY_BRANCH },
 	{ "symbol_from", "Source Symbol", source_of, write_symbol, CY_KEY_BRANCH | SYMBOLS },
 	{ "symbol_to", "Target Symbol", target_of, write_symbol, CY_KEY_BRANCH | SYMBOLS },
-	{ "addr_from", "Source Address", exact_source_of, write_symbol_and_offset,
+	{ "addr_from", "Source Address", exact_source_of, write_branch_end,
 	  CY_KEY_BRANCH | SYMBOLS },
-	{ "addr_to", "Target Address", exact_target_of, write_symbol_and_offset,
+	{ "addr_to", "Target Address", exact_target_of, write_branch_end,
 	  CY_KEY_BRANCH | SYMBOLS },
 	{ "mispredict", "Branch Mispredicted", prediction_of, write_prediction, CY_KEY_BRANCH },
 	{ "in_tx", "Branch in transaction", in_transaction_of, write_letter, CY_KEY_BRANCH },
 	{ "abort", "Transaction abort", abort_of, write_letter, CY_KEY_BRANCH },
 	{ "cycles", "Basic Block Cycles", cycles_of, write_cycles, CY_KEY_BRANCH | CY_KEY_NUMBER },
 	{ "ipc_null", "IPC   [IPC Coverage]", nothing_of, write_no_ipc },
+	{ "ipc_lbr", "IPC   [IPC Coverage]", target_is_nameless, write_no_branch_ipc, CY_KEY_BRANCH },
 	{ 0 },
 };
 

@@ -5,7 +5,7 @@ struct counter {
 	struct cy_profile *profile;
 	const struct cy_filter *filter;
 	struct cy_subject subject;
-	uint64_t (*values[CY_MAX_KEYS + 1])(const struct cy_subject *subject); // null ends it
+	uint64_t (*values[CY_MAX_KEYS + 2])(const struct cy_subject *subject); // null ends it
 	bool needs_leaf;
 };
 
@@ -171,14 +171,13 @@ static struct cy_error *copy_events(struct cy_profile *profile, const struct cy_
 // Values may point into the replay, and a thread's last name is known only now.
 static struct cy_error *label_cell(struct cy_profile *profile, struct cy_tally *cell)
 {
-	uint32_t *words = cell->words + CY_CELL_VALUES;
+	size_t at = CY_CELL_VALUES;
 	for (size_t key = 0; key < profile->options.key_count; key++) {
 		if (!profile->options.keys[key]->value)
 			continue;
-		CY_TRY(cy_profile_label(profile, key, (uint64_t)words[1] << 32 | words[0],
-					&words[0]));
-		words[1] = 0;
-		words += 2;
+		CY_TRY(cy_profile_label(profile, key, cy_cell_value(cell, at), &cell->words[at]));
+		cell->words[at + 1] = 0;
+		at += 2;
 	}
 	return NULL;
 }
@@ -192,6 +191,11 @@ static struct cy_error *detach(struct cy_profile *profile, struct cy_replay *rep
 	CY_FOR_EACH(cell, &profile->cells.all)
 		CY_TRY(label_cell(profile, *cell));
 	return NULL;
+}
+
+static uint64_t data_source_of(const struct cy_subject *subject)
+{
+	return subject->hit->sample.data_src;
 }
 
 struct cy_error *cy_profile_create(const struct cy_profile_options *options,
@@ -217,6 +221,9 @@ struct cy_error *cy_profile_create(const struct cy_profile_options *options,
 		else
 			counter.needs_leaf = true;
 	}
+	profile->data_source_at = CY_CELL_VALUES + 2 * value_count;
+	if (options->with_data_sources)
+		counter.values[value_count++] = data_source_of;
 	profile->stack_at = CY_CELL_VALUES + 2 * value_count;
 
 	struct cy_error *err = cy_replay_run(replay, &counter.visitor);

@@ -22,6 +22,7 @@ struct cy_profile_options {
 	const struct cy_key *keys[CY_MAX_KEYS];
 	size_t key_count;
 	bool with_stacks;
+	bool with_data_sources; // cells keep theirs, for breakdowns
 	bool hidden_in_total;  // samples that the filter hides still count towards their event's
 			       // total
 	uint64_t time_quantum; // nanoseconds; not 0
@@ -63,7 +64,7 @@ struct cy_profile {
 	uint64_t lost_samples;
 	struct cy_frames frames;
 	struct cy_tallies cells;
-	size_t stack_at; // where the stack starts among a cell's words
+	size_t data_source_at, stack_at; // where those start among a cell's words
 
 	struct cy_label_vec labels;
 	struct cy_label_map label_numbers;
@@ -72,13 +73,19 @@ struct cy_profile {
 	struct cy_u32_vec labels_of_frames[CY_MAX_KEYS];
 };
 
-// A cell's words are its event, its leaf, two for each key that is not of frames, and its stack.
+// A cell's words are its event, its leaf, two for each key that is not of frames, two for
+// its data source if that is kept, and its stack.
 // While samples are counted those two hold the key's value; then the first becomes its label.
 enum {
 	CY_CELL_EVENT,
 	CY_CELL_LEAF,
 	CY_CELL_VALUES
 };
+
+static inline uint64_t cy_cell_value(const struct cy_tally *cell, size_t at)
+{
+	return (uint64_t)cell->words[at + 1] << 32 | cell->words[at];
+}
 
 // The numbers of its frames, from the leaf outwards.
 static inline struct cy_words cy_cell_stack(const struct cy_profile *profile,

@@ -46,6 +46,8 @@ static struct cy_error *find_row(struct cy_report *report, struct cy_words key, 
 		report->tables.items[key.items[0]].event_count * sizeof(struct cy_share);
 	struct cy_row *row = cy_arena_alloc(&report->arena, 1, sizeof(*row) + shares_size);
 	CY_TRY_ALLOC(row && cy_row_vec_push(&report->all_rows, row));
+	if (report->profile->options.with_data_sources)
+		CY_TRY_ALLOC(row->parts = CY_ARENA_NEW(&report->arena, struct cy_parts, 1));
 	row->labels = known->words + 1;
 	row->label_count = key.count - 1;
 	if (!row->label_count)
@@ -104,7 +106,7 @@ static struct cy_error *start_visit(struct builder *builder, const struct cy_tal
 	*ret = (struct visit){ cell, builder->seats[cell->words[CY_CELL_EVENT]] };
 	uint32_t words[1 + CY_MAX_KEYS] = { ret->seat.table };
 	size_t count = 1;
-	for (size_t at = CY_CELL_VALUES; at < builder->profile->stack_at; at += 2)
+	for (size_t at = CY_CELL_VALUES; at < builder->profile->data_source_at; at += 2)
 		words[count++] = cell->words[at];
 	const struct cy_tally *context =
 		cy_tallies_at(&builder->contexts, (struct cy_words){ words, count });
@@ -169,6 +171,13 @@ static void add_self(struct cy_row *row, const struct visit *visit, enum cy_mode
 	}
 }
 
+static void add_parts(struct cy_row *row, uint64_t data_src, uint64_t weight)
+{
+	for (; row; row = row->parent)
+		for (size_t i = 0; i < CY_BREAKDOWNS; i++)
+			row->parts->of[i][cy_breakdown_part(&cy_breakdowns[i], data_src)] += weight;
+}
+
 static struct cy_error *add_shares(struct builder *builder, const struct cy_tally *cell)
 {
 	struct visit visit;
@@ -177,6 +186,8 @@ static struct cy_error *add_shares(struct builder *builder, const struct cy_tall
 	CY_TRY(start_visit(builder, cell, &visit));
 	CY_TRY(row_of(builder, &visit, leaf, &row));
 	add_self(row, &visit, builder->profile->frames.all.items[leaf].mode);
+	if (row->parts)
+		add_parts(row, cy_cell_value(cell, builder->profile->data_source_at), cell->weight);
 	if (!builder->report->options.with_children)
 		return NULL;
 	add_children(row, &visit);
@@ -265,6 +276,8 @@ static int compare_rows(const void *left, const void *right, void *context)
 	if (a->figure != b->figure || by->first_figure_is_all)
 		return CY_COMPARE(b->figure, a->figure);
 	CY_FOR_EACH(column, &by->report->options.order) {
+		if (column->breakdown)
+			continue;
 		int order = column->figure ? compare_figures(by, column->figure, a->row, b->row)
 					   : compare_labels(by->report->profile, column->key,
 							    a->row, b->row);

@@ -24,12 +24,18 @@ struct cy_report_options {
 
 CY_DEFINE_VEC(cy_row_vec, struct cy_row *);
 
+// The weight of each part of each breakdown.
+struct cy_parts {
+	uint64_t of[CY_BREAKDOWNS][CY_MAX_PARTS];
+};
+
 struct cy_row {
 	const uint32_t *labels; // one for each key; in a hierarchy, those down to its level
 	size_t label_count;
 	struct cy_row *parent;
 	struct cy_row_vec rows;	  // beneath it, in order
 	struct cy_path_vec paths; // for the graph of the table's first event, if it gets one
+	struct cy_parts *parts; // of all the table's events, if the profile kept data sources
 	uint32_t last_cell;	  // plus 1, while the report is built
 	bool has_graph;
 	struct cy_share shares[];

@@ -5,6 +5,7 @@
 enum {
 	PERCENTAGE_WIDTH = 8,
 	COUNT_WIDTH = 12,
+	PART_WIDTH = 7,
 	GAP = 2,
 	HIERARCHY_INDENT = 3
 };
@@ -60,8 +61,24 @@ static void measure_keys(struct printer *printer)
 	}
 }
 
+static const uint64_t *parts_of(const struct cy_row *row, const struct cy_breakdown *breakdown)
+{
+	return row->parts->of[breakdown - cy_breakdowns];
+}
+
+// A part that is empty in every row has no column.
+static bool shows_part(const struct printer *printer, const struct cy_breakdown *breakdown, size_t part)
+{
+	return parts_of(printer->table->top, breakdown)[part];
+}
+
 static size_t column_width(const struct printer *printer, const struct cy_column *column)
 {
+	size_t parts = 0;
+	for (size_t part = 0; column->breakdown && part < CY_MAX_PARTS; part++)
+		parts += shows_part(printer, column->breakdown, part);
+	if (column->breakdown)
+		return parts * PART_WIDTH;
 	if (!column->figure)
 		return printer->key_widths[column->key];
 	return printer->table->event_count *
@@ -123,6 +140,22 @@ static void write_figures(struct printer *printer, const struct cy_row *row,
 	}
 }
 
+// Without a row, writes the parts' headings.
+static void write_parts(struct printer *printer, const struct cy_row *row, const struct cy_breakdown *breakdown)
+{
+	uint64_t whole = 0;
+	for (size_t event = 0; event < printer->table->event_count; event++)
+		whole += printer->table->events[event]->weight;
+	for (size_t part = 0; part < CY_MAX_PARTS; part++) {
+		if (!shows_part(printer, breakdown, part))
+			continue;
+		if (row)
+			cy_out_printf(printer->out, "%*.1f%%", PART_WIDTH - 1, cy_percentage(parts_of(row, breakdown)[part], whole));
+		else
+			cy_out_printf(printer->out, "%*s", PART_WIDTH, breakdown->parts[part].heading);
+	}
+}
+
 static void write_cells(struct printer *printer, const struct cy_row *row)
 {
 	const struct cy_columns *columns = &printer->style->columns;
@@ -130,11 +163,13 @@ static void write_cells(struct printer *printer, const struct cy_row *row)
 	char digits[CY_DIGITS_ROOM];
 	printer->owed = hierarchy ? (row->label_count - 1) * HIERARCHY_INDENT : 0;
 	CY_FOR_EACH(column, columns) {
-		if (hierarchy && !column->figure)
+		if (hierarchy && cy_column_is_key(column))
 			continue;
 		start_cell(printer, column == columns->items);
 		if (column->figure)
 			write_figures(printer, row, column->figure);
+		else if (column->breakdown)
+			write_parts(printer, row, column->breakdown);
 		else
 			write_text(printer, text_of(printer, row, column->key, digits),
 				   column_width(printer, column));
@@ -167,6 +202,8 @@ static struct cy_error *write_rows(struct printer *printer, const struct cy_row 
 
 static const char *heading_of(const struct printer *printer, const struct cy_column *column)
 {
+	if (column->breakdown)
+		return column->breakdown->heading;
 	if (!column->figure)
 		return key_of(printer, column->key)->heading;
 	bool beside_children = cy_columns_have_children(&printer->style->columns);
@@ -180,22 +217,46 @@ static void write_heading_line(struct printer *printer, bool dots)
 	cy_out_string(printer->out, "# ");
 	CY_FOR_EACH(column, columns) {
 		const char *heading = heading_of(printer, column);
-		size_t width = hierarchy && !column->figure ? strlen(heading)
+		size_t width = hierarchy && cy_column_is_key(column) ? strlen(heading)
 							    : column_width(printer, column);
-		if (hierarchy && !column->figure && !after_key)
+		if (hierarchy && cy_column_is_key(column) && !after_key)
 			printer->owed = (printer->report->profile->options.key_count - 1) *
 					HIERARCHY_INDENT;
 		if (hierarchy && after_key)
 			cy_out_string(printer->out, dots ? "..." : " / ");
 		else if (column != columns->items)
 			start_cell(printer, false);
-		after_key = !column->figure;
+		after_key = cy_column_is_key(column);
 		if (dots)
 			cy_out_repeat(printer->out, '.', (ptrdiff_t)width);
+		else if (column->breakdown)
+			write_parts(printer, NULL, column->breakdown);
 		else if (column->figure && !printer->style->separator)
 			cy_out_printf(printer->out, "%*s", (int)width, heading);
 		else
 			write_text(printer, cy_text_of(heading), width);
+	}
+	end_line(printer);
+}
+
+// Above the headings of its parts stands each breakdown's own, between dashes.
+static void write_breakdown_line(struct printer *printer)
+{
+	cy_out_char(printer->out, '#');
+	size_t gap = 1;
+	CY_FOR_EACH(column, &printer->style->columns) {
+		size_t width = column_width(printer, column);
+		if (!column->breakdown) {
+			gap += width + GAP;
+			continue;
+		}
+		const char *heading = column->breakdown->heading;
+		ptrdiff_t spare = (ptrdiff_t)width - (ptrdiff_t)strlen(heading) - 2;
+		cy_out_repeat(printer->out, ' ', (ptrdiff_t)gap);
+		cy_out_repeat(printer->out, '-', spare / 2);
+		cy_out_printf(printer->out, spare < 0 ? " %s" : " %s ", heading);
+		cy_out_repeat(printer->out, '-', spare - spare / 2);
+		gap = GAP;
 	}
 	end_line(printer);
 }
@@ -244,6 +305,8 @@ static struct cy_error *write_table(struct printer *printer)
 	if (printer->style->quiet)
 		return write_rows(printer, printer->table->top);
 	write_totals(printer);
+	if (printer->table->top->parts)
+		write_breakdown_line(printer);
 	write_heading_line(printer, false);
 	if (!printer->style->separator) {
 		write_heading_line(printer, true);

@@ -1,6 +1,7 @@
 // A report's tables, as perf's `report --stdio` lays them out, or as JSON.
 #pragma once
 
+#include "base/json.h"
 #include "profile/report.h"
 #include "render/callgraph.h"
 
@@ -18,3 +19,5 @@ struct cy_error *cy_render_report(struct cy_out *out, const struct cy_report *re
 // With a header, what that says about the machine goes in too.
 struct cy_error *cy_render_report_json(struct cy_out *out, const struct cy_report *report,
 				       const struct cy_header *header);
+// The member "keys" of a row.
+void cy_render_keys_json(struct cy_json *json, const struct cy_profile *profile, const struct cy_row *row);

@@ -42,21 +42,20 @@ static void write_branches(struct writer *writer, const struct cy_graph_node *pa
 	cy_json_end_array(json);
 }
 
-static void write_keys(struct writer *writer, const struct cy_row *row)
+void cy_render_keys_json(struct cy_json *json, const struct cy_profile *profile, const struct cy_row *row)
 {
-	const struct cy_profile *profile = writer->report->profile;
-	cy_json_begin_object(&writer->json, "keys");
+	cy_json_begin_object(json, "keys");
 	for (size_t i = 0; i < row->label_count; i++) {
 		const struct cy_key *key = profile->options.keys[i];
 		const struct cy_label *label = &profile->labels.items[row->labels[i]];
 		size_t mark = key->traits & CY_KEY_MARKED ? CY_KEY_MARK_LENGTH : 0;
 		struct cy_text text = { label->text.start + mark, label->text.length - mark };
 		if (key->traits & CY_KEY_NUMBER)
-			cy_json_signed(&writer->json, key->name, (int64_t)label->value);
+			cy_json_signed(json, key->name, (int64_t)label->value);
 		else
-			cy_json_text(&writer->json, key->name, cy_text_trim(text));
+			cy_json_text(json, key->name, cy_text_trim(text));
 	}
-	cy_json_end_object(&writer->json);
+	cy_json_end_object(json);
 }
 
 static void write_shares(struct writer *writer, const struct cy_row *row)
@@ -81,14 +80,29 @@ static void write_shares(struct writer *writer, const struct cy_row *row)
 	cy_json_end_array(json);
 }
 
+static void write_breakdowns(struct cy_json *json, const struct cy_parts *parts)
+{
+	cy_json_begin_object(json, "breakdowns");
+	for (size_t i = 0; i < CY_BREAKDOWNS; i++) {
+		cy_json_begin_object(json, cy_breakdowns[i].name);
+		for (size_t part = 0; part < CY_MAX_PARTS; part++)
+			if (parts->of[i][part])
+				cy_json_unsigned(json, cy_breakdowns[i].parts[part].heading, parts->of[i][part]);
+		cy_json_end_object(json);
+	}
+	cy_json_end_object(json);
+}
+
 static struct cy_error *write_rows(struct writer *writer, const struct cy_row *parent)
 {
 	cy_json_begin_array(&writer->json, "rows");
 	CY_FOR_EACH(item, &parent->rows) {
 		struct cy_row *row = *item;
 		cy_json_begin_object(&writer->json, NULL);
-		write_keys(writer, row);
+		cy_render_keys_json(&writer->json, writer->report->profile, row);
 		write_shares(writer, row);
+		if (row->parts)
+			write_breakdowns(&writer->json, row->parts);
 		if (row->paths.count) {
 			CY_TRY(cy_graph_build(&writer->graph, &row->paths,
 					      writer->table->events[0]->weight));
