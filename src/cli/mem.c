@@ -1,30 +1,44 @@
-// cyclops mem: a report of memory accesses.
+// cyclops mem: sample loads and stores, and report which level of the memory served them.
 #include "cli/commands.h"
+#include "cli/mem_record.h"
 #include "cli/messages.h"
 #include "cli/report.h"
+#include "render/accesses.h"
 
 #define FIRST_KEYS "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked"
 #define STORE_KEYS "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked"
 
 struct settings {
 	struct cy_report_settings report;
-	const char *type;
-	bool physical, page_sizes;
+	struct cy_mem_record_request request;
+	bool list_accesses;
 };
 
 #define SETS(field) CY_SETS(struct settings, field)
 
-// These come first, so their letters win over those of `report`.
+// These come first, so their names win over those of `report`.
 static const struct cy_option options[] = {
-	{ 't', "type", "KINDS",
-	  "load, store or both (default), which chooses the default sort keys", SETS(type) },
-	{ 'p', "phys-data", NULL, "add the physical address", SETS(physical) },
-	{ 0, "data-page-size", NULL, "add the size of the data's page", SETS(page_sizes) },
+	{ 't', "type", "KINDS", "load, store or both (default); in a report it chooses the default sort keys", SETS(request.type) },
+	{ 'p', "phys-data", NULL, "with physical addresses", SETS(request.phys_data) },
+	{ 0, "data-page-size", NULL, "with the size of the data's page", SETS(request.data_page_size) },
+	{ 0, "latency", NULL, "show how latencies are spread for each level, or for each row of -s", SETS(report.latencies) },
+	{ 'D', "dump-raw-samples", NULL, "list each access", SETS(list_accesses) },
+	{ 'x', "field-separator", "TEXT", "separate the columns by this", SETS(report.separator) },
+	CY_REFUSE('T', "type-profile"),
+	{ 0 },
+};
+
+static const struct cy_option record_options[] = {
+	{ 'e', "event", "TAGS", "the kinds of event; 'list' shows this machine's", SETS(request.events) },
+	{ 0, "ldlat", "CYCLES", "only loads that take at least this long", SETS(request.latency) },
+	{ 0, "all-user", NULL, "only user code", SETS(request.all_user) },
+	{ 'K', "all-kernel", NULL, "only the kernel", SETS(request.all_kernel) },
 	{ 0 },
 };
 
 static const struct cy_option_group groups[] = {
 	{ "Memory accesses", options },
+	{ "Recording ('cyclops mem record --help' has more)", record_options },
 	{ "Input", cy_input_options, offsetof(struct settings, report.input) },
 	{ "Rows and columns", cy_report_options, offsetof(struct settings, report) },
 	{ "Call graphs", cy_graph_options, offsetof(struct settings, report.graph) },
@@ -33,52 +47,106 @@ static const struct cy_option_group groups[] = {
 	{ 0 },
 };
 
-static struct cy_error *report(struct settings *settings)
+static struct cy_error *list_accesses(struct settings *settings)
 {
-	bool only_stores = settings->type;
-	struct cy_text kinds = cy_text_of(settings->type ?: "");
+	struct cy_report_settings *report = &settings->report;
+	if (report->json || report->latencies || report->sort || report->fields)
+		return cy_error_usage("-D has fixed columns; 'cyclops script -F' offers a choice");
+	report->input.default_itrace = "M";
+	CY_SCOPED(cy_input) input;
+	CY_TRY(cy_input_init(&input, &report->input, false));
+	CY_SCOPED(cy_out) out;
+	cy_out_init(&out, STDOUT_FILENO);
+	out.write_behind = true;
+	struct cy_access_style style = { report->separator, settings->request.phys_data, settings->request.data_page_size };
+	struct cy_error *err = cy_render_accesses(&out, input.replay, &input.filter, &style);
+	return cy_error_first(cy_out_flush(&out), err);
+}
+
+// Writes nothing where the default of `report --mem-mode` will do.
+static struct cy_error *write_default_keys(struct cy_out *keys, const struct settings *settings)
+{
+	const struct cy_mem_record_request *request = &settings->request;
+	bool only_stores = request->type;
+	struct cy_text kinds = cy_text_of(request->type ?: "");
 	for (struct cy_text kind; cy_text_take_item(&kinds, ',', &kind);) {
 		if (!cy_text_is(kind, "load") && !cy_text_is(kind, "store"))
-			return cy_error_usage("--type: '%.*s' is neither load nor store",
-					      CY_TEXT_ARGS(kind));
+			return cy_error_usage("--type: '%.*s' is neither load nor store", CY_TEXT_ARGS(kind));
 		only_stores &= cy_text_is(kind, "store");
 	}
+	if (settings->report.latencies)
+		cy_out_string(keys, "mem");
+	else if (only_stores || request->phys_data || request->data_page_size)
+		cy_out_string(keys, only_stores ? STORE_KEYS : FIRST_KEYS);
+	cy_out_string(keys, request->phys_data ? ",phys_daddr" : "");
+	cy_out_string(keys, request->data_page_size ? ",data_page_size" : "");
+	return NULL;
+}
+
+static struct cy_error *report(struct settings *settings, struct cy_args args)
+{
+	CY_TRY(cy_options_parse(&cy_mem_command, &args, settings));
+	if (args.count)
+		return cy_error_usage("unexpected argument '%s'", args.items[0]);
+	const struct cy_mem_record_request *request = &settings->request;
+	if (request->events || request->latency || request->all_user || request->all_kernel)
+		return cy_error_usage("-e, --ldlat, --all-user and --all-kernel are for 'mem record'");
 	CY_SCOPED(cy_out) keys;
 	cy_out_init_memory(&keys);
-	cy_out_printf(&keys, "%s%s%s", only_stores ? STORE_KEYS : FIRST_KEYS,
-		      settings->physical ? ",phys_daddr" : "",
-		      settings->page_sizes ? ",data_page_size" : "");
-	if (only_stores || settings->physical || settings->page_sizes)
-		settings->report.default_sort = cy_out_contents(&keys).start;
-	settings->report.memory = settings->report.show_samples = true;
-	return cy_report_run(&settings->report);
+	CY_TRY(write_default_keys(&keys, settings));
+	if (settings->list_accesses)
+		return list_accesses(settings);
+	struct cy_report_settings chosen = settings->report;
+	chosen.default_sort = cy_out_contents(&keys).length ? keys.start : NULL;
+	chosen.memory = chosen.show_samples = true;
+	// A group here is a load event and the leader that some processors need for it.
+	chosen.group = chosen.group ?: CY_SWITCH_OFF;
+	// With latencies for each level, SPE's other kinds of sample would only repeat the accesses.
+	chosen.input.default_itrace = chosen.latencies ? "M" : NULL;
+	return cy_report_run(&chosen);
 }
 
-static struct cy_error *parse_and_report(struct cy_args args)
+// The words before `record` were parsed as a report's too, where they would be ignored.
+static struct cy_error *check_record_options(struct cy_args before)
+{
+	static const struct cy_option own[] = {
+		{ 't', "type", "KINDS", "", CY_ACCEPTED },
+		{ 'p', "phys-data", NULL, "", CY_ACCEPTED },
+		{ 0, "data-page-size", NULL, "", CY_ACCEPTED },
+		{ 0 },
+	};
+	static const struct cy_option_group allowed[] = { { "", own }, { "", record_options }, { 0 } };
+	static const struct cy_command command = { .name = "mem", .groups = allowed, .takes_words = true };
+	struct cy_error *err = cy_options_parse(&command, &before, &(struct settings){ 0 });
+	return err ? cy_error_advise(err, "the options of 'record' go after that word") : NULL;
+}
+
+static int run(struct cy_args all)
 {
 	struct settings settings = { 0 };
-	CY_TRY(cy_options_parse(&cy_mem_command, &args, &settings));
-	if (!args.count || strcmp(args.items[0], "report") != 0)
-		return cy_error_usage("usage: cyclops mem %s", cy_mem_command.usage);
+	struct cy_args args = all;
+	struct cy_error *err = cy_options_parse(&cy_mem_command, &args, &settings);
+	if (err || !args.count)
+		return cy_exit_status(err ?: cy_error_usage("usage: cyclops mem %s", cy_mem_command.usage));
+	struct cy_text verb = cy_text_of(args.items[0]);
 	args = (struct cy_args){ args.items + 1, args.count - 1 };
-	CY_TRY(cy_options_parse(&cy_mem_command, &args, &settings));
-	return args.count ? cy_error_usage("unexpected argument '%s'", args.items[0])
-			  : report(&settings);
-}
-
-static int run(struct cy_args args)
-{
-	return cy_exit_status(parse_and_report(args));
+	if (verb.length > 2 && cy_starts_with("report", verb.start))
+		return cy_exit_status(report(&settings, args));
+	if (verb.length > 2 && cy_starts_with("record", verb.start))
+		return cy_exit_status(check_record_options(all)) ?: cy_mem_record_run(&settings.request, args);
+	return cy_exit_status(cy_error_usage("'%s' is neither record nor report", verb.start));
 }
 
 const struct cy_command cy_mem_command = {
 	.name = "mem",
-	.summary = "show which level of the memory served the sampled accesses",
-	.usage = "report [OPTIONS]",
-	.description =
-		"Adds up sampled loads and stores by their latency. It is 'report --mem-mode -n'.",
-	.examples = "cyclops mem report -s mem\n"
-		    "cyclops mem report -s symbol,symbol_daddr,mem\n",
+	.summary = "sample loads and stores, and show which level of the memory served them",
+	.usage = "[OPTIONS] record|report [OPTIONS]",
+	.description = "'record' samples memory accesses with whatever the processor has for that. 'report' adds\n"
+		       "them up by their latency; it is 'report --mem-mode -n'.",
+	.examples = "cyclops mem record -- ./server\n"
+		    "cyclops mem report --latency\n"
+		    "cyclops mem report -s symbol,symbol_daddr,mem\n"
+		    "cyclops mem report -F overhead,cache,memory,dso\n",
 	.groups = groups,
 	.takes_words = true,
 	.more_help = cy_report_write_keys_help,

@@ -1,6 +1,7 @@
 // cyclops report: where the samples fell.
 #include "cli/report.h"
 
+#include "cli/branch_views.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "render/header.h"
@@ -54,13 +55,16 @@ const struct cy_option cy_report_options[] = {
 	{ 0, "header-only", NULL, "show only that", SETS(header_only) },
 	{ 'I', "show-info", NULL, "with the header, show the topology too", SETS(full_header) },
 	{ 0, "stats", NULL, "only count the records of each type", SETS(stats) },
+	{ 0, "branch-summary", NULL, "for each branch: how often it was seen, taken and mispredicted", SETS(branch_summary) },
+	{ 0, "total-cycles", NULL, "the cycles of each block of code between two branches", SETS(total_cycles) },
+	{ 0, "branch-history", NULL, "the branches that led to each place", SETS(branch_history) },
+	{ 'D', "dump-raw-trace", NULL, "show every record", SETS(dump) },
 	{ 0, "stdio", NULL, "no effect: a report is always text", CY_ACCEPTED },
 	{ 0, "skip-empty", NULL, "no effect: events without samples are always left out",
 	  CY_ACCEPTED },
 	{ 'm', "modules", NULL, "no effect: modules always get their symbols", CY_ACCEPTED },
 	{ 0, "ignore-vmlinux", NULL, "no effect: the kernel's symbols come from kallsyms",
 	  CY_ACCEPTED },
-	CY_REFUSE('D', "dump-raw-trace"),
 	CY_REFUSE('M', "disassembler-style"),
 	CY_REFUSE('p', "parent"),
 	CY_REFUSE('T', "threads"),
@@ -69,7 +73,6 @@ const struct cy_option cy_report_options[] = {
 	CY_REFUSE(0, "addr2line"),
 	CY_REFUSE(0, "addr2line-style"),
 	CY_REFUSE(0, "asm-raw"),
-	CY_REFUSE(0, "branch-history"),
 	CY_REFUSE(0, "demangle-kernel"),
 	CY_REFUSE(0, "disable-order"),
 	CY_REFUSE(0, "full-source-path"),
@@ -96,7 +99,6 @@ const struct cy_option cy_report_options[] = {
 	CY_REFUSE(0, "switch-on"),
 	CY_REFUSE(0, "symbol-filter"),
 	CY_REFUSE(0, "tasks"),
-	CY_REFUSE(0, "total-cycles"),
 	CY_REFUSE(0, "tui"),
 	CY_REFUSE(0, "unwind-style"),
 	{ 0 },
@@ -127,9 +129,9 @@ void cy_report_write_keys_help(struct cy_out *out)
 	cy_out_char(out, '\n');
 }
 
-static struct cy_error *show_header(struct cy_out *out, const struct cy_report_settings *settings,
-				    const struct cy_header *header)
+static struct cy_error *show_header(struct cy_out *out, struct cy_input *input, const struct cy_report_settings *settings)
 {
+	const struct cy_header *header = input->header;
 	if (settings->json) {
 		struct cy_json json = { .out = out };
 		cy_json_begin_object(&json, NULL);
@@ -162,8 +164,7 @@ static struct cy_error *show_tables(struct cy_out *out, const struct cy_report_s
 	return cy_render_report(out, &report, &plan->style);
 }
 
-static struct cy_error *show_profile(struct cy_out *out, const struct cy_report_settings *settings,
-				     struct cy_input *input)
+static struct cy_error *show_profile(struct cy_out *out, struct cy_input *input, const struct cy_report_settings *settings)
 {
 	struct cy_report_plan plan;
 	CY_TRY(cy_report_plan(settings, input, &plan));
@@ -177,24 +178,51 @@ static struct cy_error *show_profile(struct cy_out *out, const struct cy_report_
 	return cy_error_first(show_tables(out, settings, &plan, profile, input->header), err);
 }
 
+static struct cy_error *show_stats(struct cy_out *out, struct cy_input *input, const struct cy_report_settings *settings)
+{
+	if (input->filter.in_use)
+		return cy_error_usage("--stats counts all records, so it takes no filter");
+	return cy_render_stats(out, input->source, settings->json);
+}
+
+// What a report may show in place of its tables.
+static const struct view {
+	const char *option;
+	size_t flag;
+	struct cy_error *(*show)(struct cy_out *out, struct cy_input *input, const struct cy_report_settings *settings);
+} views[] = {
+	{ "--header-only", offsetof(struct cy_report_settings, header_only), show_header },
+	{ "--stats", offsetof(struct cy_report_settings, stats), show_stats },
+	{ "--dump-raw-trace", offsetof(struct cy_report_settings, dump), cy_show_dump },
+	{ "--branch-summary", offsetof(struct cy_report_settings, branch_summary), cy_show_branch_summary },
+	{ "--total-cycles", offsetof(struct cy_report_settings, total_cycles), cy_show_total_cycles },
+	{ "--branch-history", offsetof(struct cy_report_settings, branch_history), cy_show_branch_history },
+};
+
+static struct cy_error *choose_view(const struct cy_report_settings *settings, const struct view **ret)
+{
+	*ret = NULL;
+	for (const struct view *view = views; view < views + CY_COUNT(views); view++) {
+		if (!*((const bool *)settings + view->flag))
+			continue;
+		if (*ret)
+			return cy_error_usage("%s and %s exclude each other", (*ret)->option, view->option);
+		*ret = view;
+	}
+	return NULL;
+}
+
 struct cy_error *cy_report_run(struct cy_report_settings *settings)
 {
-	const struct cy_filter_options *filter = &settings->input.filter;
-	if (settings->stats && cy_filter_options_restrict(filter))
-		return cy_error_usage("--stats counts all records, so it takes no filter");
+	const struct view *view;
+	CY_TRY(choose_view(settings, &view));
 	settings->input.symbols.with_parameters = settings->verbosity;
 	CY_SCOPED(cy_input) input;
-	CY_TRY(cy_input_init(&input, &settings->input, !settings->quiet));
+	CY_TRY(cy_input_init(&input, &settings->input, !settings->quiet && !settings->dump));
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);
 	out.write_behind = true;
-	struct cy_error *err;
-	if (settings->header_only)
-		err = show_header(&out, settings, input.header);
-	else if (settings->stats)
-		err = cy_render_stats(&out, input.source, settings->json);
-	else
-		err = show_profile(&out, settings, &input);
+	struct cy_error *err = (view ? view->show : show_profile)(&out, &input, settings);
 	return cy_error_first(cy_out_flush(&out), err);
 }
 

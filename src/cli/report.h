@@ -19,7 +19,7 @@ struct cy_report_settings {
 	double percent_limit;
 	uint64_t sorting_event;
 	enum cy_switch children, branches, group;
-	bool latencies;
+	bool latencies, branch_summary, total_cycles, branch_history, dump;
 	bool memory, hierarchy, show_samples, show_period, show_modes;
 	bool header, header_only, full_header, stats, json, quiet;
 	int verbosity;

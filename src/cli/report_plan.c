@@ -48,7 +48,7 @@ static struct cy_error *choose_kind(const struct cy_report_settings *settings,
 	} else if (cy_switch_is_on(settings->branches, shows_branches_by_default(header))) {
 		*ret = CY_PROFILE_BRANCHES;
 		if (!(fields & PERF_SAMPLE_BRANCH_STACK))
-			return lacks("branch stacks", "they are recorded with 'record -b'");
+			return lacks("branch stacks", "they are recorded with 'cyclops record -b'");
 	}
 	return NULL;
 }

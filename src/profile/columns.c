@@ -24,7 +24,6 @@ static const char *const unsupported[] = {
 	"dso_size",
 	"cgroup",
 	"cgroup_id",
-	"simd",
 	"type",
 	"typeoff",
 	"typecln",

@@ -153,7 +153,7 @@ static struct cy_error *parse_cpus(struct cy_filter *filter, const char *text,
 		"record with -a or -C");
 }
 
-bool cy_filter_options_restrict(const struct cy_filter_options *options)
+static bool restricts(const struct cy_filter_options *options)
 {
 	return options->only_resolved || options->comms || options->objects || options->symbols ||
 	       options->pids || options->tids || options->cpus || options->times;
@@ -178,7 +178,7 @@ struct cy_error *cy_filter_init(struct cy_filter *filter, const struct cy_filter
 				const struct cy_header *header)
 {
 	*filter = (struct cy_filter){ .only_resolved = options->only_resolved,
-				      .in_use = cy_filter_options_restrict(options) };
+				      .in_use = restricts(options) };
 	CY_TRY(refuse_empty_lists(options));
 	CY_TRY(parse_names(filter, options->comms, &filter->comms));
 	CY_TRY(parse_names(filter, options->objects, &filter->objects));

@@ -35,7 +35,7 @@ struct cy_filter_options {
 	bool only_resolved;
 };
 
-bool cy_filter_options_restrict(const struct cy_filter_options *options);
+
 
 struct cy_error *cy_filter_init(struct cy_filter *filter, const struct cy_filter_options *options,
 				const struct cy_header *header);

@@ -76,6 +76,18 @@ WRITER(write_time)
 VALUE(exact_leaf_of, cy_frames_number(subject->frames, &subject->leaf, CY_BY_ADDRESS))
 VALUE(address_of, subject->hit->sample.addr)
 
+VALUE(vector_of, subject->hit->sample.simd << 8 | subject->hit->sample.predicate)
+
+WRITER(write_vector)
+{
+	static const char *const extensions[] = { [CY_SIMD_SVE] = "SVE", [CY_SIMD_SME] = "SME", [CY_SIMD_ASE] = "ASE" };
+	static const char predicates[] = {
+		[CY_PREDICATE_UNKNOWN] = '.', [CY_PREDICATE_PARTIAL] = 'p', [CY_PREDICATE_EMPTY] = 'e', [CY_PREDICATE_FULL] = 'f', [CY_PREDICATE_DISABLED] = 'd',
+	};
+	if (value >> 8 != CY_SIMD_NONE)
+		cy_out_printf(out, "[%c] %s", predicates[value & 0xff], extensions[value >> 8]);
+}
+
 WRITER(write_object_name)
 {
 	cy_out_string(out, pointer_in(value) ?: "[unknown]");
@@ -257,6 +269,7 @@ const struct cy_key cy_keys[] = {
 	{ "tgid", "   Tgid:Command", process_of, write_thread },
 	{ "cpu", "CPU", cpu_of, write_cpu, CY_KEY_NUMBER, PERF_SAMPLE_CPU },
 	{ "time", "Time", time_of, write_time, CY_KEY_NUMBER, PERF_SAMPLE_TIME },
+	{ "simd", "Simd", vector_of, write_vector },
 	{ "addr", "Address", address_of, write_address, CY_KEY_NUMBER, PERF_SAMPLE_ADDR },
 
 	{ "mem", "Memory access", level_of, write_level, 0, PERF_SAMPLE_DATA_SRC },
