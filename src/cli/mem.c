@@ -18,10 +18,14 @@ struct settings {
 
 // These come first, so their names win over those of `report`.
 static const struct cy_option options[] = {
-	{ 't', "type", "KINDS", "load, store or both (default); in a report it chooses the default sort keys", SETS(request.type) },
+	{ 't', "type", "KINDS",
+	  "load, store or both (default); in a report it chooses the default sort keys",
+	  SETS(request.type) },
 	{ 'p', "phys-data", NULL, "with physical addresses", SETS(request.phys_data) },
-	{ 0, "data-page-size", NULL, "with the size of the data's page", SETS(request.data_page_size) },
-	{ 0, "latency", NULL, "show how latencies are spread for each level, or for each row of -s", SETS(report.latencies) },
+	{ 0, "data-page-size", NULL, "with the size of the data's page",
+	  SETS(request.data_page_size) },
+	{ 0, "latency", NULL, "show how latencies are spread for each level, or for each row of -s",
+	  SETS(report.latencies) },
 	{ 'D', "dump-raw-samples", NULL, "list each access", SETS(list_accesses) },
 	{ 'x', "field-separator", "TEXT", "separate the columns by this", SETS(report.separator) },
 	CY_REFUSE('T', "type-profile"),
@@ -29,7 +33,8 @@ static const struct cy_option options[] = {
 };
 
 static const struct cy_option record_options[] = {
-	{ 'e', "event", "TAGS", "the kinds of event; 'list' shows this machine's", SETS(request.events) },
+	{ 'e', "event", "TAGS", "the kinds of event; 'list' shows this machine's",
+	  SETS(request.events) },
 	{ 0, "ldlat", "CYCLES", "only loads that take at least this long", SETS(request.latency) },
 	{ 0, "all-user", NULL, "only user code", SETS(request.all_user) },
 	{ 'K', "all-kernel", NULL, "only the kernel", SETS(request.all_kernel) },
@@ -58,7 +63,8 @@ static struct cy_error *list_accesses(struct settings *settings)
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);
 	out.write_behind = true;
-	struct cy_access_style style = { report->separator, settings->request.phys_data, settings->request.data_page_size };
+	struct cy_access_style style = { report->separator, settings->request.phys_data,
+					 settings->request.data_page_size };
 	struct cy_error *err = cy_render_accesses(&out, input.replay, &input.filter, &style);
 	return cy_error_first(cy_out_flush(&out), err);
 }
@@ -71,7 +77,8 @@ static struct cy_error *write_default_keys(struct cy_out *keys, const struct set
 	struct cy_text kinds = cy_text_of(request->type ?: "");
 	for (struct cy_text kind; cy_text_take_item(&kinds, ',', &kind);) {
 		if (!cy_text_is(kind, "load") && !cy_text_is(kind, "store"))
-			return cy_error_usage("--type: '%.*s' is neither load nor store", CY_TEXT_ARGS(kind));
+			return cy_error_usage("--type: '%.*s' is neither load nor store",
+					      CY_TEXT_ARGS(kind));
 		only_stores &= cy_text_is(kind, "store");
 	}
 	if (settings->report.latencies)
@@ -90,7 +97,8 @@ static struct cy_error *report(struct settings *settings, struct cy_args args)
 		return cy_error_usage("unexpected argument '%s'", args.items[0]);
 	const struct cy_mem_record_request *request = &settings->request;
 	if (request->events || request->latency || request->all_user || request->all_kernel)
-		return cy_error_usage("-e, --ldlat, --all-user and --all-kernel are for 'mem record'");
+		return cy_error_usage(
+			"-e, --ldlat, --all-user and --all-kernel are for 'mem record'");
 	CY_SCOPED(cy_out) keys;
 	cy_out_init_memory(&keys);
 	CY_TRY(write_default_keys(&keys, settings));
@@ -101,7 +109,8 @@ static struct cy_error *report(struct settings *settings, struct cy_args args)
 	chosen.memory = chosen.show_samples = true;
 	// A group here is a load event and the leader that some processors need for it.
 	chosen.group = chosen.group ?: CY_SWITCH_OFF;
-	// With latencies for each level, SPE's other kinds of sample would only repeat the accesses.
+	// With latencies for each level, SPE's other kinds of sample would only repeat the
+	// accesses.
 	chosen.input.default_itrace = chosen.latencies ? "M" : NULL;
 	return cy_report_run(&chosen);
 }
@@ -115,8 +124,12 @@ static struct cy_error *check_record_options(struct cy_args before)
 		{ 0, "data-page-size", NULL, "", CY_ACCEPTED },
 		{ 0 },
 	};
-	static const struct cy_option_group allowed[] = { { "", own }, { "", record_options }, { 0 } };
-	static const struct cy_command command = { .name = "mem", .groups = allowed, .takes_words = true };
+	static const struct cy_option_group allowed[] = { { "", own },
+							  { "", record_options },
+							  { 0 } };
+	static const struct cy_command command = { .name = "mem",
+						   .groups = allowed,
+						   .takes_words = true };
 	struct cy_error *err = cy_options_parse(&command, &before, &(struct settings){ 0 });
 	return err ? cy_error_advise(err, "the options of 'record' go after that word") : NULL;
 }
@@ -127,13 +140,15 @@ static int run(struct cy_args all)
 	struct cy_args args = all;
 	struct cy_error *err = cy_options_parse(&cy_mem_command, &args, &settings);
 	if (err || !args.count)
-		return cy_exit_status(err ?: cy_error_usage("usage: cyclops mem %s", cy_mem_command.usage));
+		return cy_exit_status(
+			err ?: cy_error_usage("usage: cyclops mem %s", cy_mem_command.usage));
 	struct cy_text verb = cy_text_of(args.items[0]);
 	args = (struct cy_args){ args.items + 1, args.count - 1 };
 	if (verb.length > 2 && cy_starts_with("report", verb.start))
 		return cy_exit_status(report(&settings, args));
 	if (verb.length > 2 && cy_starts_with("record", verb.start))
-		return cy_exit_status(check_record_options(all)) ?: cy_mem_record_run(&settings.request, args);
+		return cy_exit_status(check_record_options(all))
+			       ?: cy_mem_record_run(&settings.request, args);
 	return cy_exit_status(cy_error_usage("'%s' is neither record nor report", verb.start));
 }
 
@@ -141,8 +156,9 @@ const struct cy_command cy_mem_command = {
 	.name = "mem",
 	.summary = "sample loads and stores, and show which level of the memory served them",
 	.usage = "[OPTIONS] record|report [OPTIONS]",
-	.description = "'record' samples memory accesses with whatever the processor has for that. 'report' adds\n"
-		       "them up by their latency; it is 'report --mem-mode -n'.",
+	.description =
+		"'record' samples memory accesses with whatever the processor has for that. 'report' adds\n"
+		"them up by their latency; it is 'report --mem-mode -n'.",
 	.examples = "cyclops mem record -- ./server\n"
 		    "cyclops mem report --latency\n"
 		    "cyclops mem report -s symbol,symbol_daddr,mem\n"

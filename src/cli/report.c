@@ -8,6 +8,11 @@
 #include "render/latencies.h"
 #include "render/stats.h"
 
+#pragma weak cy_show_dump
+#pragma weak cy_show_branch_summary
+#pragma weak cy_show_total_cycles
+#pragma weak cy_show_branch_history
+
 #define SETS(field) CY_SETS(struct cy_report_settings, field)
 
 const struct cy_option cy_report_options[] = {
@@ -55,8 +60,10 @@ const struct cy_option cy_report_options[] = {
 	{ 0, "header-only", NULL, "show only that", SETS(header_only) },
 	{ 'I', "show-info", NULL, "with the header, show the topology too", SETS(full_header) },
 	{ 0, "stats", NULL, "only count the records of each type", SETS(stats) },
-	{ 0, "branch-summary", NULL, "for each branch: how often it was seen, taken and mispredicted", SETS(branch_summary) },
-	{ 0, "total-cycles", NULL, "the cycles of each block of code between two branches", SETS(total_cycles) },
+	{ 0, "branch-summary", NULL,
+	  "for each branch: how often it was seen, taken and mispredicted", SETS(branch_summary) },
+	{ 0, "total-cycles", NULL, "the cycles of each block of code between two branches",
+	  SETS(total_cycles) },
 	{ 0, "branch-history", NULL, "the branches that led to each place", SETS(branch_history) },
 	{ 'D', "dump-raw-trace", NULL, "show every record", SETS(dump) },
 	{ 0, "stdio", NULL, "no effect: a report is always text", CY_ACCEPTED },
@@ -129,7 +136,8 @@ void cy_report_write_keys_help(struct cy_out *out)
 	cy_out_char(out, '\n');
 }
 
-static struct cy_error *show_header(struct cy_out *out, struct cy_input *input, const struct cy_report_settings *settings)
+static struct cy_error *show_header(struct cy_out *out, struct cy_input *input,
+				    const struct cy_report_settings *settings)
 {
 	const struct cy_header *header = input->header;
 	if (settings->json) {
@@ -156,7 +164,8 @@ static struct cy_error *show_tables(struct cy_out *out, const struct cy_report_s
 	if (!report.tables.count && !settings->quiet)
 		cy_say("the recording has no samples to show");
 	if (settings->latencies)
-		return settings->json ? cy_render_latencies_json(out, &report) : cy_render_latencies(out, &report, cy_locale_is_utf8());
+		return settings->json ? cy_render_latencies_json(out, &report)
+				      : cy_render_latencies(out, &report, cy_locale_is_utf8());
 	if (settings->json)
 		return cy_render_report_json(out, &report, settings->header ? header : NULL);
 	if (settings->header)
@@ -164,7 +173,8 @@ static struct cy_error *show_tables(struct cy_out *out, const struct cy_report_s
 	return cy_render_report(out, &report, &plan->style);
 }
 
-static struct cy_error *show_profile(struct cy_out *out, struct cy_input *input, const struct cy_report_settings *settings)
+static struct cy_error *show_profile(struct cy_out *out, struct cy_input *input,
+				     const struct cy_report_settings *settings)
 {
 	struct cy_report_plan plan;
 	CY_TRY(cy_report_plan(settings, input, &plan));
@@ -178,7 +188,8 @@ static struct cy_error *show_profile(struct cy_out *out, struct cy_input *input,
 	return cy_error_first(show_tables(out, settings, &plan, profile, input->header), err);
 }
 
-static struct cy_error *show_stats(struct cy_out *out, struct cy_input *input, const struct cy_report_settings *settings)
+static struct cy_error *show_stats(struct cy_out *out, struct cy_input *input,
+				   const struct cy_report_settings *settings)
 {
 	if (input->filter.in_use)
 		return cy_error_usage("--stats counts all records, so it takes no filter");
@@ -189,24 +200,30 @@ static struct cy_error *show_stats(struct cy_out *out, struct cy_input *input, c
 static const struct view {
 	const char *option;
 	size_t flag;
-	struct cy_error *(*show)(struct cy_out *out, struct cy_input *input, const struct cy_report_settings *settings);
+	struct cy_error *(*show)(struct cy_out *out, struct cy_input *input,
+				 const struct cy_report_settings *settings);
 } views[] = {
 	{ "--header-only", offsetof(struct cy_report_settings, header_only), show_header },
 	{ "--stats", offsetof(struct cy_report_settings, stats), show_stats },
 	{ "--dump-raw-trace", offsetof(struct cy_report_settings, dump), cy_show_dump },
-	{ "--branch-summary", offsetof(struct cy_report_settings, branch_summary), cy_show_branch_summary },
-	{ "--total-cycles", offsetof(struct cy_report_settings, total_cycles), cy_show_total_cycles },
-	{ "--branch-history", offsetof(struct cy_report_settings, branch_history), cy_show_branch_history },
+	{ "--branch-summary", offsetof(struct cy_report_settings, branch_summary),
+	  cy_show_branch_summary },
+	{ "--total-cycles", offsetof(struct cy_report_settings, total_cycles),
+	  cy_show_total_cycles },
+	{ "--branch-history", offsetof(struct cy_report_settings, branch_history),
+	  cy_show_branch_history },
 };
 
-static struct cy_error *choose_view(const struct cy_report_settings *settings, const struct view **ret)
+static struct cy_error *choose_view(const struct cy_report_settings *settings,
+				    const struct view **ret)
 {
 	*ret = NULL;
 	for (const struct view *view = views; view < views + CY_COUNT(views); view++) {
 		if (!*((const bool *)settings + view->flag))
 			continue;
 		if (*ret)
-			return cy_error_usage("%s and %s exclude each other", (*ret)->option, view->option);
+			return cy_error_usage("%s and %s exclude each other", (*ret)->option,
+					      view->option);
 		*ret = view;
 	}
 	return NULL;

@@ -91,7 +91,8 @@ static struct cy_error *add_usual_figures(const struct cy_report_settings *setti
 
 // Text has perf's empty columns where perf has them, as long as they split no row. JSON has no need
 // of those, and has room for the region.
-static const char *implied_keys(const struct cy_report_settings *settings, enum cy_profile_kind kind)
+static const char *implied_keys(const struct cy_report_settings *settings,
+				enum cy_profile_kind kind)
 {
 	if (settings->json)
 		return kind == CY_PROFILE_MEMORY && !settings->sort ? "region" : "";
@@ -116,7 +117,8 @@ static struct cy_error *choose_columns(const struct cy_report_settings *settings
 					&plan->profile));
 	CY_TRY(cy_columns_parse(&keys, sort + (sort[0] == '+'), &plan->profile));
 	if (!own_fields)
-		CY_TRY(cy_columns_parse(&keys, implied_keys(settings, plan->profile.kind), &plan->profile));
+		CY_TRY(cy_columns_parse(&keys, implied_keys(settings, plan->profile.kind),
+					&plan->profile));
 	if (!own_fields)
 		CY_TRY(add_usual_figures(settings, plan));
 	if (own_fields || (keys.count && keys.items[0].figure))
@@ -138,7 +140,8 @@ static void hide_pinned_columns(const struct cy_filter *filter, struct cy_report
 	struct cy_columns kept = { 0 };
 	bool has_key = false;
 	CY_FOR_EACH(column, &plan->style.columns) {
-		const char *name = cy_column_is_key(column) ? plan->profile.keys[column->key]->name : "";
+		const char *name =
+			cy_column_is_key(column) ? plan->profile.keys[column->key]->name : "";
 		if ((strcmp(name, "comm") == 0 && filter->comms.count == 1) ||
 		    (strcmp(name, "dso") == 0 && filter->objects.count == 1) ||
 		    (strcmp(name, "symbol") == 0 && filter->symbols.count == 1))

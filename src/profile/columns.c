@@ -44,7 +44,8 @@ static const char *const unsupported[] = {
 static void add(struct cy_columns *columns, struct cy_column column)
 {
 	CY_FOR_EACH(other, columns)
-		if (other->figure == column.figure && other->breakdown == column.breakdown && other->key == column.key)
+		if (other->figure == column.figure && other->breakdown == column.breakdown &&
+		    other->key == column.key)
 			return;
 	columns->items[columns->count++] = column;
 }
@@ -105,11 +106,13 @@ static struct cy_error *add_named(struct cy_columns *columns, struct cy_text nam
 	const struct cy_key *key = cy_key_find(name);
 	for (size_t i = 0; i < CY_BREAKDOWNS && !key; i++)
 		if (cy_text_is_nocase(name, cy_breakdowns[i].name))
-			return cy_error_usage("'%s' is no sort key, but columns for -F", cy_breakdowns[i].name);
+			return cy_error_usage("'%s' is no sort key, but columns for -F",
+					      cy_breakdowns[i].name);
 	return key ? add_key(columns, key, profile) : unknown_name(name);
 }
 
-static struct cy_error *add_field(struct cy_columns *columns, struct cy_text name, struct cy_profile_options *profile)
+static struct cy_error *add_field(struct cy_columns *columns, struct cy_text name,
+				  struct cy_profile_options *profile)
 {
 	for (size_t i = 0; i < CY_BREAKDOWNS; i++) {
 		if (cy_text_is_nocase(name, cy_breakdowns[i].name)) {
@@ -121,7 +124,8 @@ static struct cy_error *add_field(struct cy_columns *columns, struct cy_text nam
 	return add_named(columns, name, profile);
 }
 
-static struct cy_error *parse(struct cy_columns *columns, const char *names, struct cy_profile_options *profile, bool as_fields)
+static struct cy_error *parse(struct cy_columns *columns, const char *names,
+			      struct cy_profile_options *profile, bool as_fields)
 {
 	struct cy_text rest = cy_text_of(names);
 	for (struct cy_text item; cy_text_take_item(&rest, ',', &item);)
@@ -130,7 +134,8 @@ static struct cy_error *parse(struct cy_columns *columns, const char *names, str
 	return NULL;
 }
 
-struct cy_error *cy_columns_parse_fields(struct cy_columns *columns, const char *names, struct cy_profile_options *profile)
+struct cy_error *cy_columns_parse_fields(struct cy_columns *columns, const char *names,
+					 struct cy_profile_options *profile)
 {
 	return parse(columns, names, profile, true);
 }

@@ -31,7 +31,7 @@ static inline uint64_t cy_figure_of(const struct cy_figure *figure, const struct
 struct cy_column {
 	const struct cy_figure *figure;
 	const struct cy_breakdown *breakdown; // splits a row's share by what its accesses were
-	size_t key; // the index among the profile's keys
+	size_t key;			      // the index among the profile's keys
 };
 
 static inline bool cy_column_is_key(const struct cy_column *column)
@@ -44,12 +44,13 @@ struct cy_columns {
 	size_t count;
 };
 
-// These add what a list of names, separated by commas, has that is not there yet. New keys are added
-// to the profile's too.
+// These add what a list of names, separated by commas, has that is not there yet. New keys are
+// added to the profile's too.
 struct cy_error *cy_columns_parse(struct cy_columns *columns, const char *names,
 				  struct cy_profile_options *profile);
 // Breakdowns are fields only; there "snoop" is one, and not the sort key.
-struct cy_error *cy_columns_parse_fields(struct cy_columns *columns, const char *names, struct cy_profile_options *profile);
+struct cy_error *cy_columns_parse_fields(struct cy_columns *columns, const char *names,
+					 struct cy_profile_options *profile);
 void cy_columns_append(struct cy_columns *columns, const struct cy_columns *more);
 
 bool cy_columns_have_children(const struct cy_columns *columns);

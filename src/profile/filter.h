@@ -35,8 +35,6 @@ struct cy_filter_options {
 	bool only_resolved;
 };
 
-
-
 struct cy_error *cy_filter_init(struct cy_filter *filter, const struct cy_filter_options *options,
 				const struct cy_header *header);
 void cy_filter_deinit(struct cy_filter *filter);

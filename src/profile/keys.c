@@ -80,9 +80,13 @@ VALUE(vector_of, subject->hit->sample.simd << 8 | subject->hit->sample.predicate
 
 WRITER(write_vector)
 {
-	static const char *const extensions[] = { [CY_SIMD_SVE] = "SVE", [CY_SIMD_SME] = "SME", [CY_SIMD_ASE] = "ASE" };
+	static const char *const extensions[] = {
+		[CY_SIMD_SVE] = "SVE", [CY_SIMD_SME] = "SME", [CY_SIMD_ASE] = "ASE"
+	};
 	static const char predicates[] = {
-		[CY_PREDICATE_UNKNOWN] = '.', [CY_PREDICATE_PARTIAL] = 'p', [CY_PREDICATE_EMPTY] = 'e', [CY_PREDICATE_FULL] = 'f', [CY_PREDICATE_DISABLED] = 'd',
+		[CY_PREDICATE_UNKNOWN] = '.',  [CY_PREDICATE_PARTIAL] = 'p',
+		[CY_PREDICATE_EMPTY] = 'e',    [CY_PREDICATE_FULL] = 'f',
+		[CY_PREDICATE_DISABLED] = 'd',
 	};
 	if (value >> 8 != CY_SIMD_NONE)
 		cy_out_printf(out, "[%c] %s", predicates[value & 0xff], extensions[value >> 8]);
@@ -134,7 +138,8 @@ WRITER(write_symbol_and_offset)
 // The offset of zero is left out.
 WRITER(write_branch_end)
 {
-	(frames->all.items[value].detail ? write_symbol_and_offset : write_symbol)(out, frames, value);
+	(frames->all.items[value].detail ? write_symbol_and_offset : write_symbol)(out, frames,
+										   value);
 }
 
 static uint64_t object_name_of(const struct cy_subject *subject, struct cy_place place)
@@ -143,7 +148,8 @@ static uint64_t object_name_of(const struct cy_subject *subject, struct cy_place
 }
 
 // Without a symbol the place is known by its whole address, not by its offset in a file.
-static uint64_t frame_or_address(const struct cy_subject *subject, struct cy_place place, enum cy_precision precision)
+static uint64_t frame_or_address(const struct cy_subject *subject, struct cy_place place,
+				 enum cy_precision precision)
 {
 	if (!place.function)
 		place.map = NULL;
@@ -158,8 +164,10 @@ static struct cy_place data_place(const struct cy_subject *subject)
 // By its offset, a line of a mapped file is the same in each process that shares it.
 static uint64_t data_line_of(const struct cy_subject *subject)
 {
-	struct cy_place line = cy_replay_data(subject->replay, subject->hit, subject->hit->sample.addr & ~UINT64_C(63));
-	return cy_frames_number(subject->frames, &line, line.function ? CY_BY_ADDRESS : CY_BY_FUNCTION);
+	struct cy_place line = cy_replay_data(subject->replay, subject->hit,
+					      subject->hit->sample.addr & ~UINT64_C(63));
+	return cy_frames_number(subject->frames, &line,
+				line.function ? CY_BY_ADDRESS : CY_BY_FUNCTION);
 }
 
 VALUE(code_symbol_of, frame_or_address(subject, subject->leaf, CY_BY_FUNCTION))
@@ -190,9 +198,12 @@ DATA_SOURCE_FIELD(blocked, CY_DATA_SRC_BLOCKED_BITS)
 DATA_SOURCE_FIELD(region, CY_DATA_SRC_REGION_BITS)
 
 // The mark is that of the instruction, and rides in bits that no physical address uses.
-enum { MODE_AT = 61 };
+enum {
+	MODE_AT = 61
+};
 
-VALUE(physical_address_of, cy_bits(subject->hit->sample.phys_addr, 0, MODE_AT) | (uint64_t)subject->hit->mode << MODE_AT)
+VALUE(physical_address_of,
+      cy_bits(subject->hit->sample.phys_addr, 0, MODE_AT) | (uint64_t)subject->hit->mode << MODE_AT)
 
 WRITER(write_physical_address)
 {
@@ -247,8 +258,8 @@ WRITER(write_no_ipc)
 	cy_out_string(out, "-      -");
 }
 
-// For branches it has a dash where the target has no symbol, and elsewhere a zero that stands for no
-// measurement, which is left blank here.
+// For branches it has a dash where the target has no symbol, and elsewhere a zero that stands for
+// no measurement, which is left blank here.
 VALUE(target_is_nameless, !subject->branch.to.function)
 
 WRITER(write_no_branch_ipc)
@@ -308,14 +319,14 @@ const struct cy_key cy_keys[] = {
 	{ "symbol_to", "Target Symbol", target_of, write_symbol, CY_KEY_BRANCH | SYMBOLS },
 	{ "addr_from", "Source Address", exact_source_of, write_branch_end,
 	  CY_KEY_BRANCH | SYMBOLS },
-	{ "addr_to", "Target Address", exact_target_of, write_branch_end,
-	  CY_KEY_BRANCH | SYMBOLS },
+	{ "addr_to", "Target Address", exact_target_of, write_branch_end, CY_KEY_BRANCH | SYMBOLS },
 	{ "mispredict", "Branch Mispredicted", prediction_of, write_prediction, CY_KEY_BRANCH },
 	{ "in_tx", "Branch in transaction", in_transaction_of, write_letter, CY_KEY_BRANCH },
 	{ "abort", "Transaction abort", abort_of, write_letter, CY_KEY_BRANCH },
 	{ "cycles", "Basic Block Cycles", cycles_of, write_cycles, CY_KEY_BRANCH | CY_KEY_NUMBER },
 	{ "ipc_null", "IPC   [IPC Coverage]", nothing_of, write_no_ipc },
-	{ "ipc_lbr", "IPC   [IPC Coverage]", target_is_nameless, write_no_branch_ipc, CY_KEY_BRANCH },
+	{ "ipc_lbr", "IPC   [IPC Coverage]", target_is_nameless, write_no_branch_ipc,
+	  CY_KEY_BRANCH },
 	{ 0 },
 };
 

@@ -1,12 +1,14 @@
 #include "profile/latencies.h"
 
-struct cy_error *cy_latencies_plan(struct cy_profile_options *profile, struct cy_report_options *report)
+struct cy_error *cy_latencies_plan(struct cy_profile_options *profile,
+				   struct cy_report_options *report)
 {
 	size_t others = profile->key_count;
 	report->order.count = 0;
 	CY_TRY(cy_columns_parse(&report->order, "local_weight", profile));
 	if (profile->key_count == others)
-		return cy_error_usage("--latency shows how local_weight is spread, so it cannot sort by that");
+		return cy_error_usage(
+			"--latency shows how local_weight is spread, so it cannot sort by that");
 	report->hierarchy = true;
 	report->grouping = CY_GROUPS_NONE;
 	return NULL;
@@ -26,7 +28,8 @@ static uint64_t latency_of(const struct cy_report *report, const struct cy_row *
 }
 
 // The least latency that this share of the timed samples does not exceed. The rows rise by latency.
-static uint64_t percentile(const struct cy_report *report, const struct cy_latencies *spread, uint64_t percent)
+static uint64_t percentile(const struct cy_report *report, const struct cy_latencies *spread,
+			   uint64_t percent)
 {
 	uint64_t seen = 0;
 	CY_FOR_EACH(row, &spread->row->rows) {
@@ -54,7 +57,8 @@ static struct cy_latencies spread_of(const struct cy_report *report, const struc
 	return spread;
 }
 
-static bool collect(const struct cy_report *report, const struct cy_row *row, struct cy_latencies_vec *spreads)
+static bool collect(const struct cy_report *report, const struct cy_row *row,
+		    struct cy_latencies_vec *spreads)
 {
 	if (row->label_count == report->profile->options.key_count - 1)
 		return cy_latencies_vec_push(spreads, spread_of(report, row));

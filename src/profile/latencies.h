@@ -5,7 +5,10 @@
 #include "profile/report.h"
 
 // Bucket 0 is for latencies under 8, each later one for twice as much, and the last for all above.
-enum { CY_LATENCY_BUCKETS = 10, CY_FIRST_BUCKET_BITS = 3 };
+enum {
+	CY_LATENCY_BUCKETS = 10,
+	CY_FIRST_BUCKET_BITS = 3
+};
 
 struct cy_latencies {
 	const struct cy_row *row; // its labels and its share
@@ -17,7 +20,8 @@ struct cy_latencies {
 CY_DEFINE_VEC(cy_latencies_vec, struct cy_latencies);
 
 // Changes the options of a profile and its report to what cy_latencies_of() needs.
-struct cy_error *cy_latencies_plan(struct cy_profile_options *profile, struct cy_report_options *report);
+struct cy_error *cy_latencies_plan(struct cy_profile_options *profile,
+				   struct cy_report_options *report);
 
 // Appends an entry for each combination of the other keys, the heaviest first.
 struct cy_error *cy_latencies_of(const struct cy_report *report, const struct cy_table *table,

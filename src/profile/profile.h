@@ -23,9 +23,9 @@ struct cy_profile_options {
 	size_t key_count;
 	bool with_stacks;
 	bool with_data_sources; // cells keep theirs, for breakdowns
-	bool hidden_in_total;  // samples that the filter hides still count towards their event's
-			       // total
-	uint64_t time_quantum; // nanoseconds; not 0
+	bool hidden_in_total;	// samples that the filter hides still count towards their event's
+				// total
+	uint64_t time_quantum;	// nanoseconds; not 0
 };
 
 struct cy_profile_event {

@@ -35,7 +35,7 @@ struct cy_row {
 	struct cy_row *parent;
 	struct cy_row_vec rows;	  // beneath it, in order
 	struct cy_path_vec paths; // for the graph of the table's first event, if it gets one
-	struct cy_parts *parts; // of all the table's events, if the profile kept data sources
+	struct cy_parts *parts;	  // of all the table's events, if the profile kept data sources
 	uint32_t last_cell;	  // plus 1, while the report is built
 	bool has_graph;
 	struct cy_share shares[];

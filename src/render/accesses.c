@@ -53,10 +53,14 @@ static struct cy_error *write_access(struct cy_visitor *visitor, struct cy_repla
 }
 
 struct cy_error *cy_render_accesses(struct cy_out *out, struct cy_replay *replay,
-				    const struct cy_filter *filter, const struct cy_access_style *style)
+				    const struct cy_filter *filter,
+				    const struct cy_access_style *style)
 {
-	struct lister lister = { { .sample = write_access }, out, filter, style, cy_text_of(style->separator ?: " ") };
+	struct lister lister = {
+		{ .sample = write_access }, out, filter, style, cy_text_of(style->separator ?: " ")
+	};
 	cy_out_printf(out, "# PID, TID, IP, ADDR, %s%sLOCAL WEIGHT, DSRC, SYMBOL\n",
-		      style->with_physical_address ? "PHYS ADDR, " : "", style->with_page_size ? "DATA PAGE SIZE, " : "");
+		      style->with_physical_address ? "PHYS ADDR, " : "",
+		      style->with_page_size ? "DATA PAGE SIZE, " : "");
 	return cy_replay_run(replay, &lister.visitor);
 }

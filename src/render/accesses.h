@@ -10,4 +10,5 @@ struct cy_access_style {
 };
 
 struct cy_error *cy_render_accesses(struct cy_out *out, struct cy_replay *replay,
-				    const struct cy_filter *filter, const struct cy_access_style *style);
+				    const struct cy_filter *filter,
+				    const struct cy_access_style *style);

@@ -4,7 +4,11 @@
 
 #include "render/report.h"
 
-enum { FORMAT_VERSION = 1, BAR_LEVELS = 8, BUCKET_WIDTH = 3 };
+enum {
+	FORMAT_VERSION = 1,
+	BAR_LEVELS = 8,
+	BUCKET_WIDTH = 3
+};
 
 // Each row is scaled to its own fullest bucket, and only an empty one is blank.
 static void write_histogram(struct cy_out *out, const struct cy_latencies *spread, bool unicode)
@@ -17,34 +21,40 @@ static void write_histogram(struct cy_out *out, const struct cy_latencies *sprea
 	for (size_t i = 0; i < CY_LATENCY_BUCKETS; i++)
 		fullest = CY_MAX(fullest, spread->buckets[i]);
 	for (size_t i = 0; i < CY_LATENCY_BUCKETS; i++) {
-		const char *bar = bars[unicode][(spread->buckets[i] * BAR_LEVELS + fullest - 1) / fullest];
+		const char *bar =
+			bars[unicode][(spread->buckets[i] * BAR_LEVELS + fullest - 1) / fullest];
 		for (int cell = 0; cell < BUCKET_WIDTH; cell++)
 			cy_out_string(out, bar);
 		cy_out_char(out, ' ');
 	}
 }
 
-static void write_headings(struct cy_out *out, const struct cy_profile *profile, const struct cy_profile_event *event)
+static void write_headings(struct cy_out *out, const struct cy_profile *profile,
+			   const struct cy_profile_event *event)
 {
-	cy_out_printf(out, "# %" PRIu64 " samples of event '%s'; latencies in cycles\n#\n", event->samples, event->name);
+	cy_out_printf(out, "# %" PRIu64 " samples of event '%s'; latencies in cycles\n#\n",
+		      event->samples, event->name);
 	cy_out_string(out, "# Of time  Of samples  Median     90%     99%  ");
 	for (size_t i = 0; i < CY_LATENCY_BUCKETS; i++) {
 		uint64_t start = cy_latency_bucket_start(i);
-		cy_out_printf(out, start < 1024 ? "%-3" PRIu64 " " : "%" PRIu64 "K  ", start < 1024 ? start : start / 1024);
+		cy_out_printf(out, start < 1024 ? "%-3" PRIu64 " " : "%" PRIu64 "K  ",
+			      start < 1024 ? start : start / 1024);
 	}
 	for (size_t key = 0; key + 1 < profile->options.key_count; key++)
 		cy_out_printf(out, "%s%s", key ? " / " : " ", profile->options.keys[key]->heading);
 	cy_out_char(out, '\n');
 }
 
-static void write_row(struct cy_out *out, const struct cy_profile *profile, const struct cy_profile_event *event,
-		      const struct cy_latencies *spread, bool unicode)
+static void write_row(struct cy_out *out, const struct cy_profile *profile,
+		      const struct cy_profile_event *event, const struct cy_latencies *spread,
+		      bool unicode)
 {
 	const struct cy_row *row = spread->row;
 	cy_render_percentage(out, cy_percentage(row->shares[0].self, event->weight), 8);
 	cy_render_percentage(out, cy_percentage(row->shares[0].samples, event->samples), 11);
 	if (spread->timed)
-		cy_out_printf(out, " %7" PRIu64 " %7" PRIu64 " %7" PRIu64 "  ", spread->median, spread->p90, spread->p99);
+		cy_out_printf(out, " %7" PRIu64 " %7" PRIu64 " %7" PRIu64 "  ", spread->median,
+			      spread->p90, spread->p99);
 	else
 		cy_out_string(out, "       -       -       -  ");
 	write_histogram(out, spread, unicode);
@@ -55,7 +65,8 @@ static void write_row(struct cy_out *out, const struct cy_profile *profile, cons
 	cy_out_char(out, '\n');
 }
 
-struct cy_error *cy_render_latencies(struct cy_out *out, const struct cy_report *report, bool unicode)
+struct cy_error *cy_render_latencies(struct cy_out *out, const struct cy_report *report,
+				     bool unicode)
 {
 	CY_FOR_EACH(table, &report->tables) {
 		CY_SCOPED(cy_latencies_vec) spreads = { 0 };
@@ -68,12 +79,15 @@ struct cy_error *cy_render_latencies(struct cy_out *out, const struct cy_report 
 	return NULL;
 }
 
-static void write_row_json(struct cy_json *json, const struct cy_profile *profile, const struct cy_latencies *spread)
+static void write_row_json(struct cy_json *json, const struct cy_profile *profile,
+			   const struct cy_latencies *spread)
 {
 	const struct {
 		const char *key;
 		uint64_t value;
-	} percentiles[] = { { "median", spread->median }, { "p90", spread->p90 }, { "p99", spread->p99 } };
+	} percentiles[] = { { "median", spread->median },
+			    { "p90", spread->p90 },
+			    { "p99", spread->p99 } };
 	cy_json_begin_object(json, NULL);
 	cy_render_keys_json(json, profile, spread->row);
 	cy_json_unsigned(json, "samples", spread->row->shares[0].samples);
@@ -91,7 +105,8 @@ static void write_row_json(struct cy_json *json, const struct cy_profile *profil
 	cy_json_end_object(json);
 }
 
-static struct cy_error *write_table_json(struct cy_json *json, const struct cy_report *report, const struct cy_table *table)
+static struct cy_error *write_table_json(struct cy_json *json, const struct cy_report *report,
+					 const struct cy_table *table)
 {
 	CY_SCOPED(cy_latencies_vec) spreads = { 0 };
 	CY_TRY(cy_latencies_of(report, table, &spreads));

@@ -3,5 +3,6 @@
 
 #include "profile/latencies.h"
 
-struct cy_error *cy_render_latencies(struct cy_out *out, const struct cy_report *report, bool unicode);
+struct cy_error *cy_render_latencies(struct cy_out *out, const struct cy_report *report,
+				     bool unicode);
 struct cy_error *cy_render_latencies_json(struct cy_out *out, const struct cy_report *report);

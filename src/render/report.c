@@ -67,7 +67,8 @@ static const uint64_t *parts_of(const struct cy_row *row, const struct cy_breakd
 }
 
 // A part that is empty in every row has no column.
-static bool shows_part(const struct printer *printer, const struct cy_breakdown *breakdown, size_t part)
+static bool shows_part(const struct printer *printer, const struct cy_breakdown *breakdown,
+		       size_t part)
 {
 	return parts_of(printer->table->top, breakdown)[part];
 }
@@ -141,7 +142,8 @@ static void write_figures(struct printer *printer, const struct cy_row *row,
 }
 
 // Without a row, writes the parts' headings.
-static void write_parts(struct printer *printer, const struct cy_row *row, const struct cy_breakdown *breakdown)
+static void write_parts(struct printer *printer, const struct cy_row *row,
+			const struct cy_breakdown *breakdown)
 {
 	uint64_t whole = 0;
 	for (size_t event = 0; event < printer->table->event_count; event++)
@@ -150,9 +152,11 @@ static void write_parts(struct printer *printer, const struct cy_row *row, const
 		if (!shows_part(printer, breakdown, part))
 			continue;
 		if (row)
-			cy_out_printf(printer->out, "%*.1f%%", PART_WIDTH - 1, cy_percentage(parts_of(row, breakdown)[part], whole));
+			cy_out_printf(printer->out, "%*.1f%%", PART_WIDTH - 1,
+				      cy_percentage(parts_of(row, breakdown)[part], whole));
 		else
-			cy_out_printf(printer->out, "%*s", PART_WIDTH, breakdown->parts[part].heading);
+			cy_out_printf(printer->out, "%*s", PART_WIDTH,
+				      breakdown->parts[part].heading);
 	}
 }
 
@@ -217,8 +221,9 @@ static void write_heading_line(struct printer *printer, bool dots)
 	cy_out_string(printer->out, "# ");
 	CY_FOR_EACH(column, columns) {
 		const char *heading = heading_of(printer, column);
-		size_t width = hierarchy && cy_column_is_key(column) ? strlen(heading)
-							    : column_width(printer, column);
+		size_t width = hierarchy && cy_column_is_key(column)
+				       ? strlen(heading)
+				       : column_width(printer, column);
 		if (hierarchy && cy_column_is_key(column) && !after_key)
 			printer->owed = (printer->report->profile->options.key_count - 1) *
 					HIERARCHY_INDENT;

@@ -20,4 +20,5 @@ struct cy_error *cy_render_report(struct cy_out *out, const struct cy_report *re
 struct cy_error *cy_render_report_json(struct cy_out *out, const struct cy_report *report,
 				       const struct cy_header *header);
 // The member "keys" of a row.
-void cy_render_keys_json(struct cy_json *json, const struct cy_profile *profile, const struct cy_row *row);
+void cy_render_keys_json(struct cy_json *json, const struct cy_profile *profile,
+			 const struct cy_row *row);

@@ -42,7 +42,8 @@ static void write_branches(struct writer *writer, const struct cy_graph_node *pa
 	cy_json_end_array(json);
 }
 
-void cy_render_keys_json(struct cy_json *json, const struct cy_profile *profile, const struct cy_row *row)
+void cy_render_keys_json(struct cy_json *json, const struct cy_profile *profile,
+			 const struct cy_row *row)
 {
 	cy_json_begin_object(json, "keys");
 	for (size_t i = 0; i < row->label_count; i++) {
@@ -87,7 +88,8 @@ static void write_breakdowns(struct cy_json *json, const struct cy_parts *parts)
 		cy_json_begin_object(json, cy_breakdowns[i].name);
 		for (size_t part = 0; part < CY_MAX_PARTS; part++)
 			if (parts->of[i][part])
-				cy_json_unsigned(json, cy_breakdowns[i].parts[part].heading, parts->of[i][part]);
+				cy_json_unsigned(json, cy_breakdowns[i].parts[part].heading,
+						 parts->of[i][part]);
 		cy_json_end_object(json);
 	}
 	cy_json_end_object(json);
