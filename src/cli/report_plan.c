@@ -94,9 +94,11 @@ static struct cy_error *add_usual_figures(const struct cy_report_settings *setti
 static const char *implied_keys(const struct cy_report_settings *settings,
 				enum cy_profile_kind kind)
 {
+	if (settings->latencies)
+		return "";
 	if (settings->json)
 		return kind == CY_PROFILE_MEMORY && !settings->sort ? "region" : "";
-	if (!settings->sort || settings->latencies)
+	if (!settings->sort)
 		return "";
 	if (kind == CY_PROFILE_BRANCHES)
 		return strstr(settings->sort, "symbol_to") ? "ipc_lbr" : "";

@@ -7,6 +7,7 @@ enum {
 	COUNT_WIDTH = 12,
 	PART_WIDTH = 7,
 	GAP = 2,
+	WIDEST_KEY = 100,
 	HIERARCHY_INDENT = 3
 };
 
@@ -45,18 +46,18 @@ static struct cy_text text_of(const struct printer *printer, const struct cy_row
 	return (struct cy_text){ digits, (size_t)(end - digits) };
 }
 
+// One very long name would push every row's later columns out of sight, so it only pushes its own.
 static void measure_keys(struct printer *printer)
 {
 	char digits[CY_DIGITS_ROOM];
-	for (size_t key = 0; key < printer->report->profile->options.key_count; key++) {
-		size_t *width = &printer->key_widths[key];
-		*width = strlen(key_of(printer, key)->heading);
-		CY_FOR_EACH(row, &printer->table->top->rows) {
-			if (key >= (*row)->label_count)
-				continue;
+	size_t *widths = printer->key_widths;
+	for (size_t key = 0; key < printer->report->profile->options.key_count; key++)
+		widths[key] = strlen(key_of(printer, key)->heading);
+	CY_FOR_EACH(row, &printer->table->top->rows) {
+		for (size_t key = 0; key < (*row)->label_count; key++) {
 			struct cy_text text = text_of(printer, *row, key, digits);
-			if (text.length > *width)
-				*width = CY_MAX(*width, width_of(text));
+			if (text.length > widths[key] && text.length <= WIDEST_KEY)
+				widths[key] = CY_MAX(widths[key], width_of(text));
 		}
 	}
 }
