@@ -9,6 +9,12 @@ ROW = re.compile(rb" {0,8}((?: *\d+\.\d\d%)+)  +(\S.*)")
 GRAPH_LINE = re.compile(rb"[ |-]*(?:(\d+\.\d\d)%--)?(.*)")
 INLINED_FRAME = re.compile(rb"\n.*\(inlined\)(?=\n)")
 TOP_CELLS = 40
+TABLE_TOTALS = (b"# Event count", b"# Total weight")
+C2C_FIGURE = re.compile(rb"[^#].* : [\d.]+%?")
+# These three leave out a cache line's rank, which ties make arbitrary, and perf's wrong `PA cnt`.
+C2C_LINE = re.compile(rb"(\d+) (0x\w+ \S+) \d+ ([\d.]+%)((?: \d+)+)")
+C2C_HEADING = re.compile(rb"\d+ ((?:\d+ )+0x\w+)")
+C2C_OFFSET = re.compile(rb"((?:[\d.]+% ){5}0x\w+ \S+) \d+ (0x\w+(?: \d+){5}) .*")
 
 
 class Answer(NamedTuple):
@@ -48,6 +54,43 @@ def read_report(output: BinaryIO) -> Answer:
                 parts["graph"][key] += 1
                 parts["branches"][key] += branch
                 branch = 0
+    return Answer(total, dict(parts))
+
+
+def read_tables(output: BinaryIO) -> Answer:
+    """For each event: its total, its rows, and the order of their shares."""
+    total, event, rank = 0, b"", 0
+    parts: dict[str, Counter[bytes]] = defaultdict(Counter)
+    for line in output:
+        if line.startswith(b"# Samples:"):
+            event, rank = line.split(b"'")[1], 0
+        elif line.startswith(TABLE_TOTALS):
+            total += int(line.split()[-1])
+            parts["totals"][event + line.split()[-1]] += 1
+        elif match := ROW.match(line):
+            rank += 1
+            parts["rows"][digest(event + b" " + line)] += 1
+            parts["order"][b"%s %d %s" % (event, rank, match[1].strip())] += 1
+    return Answer(total, dict(parts))
+
+
+def read_c2c(output: BinaryIO) -> Answer:
+    """The totals; each cache line's counts, and their order; the figures of each offset in one."""
+    total, heading = 0, b""
+    parts: dict[str, Counter[bytes]] = defaultdict(Counter)
+    for line in (b" ".join(line.split()) for line in output):
+        if C2C_FIGURE.fullmatch(line):
+            parts["totals"][line] += 1
+            if line.startswith(b"Total records"):
+                total = int(line.split()[-1])
+        elif match := C2C_LINE.fullmatch(line):
+            rank, place, share, counts = match.groups()
+            parts["lines"][b" ".join((place, share, counts))] += 1
+            parts["order"][b" ".join((rank, share))] += 1
+        elif match := C2C_HEADING.fullmatch(line):
+            heading = match[1]
+        elif match := C2C_OFFSET.fullmatch(line):
+            parts["offsets"][b" ".join((heading, *match.groups()))] += 1
     return Answer(total, dict(parts))
 
 

@@ -65,7 +65,8 @@ class Contest(NamedTuple):
         with open(path, "rb") as file:  # into the page cache
             while file.read(1 << 22):
                 pass
-        return [*job.arguments.split(), "-i", str(path)]
+        words = [word.format(kallsyms=self.store.kallsyms) for word in job.arguments.split()]
+        return [*words, "-i", str(path)]
 
     def _run(self, job: Job, arguments: list[str], result: Result) -> None:
         """Each run has a new home, so that no program keeps a cache of its own between runs."""
@@ -82,6 +83,8 @@ class Contest(NamedTuple):
             elif not result.costs:
                 with open(home / "stdout", "rb") as output:
                     result.answer = job.read(output)
+                if not result.answer.total:  # or a perf that cannot read the file would be fastest
+                    raise Failed("found no samples")
             result.costs.append(cost)
 
     def _check_recording(self, job: Recorder, path: Path) -> None:
@@ -111,7 +114,7 @@ def judge(job: Job, ours: Result, perfs: list[Result]) -> Verdict:
         overlap, part, name = max((*agreement(ours.answer, perf.answer), perf.program.name)
                                   for perf in finished)
         if overlap < job.needed:
-            return Verdict(f"WRONG {part}: {overlap:.1%} as {name}")
+            return Verdict(f"WRONG {part}: {overlap:.4%} as {name}")
         words += f", {overlap:.1%} as {name}"
     wall = min(perf.cost.wall for perf in finished) / ours.cost.wall
     cpu = min(perf.cost.cpu for perf in finished) / max(ours.cost.cpu, 1e-4)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
-from answers import Answer, read_lines, read_report, read_stacks
+from answers import Answer, read_c2c, read_lines, read_report, read_stacks, read_tables
 
 
 class Analysis(NamedTuple):
@@ -30,6 +30,7 @@ class Counting(NamedTuple):
 Job = Analysis | Recorder | Counting
 
 REPORT = "report --stdio --no-inline"
+TABLES = "report --stdio --kallsyms {kallsyms}"
 
 JOBS: dict[str, Job] = {
     "report-flat": Analysis("flat", "report --stdio", read_report),
@@ -41,6 +42,11 @@ JOBS: dict[str, Job] = {
     "script-fp": Analysis("fp", "script --no-inline", read_stacks),
     "report-zstd": Analysis("zstd", f"{REPORT} --no-children", read_report),
     "report-build": Analysis("build", "report --stdio", read_report),
+    "mem-report": Analysis("memory", f"mem {TABLES}", read_tables, needed=1),
+    "c2c-report": Analysis("memory", "c2c report --stdio", read_c2c, needed=1),
+    "report-branches": Analysis("branches", f"{TABLES} -b", read_tables, needed=1),
+    "script-brstack": Analysis("branches", "script -F pid,ip,brstack", read_lines, needed=1),
+    "report-spe": Analysis("spe", TABLES, read_tables, needed=1),
     "stat-start": Counting("task-clock"),
     "record-start": Recorder(),
     "record-fp": Recorder("-g", "service", seconds=2, frequency=20000),

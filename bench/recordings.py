@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import service_layers
+from generated import branches, memory, spe
+from generated.scene import PROGRAMS, Scene
 from timing import Failed
 
 
@@ -27,6 +29,7 @@ RECIPES = {
     "zstd": Recipe("-F 40000 -m 2M -g -z", [(SERVICE, 6.5)] * 2),
     "build": Recipe("", [("./rebuild", 1)]),
 }
+GENERATORS = {"memory": memory.record, "branches": branches.record, "spe": spe.record}
 
 
 class Store:
@@ -38,6 +41,7 @@ class Store:
         # perf's build-id cache lies here, so that the recordings outlive a rebuild or an upgrade.
         self.home = self.folder / "home"
         (self.home / ".debug").mkdir(parents=True, exist_ok=True)
+        self.kallsyms = self.folder / "kallsyms"  # of the generated recordings
 
     def program(self, name: str) -> Path:
         if not self.workloads.exists():
@@ -51,18 +55,30 @@ class Store:
 
     def recording(self, name: str) -> Path:
         path = self.folder / f"{name}-{self.size:g}.data"
-        if path.exists():
-            return path
+        if not path.exists():
+            partial = path.with_suffix(".partial")
+            partial.unlink(missing_ok=True)
+            (self._generate if name in GENERATORS else self._record)(name, partial)
+            partial.rename(path)
+        return path
+
+    def _record(self, name: str, path: Path) -> None:
         flags, programs = RECIPES[name]
         for program, _ in programs:
             self.program(program.split()[-1])
         script = "".join(f"{program} {amount * self.size:g} & " for program, amount in programs)
-        partial = path.with_suffix(".partial")
-        partial.unlink(missing_ok=True)
         self._run(f"recording {name}", [str(self.recorder), "record", "-e", "cpu-clock",
-                                        *flags.split(), "-o", str(partial), "--",
+                                        *flags.split(), "-o", str(path), "--",
                                         "sh", "-c", script + "wait"])
-        return partial.rename(path)
+
+    def _generate(self, name: str, path: Path) -> None:
+        for program in PROGRAMS:
+            self.program(program)
+        print(f"bench: generating {name}", file=sys.stderr)
+        scene = Scene(self.workloads)
+        scene.kernel.install(self.home / ".debug")
+        self.kallsyms.write_text(scene.kernel.kallsyms)
+        path.write_bytes(GENERATORS[name](scene, self.size).file())
 
     def _run(self, purpose: str, command: list[str]) -> None:
         print(f"bench: {purpose}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Recordings of hardware that the benchmark's machine need not have, the same every time."""
