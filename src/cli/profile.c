@@ -19,7 +19,8 @@ static const struct cy_option output_options[] = {
 
 static const struct cy_option_group groups[] = {
 	{ "What to profile, if not a command", cy_record_target_options },
-	{ "Sampling", cy_record_sampling_options },
+	{ "Sampling", cy_record_event_options },
+	{ NULL, cy_record_rate_options },
 	{ "Output", output_options },
 	{ 0 },
 };
@@ -64,7 +65,7 @@ static struct cy_error *parse(struct cy_args *args, struct cy_record_settings *s
 static int run(struct cy_args args)
 {
 	struct cy_record_settings settings = { .output = "perf.data",
-					       .call_chains = true,
+					       .sampling.call_chains = true,
 					       .no_summary = true };
 	bool recorded = false;
 	int status = cy_exit_status(parse(&args, &settings))

@@ -8,6 +8,7 @@
 
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/record_dry_run.h"
 #include "cli/stop_signals.h"
 #include "measure/recorder.h"
 
@@ -56,35 +57,44 @@ static struct cy_error *run_recorder(const struct cy_recorder_options *options,
 	return err;
 }
 
+static struct cy_error *choose_events(const struct cy_record_settings *settings,
+				      struct cy_event_context *context,
+				      struct cy_event_list *events, struct cy_sampling *ret)
+{
+	bool has_weights = false;
+	if (settings->memory)
+		CY_TRY(cy_add_memory_events(events, context, settings->memory, &has_weights));
+	CY_FOR_EACH(text, &settings->events)
+		CY_TRY(cy_event_list_parse(events, context, *text));
+	if (!events->specs.count)
+		CY_TRY(cy_add_default_sampled_event(events, context));
+	*ret = settings->sampling;
+	ret->events = events->specs;
+	ret->weights |= has_weights;
+	return NULL;
+}
+
 static struct cy_error *record(const struct cy_record_settings *settings, struct cy_args command,
 			       struct cy_workload *workload, struct cy_recorded *ret)
 {
-	if (settings->frequency && settings->period)
-		return cy_error_usage("only one of -F and -c can be given");
 	CY_SCOPED(cy_event_context) context = { .warnings = settings->quiet ? NULL
 									    : &cy_stderr_warnings };
 	CY_SCOPED(cy_event_list) events = { 0 };
-	CY_FOR_EACH(text, &settings->events)
-		CY_TRY(cy_event_list_parse(&events, &context, *text));
-	if (!events.specs.count)
-		CY_TRY(cy_add_default_sampled_event(&events, &context));
-	// What the command prints must not land in the middle of the recording.
-	int output = strcmp(output_path(settings), "-") == 0 ? STDERR_FILENO : STDOUT_FILENO;
-	if (command.count)
-		CY_TRY(cy_workload_init(workload, command.items, output));
 	struct cy_recorder_options options = {
 		.path = output_path(settings),
 		.target = settings->target,
-		.sampling = { .events = events.specs,
-			      .frequency = settings->frequency,
-			      .period = settings->period,
-			      .ring_size = settings->ring_size,
-			      .call_chains = settings->call_chains },
 		.workload = command.count ? workload : NULL,
 		.command_line = cy_command_line.items,
 		.fill_cache = !settings->no_cache,
 		.warnings = settings->quiet ? NULL : &cy_stderr_warnings,
 	};
+	CY_TRY(choose_events(settings, &context, &events, &options.sampling));
+	if (settings->dry_run)
+		return cy_record_dry_run(&options, command.count);
+	// What the command prints must not land in the middle of the recording.
+	int output = strcmp(options.path, "-") == 0 ? STDERR_FILENO : STDOUT_FILENO;
+	if (command.count)
+		CY_TRY(cy_workload_init(workload, command.items, output));
 	return run_recorder(&options, ret);
 }
 
@@ -106,10 +116,19 @@ static void say_outcome(const struct cy_record_settings *settings,
 	if (recorded->lost)
 		warn_of_losses(recorded);
 	const char *path = output_path(settings);
-	if (!settings->no_summary)
+	path = strcmp(path, "-") == 0 ? "standard output" : path;
+	if (recorded->trace_gaps)
+		cy_warn(&cy_stderr_warnings,
+			"the trace has %" PRIu64
+			" gaps, where its buffer was full: enlarge that with -m ,SIZE, or sample less often with -c",
+			recorded->trace_gaps);
+	if (settings->no_summary)
+		return;
+	if (recorded->trace_bytes && !recorded->samples)
+		cy_say("wrote an SPE trace (%.3f MB) to %s", (double)recorded->bytes / 1e6, path);
+	else
 		cy_say("wrote %" PRIu64 " sample%s (%.3f MB) to %s", recorded->samples,
-		       recorded->samples == 1 ? "" : "s", (double)recorded->bytes / 1e6,
-		       strcmp(path, "-") == 0 ? "standard output" : path);
+		       recorded->samples == 1 ? "" : "s", (double)recorded->bytes / 1e6, path);
 }
 
 int cy_record_run(const struct cy_record_settings *settings, struct cy_args command, bool *recorded)
@@ -117,8 +136,8 @@ int cy_record_run(const struct cy_record_settings *settings, struct cy_args comm
 	CY_SCOPED(cy_workload) workload = CY_NO_WORKLOAD;
 	struct cy_recorded outcome = { 0 };
 	struct cy_error *err = record(settings, command, &workload, &outcome);
-	*recorded = !err;
-	if (err) {
+	*recorded = !err && !settings->dry_run;
+	if (!*recorded) {
 		int status = cy_exit_status(err);
 		return workload.status ?: status;
 	}
@@ -152,9 +171,13 @@ const struct cy_command cy_record_command = {
 	.examples = "cyclops record -g -- make -j8\n"
 		    "cyclops record -F 999 -p 1234 -- sleep 10\n"
 		    "cyclops record -a -e page-faults -c 100\n"
+		    "cyclops record -j any_call,u -- ./program\n"
 		    "cyclops record -o - ./program | cyclops report -i -\n",
 	.groups = (const struct cy_option_group[]){ { "What to sample", cy_record_target_options },
-						    { "How to sample", cy_record_sampling_options },
+						    { "How to sample", cy_record_event_options },
+						    { NULL, cy_record_rate_options },
+						    { "What a sample holds",
+						      cy_record_content_options },
 						    { "What to write", cy_record_output_options },
 						    { 0 } },
 	.takes_words = true,

@@ -2,25 +2,41 @@
 #pragma once
 
 #include "cli/options.h"
-#include "measure/target.h"
+#include "events/memory.h"
+#include "measure/sampling.h"
 
 // Zeroed, these are the defaults of `cyclops record`.
 struct cy_record_settings {
 	const char *output; // perf.data if null
 	struct cy_target_request target;
-	struct cy_string_vec events; // the value of each -e; the caller frees the vector
-	uint64_t frequency, period;
-	size_t ring_size;
-	bool call_chains;
+	struct cy_string_vec events;		// the value of each -e; the caller frees the vector
+	const struct cy_memory_request *memory; // more events, or null
+	struct cy_sampling sampling;		// all but its events
+	bool dry_run;
 	bool no_cache;
 	bool quiet;	 // nothing but errors
 	bool no_summary; // no closing line about the file
 };
 
 // Rows for a group whose settings are a struct cy_record_settings.
-extern const struct cy_option cy_record_target_options[];   // -p -t -a -C
-extern const struct cy_option cy_record_sampling_options[]; // -e -F -c -m
-extern const struct cy_option cy_record_output_options[];   // the rest, and those refused
+extern const struct cy_option cy_record_target_options[];  // -p -t -a -C
+extern const struct cy_option cy_record_event_options[];   // -e
+extern const struct cy_option cy_record_rate_options[];	   // -F -c -m
+extern const struct cy_option cy_record_content_options[]; // -g -d -b and their like
+extern const struct cy_option cy_record_output_options[];  // the rest, and those refused
+
+// The rows of the first, for a command that has other uses for -p and -t.
+#define CY_RECORD_TARGET_OPTIONS(pid, tid)                                     \
+	{ pid, "pid", "PID,...", "running processes, and all that they start", \
+	  CY_SETS(struct cy_record_settings, target.pids) },                   \
+		{ tid, "tid", "TID,...", "running threads",                    \
+		  CY_SETS(struct cy_record_settings, target.tids) },           \
+		{ 'a', "all-cpus", NULL, "everything, on every CPU",           \
+		  CY_SETS(struct cy_record_settings, target.all_cpus) },       \
+	{                                                                      \
+		'C', "cpu", "LIST", "only these CPUs, such as 0-3,8",          \
+			CY_SETS(struct cy_record_settings, target.cpus)        \
+	}
 
 // Records until the command, which may be empty, ends or a signal comes, and says on standard error
 // what went wrong. Returns the exit status, which is the command's if all went well. *recorded

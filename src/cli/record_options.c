@@ -1,10 +1,16 @@
 // The options of commands that record.
 #include "cli/record.h"
-#include "measure/sampler.h"
+
+#include "cli/record_branches.h"
 
 #define SETS(field) CY_SETS(struct cy_record_settings, field)
 
 static const uint64_t largest_ring = UINT64_C(4) << 30;
+
+static struct cy_sampling *sampling_of(void *settings)
+{
+	return &((struct cy_record_settings *)settings)->sampling;
+}
 
 static struct cy_error *add_events(void *settings, const char *value)
 {
@@ -21,14 +27,14 @@ static struct cy_error *parse_rate(const char *value, uint64_t *ret)
 
 static struct cy_error *set_frequency(void *settings, const char *value)
 {
-	uint64_t *frequency = &((struct cy_record_settings *)settings)->frequency;
+	uint64_t *frequency = &sampling_of(settings)->frequency;
 	*frequency = CY_HIGHEST_FREQUENCY;
 	return cy_text_is_nocase(cy_text_of(value), "max") ? NULL : parse_rate(value, frequency);
 }
 
 static struct cy_error *set_period(void *settings, const char *value)
 {
-	return parse_rate(value, &((struct cy_record_settings *)settings)->period);
+	return parse_rate(value, &sampling_of(settings)->period);
 }
 
 // How many bytes a number with this suffix counts in, or 0.
@@ -41,55 +47,99 @@ static uint64_t size_unit(struct cy_text suffix)
 	return suffix.length ? 0 : (uint64_t)getpagesize();
 }
 
-static struct cy_error *set_ring_size(void *settings, const char *value)
+// An empty text leaves the default.
+static struct cy_error *parse_ring_size(struct cy_text text, size_t *ret)
 {
-	struct cy_text rest = cy_text_of(value);
+	struct cy_text rest = text;
 	uint64_t count;
+	if (!text.length)
+		return NULL;
 	if (!cy_text_take_decimal(&rest, &count) || !count || !size_unit(rest))
-		return cy_error_usage("'%s' is neither a number of pages nor a size such as 8M",
-				      value);
+		return cy_error_usage("'%.*s' is neither a number of pages nor a size such as 8M",
+				      CY_TEXT_ARGS(text));
 	if (count > largest_ring / size_unit(rest))
-		return cy_error_usage("'%s' is more than the limit of 4G", value);
-	size_t size = (size_t)getpagesize();
-	while (size < count * size_unit(rest))
-		size *= 2;
-	((struct cy_record_settings *)settings)->ring_size = size;
+		return cy_error_usage("'%.*s' is more than the limit of 4G", CY_TEXT_ARGS(text));
+	*ret = (size_t)getpagesize();
+	while (*ret < count * size_unit(rest))
+		*ret *= 2;
 	return NULL;
+}
+
+static struct cy_error *set_ring_sizes(void *settings, const char *value)
+{
+	const char *comma = strchrnul(value, ',');
+	if (!*value)
+		return cy_error_usage("the size is empty");
+	CY_TRY(parse_ring_size((struct cy_text){ value, (size_t)(comma - value) },
+			       &sampling_of(settings)->ring_size));
+	return parse_ring_size(cy_text_of(*comma ? comma + 1 : ""),
+			       &sampling_of(settings)->aux_size);
 }
 
 static struct cy_error *set_call_graph(void *settings, const char *value)
 {
-	bool frame_pointers = strcmp(value, "fp") == 0;
-	if (!frame_pointers && strcmp(value, "none") != 0)
+	bool frame_pointers = strcmp(value, "fp") == 0, lbr = strcmp(value, "lbr") == 0;
+	if (!frame_pointers && !lbr && strcmp(value, "none") != 0)
 		return cy_error_advise(cy_error_usage("'%s' is not supported", value),
 				       "use fp, and build with -fno-omit-frame-pointer");
-	((struct cy_record_settings *)settings)->call_chains = frame_pointers;
+	sampling_of(settings)->call_chains = frame_pointers || lbr;
+	sampling_of(settings)->lbr_call_chains = lbr;
 	return NULL;
 }
 
-const struct cy_option cy_record_target_options[] = {
-	{ 'p', "pid", "PID,...", "running processes, and all that they start", SETS(target.pids) },
-	{ 't', "tid", "TID,...", "running threads", SETS(target.tids) },
-	{ 'a', "all-cpus", NULL, "everything, on every CPU", SETS(target.all_cpus) },
-	{ 'C', "cpu", "LIST", "only these CPUs, such as 0-3,8", SETS(target.cpus) },
+static struct cy_error *set_branch_filter(void *settings, const char *value)
+{
+	uint64_t *filter = &sampling_of(settings)->branch_filter;
+	if (*filter)
+		return cy_error_usage("only one -b or -j can be given");
+	return cy_parse_branch_filter(value ?: "any", filter);
+}
+
+const struct cy_option cy_record_target_options[] = { CY_RECORD_TARGET_OPTIONS('p', 't'), { 0 } };
+
+const struct cy_option cy_record_event_options[] = {
+	{ 'e', "event", "EVENT,...", "what to sample (cycles, or else cpu-clock)",
+	  CY_CALLS(add_events) },
 	{ 0 },
 };
 
-const struct cy_option cy_record_sampling_options[] = {
-	{ 'e', "event", "EVENT,...", "what to sample (cycles, or else cpu-clock)",
-	  CY_CALLS(add_events) },
+const struct cy_option cy_record_rate_options[] = {
 	{ 'F', "freq", "HZ", "samples a second, or max (4000)", CY_CALLS(set_frequency) },
 	{ 'c', "count", "N", "one sample every N events", CY_CALLS(set_period) },
-	{ 'm', "mmap-pages", "SIZE", "each CPU's buffer, in pages or with K, M or G",
-	  CY_CALLS(set_ring_size) },
+	{ 'm', "mmap-pages", "SIZE[,SIZE]",
+	  "each CPU's buffer, and its second one for SPE, in pages or with K, M or G",
+	  CY_CALLS(set_ring_sizes) },
+	{ 0, "all-user", NULL, "sample only user code", SETS(sampling.all_user) },
+	{ 0, "all-kernel", NULL, "sample only the kernel", SETS(sampling.all_kernel) },
+	{ 0 },
+};
+
+const struct cy_option cy_record_content_options[] = {
+	{ 'g', NULL, NULL, "call stacks, by frame pointers", SETS(sampling.call_chains) },
+	{ 0, "call-graph", "fp|lbr|none",
+	  "fp is the same as -g; lbr takes them from Intel's branch registers",
+	  CY_CALLS(set_call_graph) },
+	{ 'd', "data", NULL, "the data's address, and what served it",
+	  SETS(sampling.data_addresses) },
+	{ 'W', "weight", NULL, "the latency", SETS(sampling.weights) },
+	{ 0, "phys-data", NULL, "the data's physical address", SETS(sampling.physical_addresses) },
+	{ 0, "data-page-size", NULL, "the size of the data's page",
+	  SETS(sampling.data_page_sizes) },
+	{ 0, "code-page-size", NULL, "the size of the code's page",
+	  SETS(sampling.code_page_sizes) },
+	{ 0, "sample-cpu", NULL, "the CPU", SETS(sampling.cpus) },
+	{ 'b', "branch-any", NULL, "the last branches taken", CY_CALLS(set_branch_filter) },
+	{ 'j', "branch-filter", "FILTER,...",
+	  "those of some kinds: any any_call any_ret call ind_call ind_jmp cond abort_tx stack; in some code: u k hv in_tx no_tx; with more or less detail: save_type priv counter hw_index no_flags no_cycles",
+	  CY_CALLS(set_branch_filter) },
 	{ 0 },
 };
 
 const struct cy_option cy_record_output_options[] = {
 	{ 'o', "output", "FILE", "the recording, or - for standard output (perf.data)",
 	  SETS(output) },
-	{ 'g', NULL, NULL, "record call stacks, by frame pointers", SETS(call_chains) },
-	{ 0, "call-graph", "fp|none", "fp is the same as -g", CY_CALLS(set_call_graph) },
+	{ 0, "dry-run", NULL, "print each event's attr, and neither open nor run anything",
+	  SETS(dry_run) },
 	{ 'N', "no-buildid-cache", NULL, "do not keep the sampled binaries in the cache",
 	  SETS(no_cache) },
 	{ 'q', "quiet", NULL, "print nothing but errors", SETS(quiet) },
@@ -97,16 +147,13 @@ const struct cy_option cy_record_output_options[] = {
 	{ 0, "timestamp-boundary", NULL, "a file always has its first and last times",
 	  CY_ACCEPTED },
 	{ 'T', "timestamp", .help = "samples always have their times", CY_REFUSED },
-	{ 'b', "branch-any", CY_REFUSED },
 	{ 'B', "no-buildid",
 	  .help = "-N leaves the cache alone; the ids themselves cost next to nothing",
 	  CY_REFUSED },
-	{ 'd', "data", CY_REFUSED },
 	{ 'D', "delay", CY_REFUSED },
 	{ 'G', "cgroup", CY_REFUSED },
 	{ 'I', "intr-regs", CY_REFUSED },
 	{ 'i', "no-inherit", CY_REFUSED },
-	{ 'j', "branch-filter", CY_REFUSED },
 	{ 'k', "clockid", CY_REFUSED },
 	{ 'n', "no-samples", CY_REFUSED },
 	{ 'P', "period", CY_REFUSED },
@@ -116,22 +163,16 @@ const struct cy_option cy_record_output_options[] = {
 	{ 's', "stat", CY_REFUSED },
 	{ 'u', "uid", CY_REFUSED },
 	{ 'v', "verbose", CY_REFUSED },
-	{ 'W', "weight", CY_REFUSED },
 	{ 'z', "compression-level", CY_REFUSED },
 	{ 0, "affinity", CY_REFUSED },
 	{ 0, "aio", CY_REFUSED },
 	{ 0, "all-cgroups", CY_REFUSED },
-	{ 0, "all-kernel", .help = "add :k to the event, as in -e cycles:k", CY_REFUSED },
-	{ 0, "all-user", .help = "add :u to the event, as in -e cycles:u", CY_REFUSED },
 	{ 0, "aux-sample", CY_REFUSED },
 	{ 0, "buildid-all", CY_REFUSED },
 	{ 0, "buildid-mmap", CY_REFUSED },
-	{ 0, "code-page-size", CY_REFUSED },
 	{ 0, "control", CY_REFUSED },
 	{ 0, "data-mmap", CY_REFUSED },
-	{ 0, "data-page-size", CY_REFUSED },
 	{ 0, "debuginfod", CY_REFUSED },
-	{ 0, "dry-run", CY_REFUSED },
 	{ 0, "exclude-perf", CY_REFUSED },
 	{ 0, "filter", CY_REFUSED },
 	{ 0, "group", CY_REFUSED },
@@ -147,10 +188,8 @@ const struct cy_option cy_record_output_options[] = {
 	{ 0, "off-cpu-thresh", CY_REFUSED },
 	{ 0, "overwrite", CY_REFUSED },
 	{ 0, "per-thread", CY_REFUSED },
-	{ 0, "phys-data", CY_REFUSED },
 	{ 0, "proc-map-timeout", CY_REFUSED },
 	{ 0, "running-time", CY_REFUSED },
-	{ 0, "sample-cpu", CY_REFUSED },
 	{ 0, "sample-identifier", CY_REFUSED },
 	{ 0, "sample-mem-info", CY_REFUSED },
 	{ 0, "setup-filter", CY_REFUSED },

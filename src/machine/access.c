@@ -32,7 +32,8 @@ struct cy_access cy_access_of_this_process(void)
 	};
 }
 
-static struct cy_error *too_paranoid(const struct cy_access *access, const char *what, int needed)
+struct cy_error *cy_access_too_paranoid(const struct cy_access *access, const char *what,
+					int needed)
 {
 	struct cy_error *err =
 		cy_error_new("kernel.perf_event_paranoid is %d, which keeps ordinary users from %s",
@@ -46,11 +47,11 @@ static struct cy_error *explain_denial(const struct cy_access *access, const str
 {
 	if (!access->privileged) {
 		if (tid < 0 && access->paranoid > 0)
-			return too_paranoid(access, "measuring whole CPUs", 0);
+			return cy_access_too_paranoid(access, "measuring whole CPUs", 0);
 		if (!attr->exclude_kernel && access->paranoid > 1)
-			return too_paranoid(access, "measuring the kernel", 1);
+			return cy_access_too_paranoid(access, "measuring the kernel", 1);
 		if (access->paranoid > 2) // a level that Debian and Ubuntu add
-			return too_paranoid(access, "measuring anything", 2);
+			return cy_access_too_paranoid(access, "measuring anything", 2);
 		if (tid > 0 && errnum == EACCES)
 			return cy_error_advise(
 				cy_error_new("thread %d is another user's, or may not be traced",

@@ -15,6 +15,14 @@ struct cy_access {
 
 struct cy_access cy_access_of_this_process(void);
 
+static inline bool cy_access_sees_the_kernel(const struct cy_access *access)
+{
+	return access->privileged || access->paranoid <= 1;
+}
+
+// Says that the setting keeps this user from `what`, for which it must be `needed` or less.
+struct cy_error *cy_access_too_paranoid(const struct cy_access *access, const char *what,
+					int needed);
 // The cause and the remedy, when perf_event_open failed for a thread, or for all if that is -1.
 struct cy_error *cy_access_explain(const struct cy_access *access, const struct cy_attr *attr,
 				   int tid, int errnum);

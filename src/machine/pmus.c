@@ -54,6 +54,23 @@ static struct cy_string_vec names_in(const struct cy_pmu *pmu, const char *folde
 	return names;
 }
 
+struct cy_string_vec cy_pmu_capability_names(const struct cy_pmu *pmu)
+{
+	return names_in(pmu, "caps");
+}
+
+const char *cy_pmu_capability_text(const struct cy_pmu *pmu, const char *name)
+{
+	return pmu->folder ? cy_read_setting(pmu->arena, "%s/caps/%s", pmu->folder, name) : NULL;
+}
+
+uint64_t cy_pmu_capability(const struct cy_pmu *pmu, const char *name, uint64_t otherwise)
+{
+	const char *text = cy_pmu_capability_text(pmu, name);
+	uint64_t value;
+	return text && cy_text_to_number(cy_text_of(text), &value) ? value : otherwise;
+}
+
 int cy_config_word(struct cy_text name)
 {
 	for (int word = 0; word < CY_CONFIG_WORDS; word++)

@@ -60,6 +60,21 @@ bool cy_pmu_find_event(const struct cy_pmu *pmu, struct cy_text name, struct cy_
 // Appends all that it names.
 struct cy_error *cy_pmu_list_events(const struct cy_pmu *pmu, struct cy_pmu_event_vec *events);
 
+// What it says of itself in `caps/`. The text is null, and the number `otherwise`, if it is silent.
+struct cy_string_vec cy_pmu_capability_names(const struct cy_pmu *pmu);
+const char *cy_pmu_capability_text(const struct cy_pmu *pmu, const char *name);
+uint64_t cy_pmu_capability(const struct cy_pmu *pmu, const char *name, uint64_t otherwise);
+
+static inline bool cy_pmu_is_spe(const struct cy_pmu *pmu)
+{
+	return cy_starts_with(pmu->name, "arm_spe_");
+}
+
+static inline bool cy_pmu_is_ibs(const struct cy_pmu *pmu)
+{
+	return cy_starts_with(pmu->name, "ibs_");
+}
+
 // Whether a user's word means this PMU: it may drop "uncore_" and the number, or be a glob.
 bool cy_pmu_is_called(const struct cy_pmu *pmu, const char *pattern);
 

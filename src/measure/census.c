@@ -1,5 +1,7 @@
 #include "measure/census.h"
 
+#include <sys/mman.h>
+
 enum {
 	KERNEL_PID = -1,
 	PAGE_BITS = 12,
@@ -51,6 +53,7 @@ CY_DEFINE_MAP(binary_map, struct cy_binary, bool *, hash_binary, equal_binaries)
 struct cy_census {
 	const struct cy_header *header;
 	struct cy_tally tally;
+	bool takes_all_code;
 	struct cy_strings paths;
 	struct binary_map binaries;
 	struct process_map processes;
@@ -82,6 +85,18 @@ void cy_census_destroy(struct cy_census *census)
 	free(census);
 }
 
+void cy_census_take_all_code(struct cy_census *census)
+{
+	census->takes_all_code = true;
+}
+
+// Nothing says whose such an address is, but the kernel has the upper half.
+static bool note_address(struct cy_census *census, int32_t pid, uint64_t address)
+{
+	struct page page = { address >> PAGE_BITS, address >> 63 ? KERNEL_PID : pid };
+	return !address || page_set_claim(&census->pages, page);
+}
+
 static struct cy_error *note_pages(struct cy_census *census, const struct cy_sample *sample,
 				   bool in_kernel)
 {
@@ -98,6 +113,10 @@ static struct cy_error *note_pages(struct cy_census *census, const struct cy_sam
 			CY_TRY_ALLOC(page_set_claim(&census->pages, page));
 		last = page;
 	}
+	for (size_t i = 0; i < sample->branch_count; i++)
+		CY_TRY_ALLOC(note_address(census, sample->pid, sample->branches[i].from) &&
+			     note_address(census, sample->pid, sample->branches[i].to));
+	CY_TRY_ALLOC(note_address(census, sample->pid, sample->addr));
 	return NULL;
 }
 
@@ -106,6 +125,8 @@ static struct cy_error *note_sample(struct cy_census *census, const struct cy_re
 	const struct cy_event *event = cy_header_event_of(census->header, record);
 	struct cy_sample *sample = &census->sample;
 	sample->chain_length = 0;
+	sample->branch_count = 0;
+	sample->addr = 0;
 	if (!event || !cy_sample_decode(sample, &event->attr, record, &census->scratch))
 		return NULL;
 	struct cy_tally *tally = &census->tally;
@@ -128,6 +149,7 @@ static struct cy_error *note_map(struct cy_census *census, const struct cy_recor
 	*sampled = *sampled ?: CY_ARENA_NEW(&census->paths.arena, bool, 1);
 	struct process *process = process_map_at(&census->processes, (uint32_t)map.pid);
 	CY_TRY_ALLOC(*sampled && process);
+	**sampled |= census->takes_all_code && map.prot & PROT_EXEC;
 	struct mapping mapping = { map.start >> PAGE_BITS,
 				   (map.start + map.length - 1) >> PAGE_BITS, *sampled };
 	CY_TRY_ALLOC(**sampled || mapping_vec_push(&process->mappings, mapping));
@@ -146,6 +168,13 @@ static struct cy_error *note_fork(struct cy_census *census, const struct cy_reco
 	return NULL;
 }
 
+static bool is_truncated(const struct cy_record *aux)
+{
+	struct cy_cursor body = aux->body;
+	cy_cursor_bytes(&body, 2 * sizeof(uint64_t)); // the offset and the size
+	return cy_cursor_u64(&body) & PERF_AUX_FLAG_TRUNCATED;
+}
+
 struct cy_error *cy_census_note(struct cy_census *census, const struct cy_record *record)
 {
 	switch (record->type) {
@@ -155,6 +184,9 @@ struct cy_error *cy_census_note(struct cy_census *census, const struct cy_record
 		return note_map(census, record);
 	case PERF_RECORD_FORK:
 		return note_fork(census, record);
+	case PERF_RECORD_AUX:
+		census->tally.trace_gaps += is_truncated(record);
+		return NULL;
 	default:
 		census->tally.lost += cy_record_lost_count(record);
 		return NULL;

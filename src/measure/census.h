@@ -20,6 +20,7 @@ CY_DEFINE_VEC(cy_binary_vec, struct cy_binary);
 
 struct cy_tally {
 	uint64_t samples, lost;
+	uint64_t trace_gaps; // how often an AUX ring was full
 	uint64_t first_time, last_time;
 };
 
@@ -29,10 +30,14 @@ struct cy_error *cy_census_create(const struct cy_header *header, struct cy_cens
 void cy_census_destroy(struct cy_census *census);
 CY_DEFINE_AUTO(cy_census);
 
+// For samples that the census cannot see, as in a trace: any code that is mapped counts as sampled.
+void cy_census_take_all_code(struct cy_census *census);
+
 struct cy_error *cy_census_note(struct cy_census *census, const struct cy_record *record);
 // To be called after each pass over all rings.
 void cy_census_end_round(struct cy_census *census);
 
 struct cy_tally cy_census_tally(const struct cy_census *census);
-// Appends each binary that a sample or a frame fell in. The paths live as long as the census.
+// Appends each binary that a sample, a frame, a branch or a data address fell in. The paths live as
+// long as the census.
 struct cy_error *cy_census_sampled(struct cy_census *census, struct cy_binary_vec *binaries);

@@ -70,15 +70,38 @@ static int group_of(const struct cy_counter *counter, int tid, int cpu)
 	return -1;
 }
 
-static int open_as_it_is(struct cy_counter *counter, int tid, int cpu)
+// IBS cannot leave out a privilege level, but its driver can drop samples if it is asked to.
+static void filter_ibs_in_software(struct cy_event_spec *spec)
+{
+	const struct cy_pmu_term *filter = cy_pmu_find_term(spec->pmu, cy_text_of("swfilt"));
+	if (filter && filter->word == 2 && (spec->attr.exclude_kernel || spec->attr.exclude_user))
+		spec->attr.config2 |= filter->bits;
+}
+
+void cy_counter_aim(struct cy_counter *counter, const struct cy_target *target)
+{
+	struct cy_attr *attr = &counter->spec.attr;
+	attr->enable_on_exec = target->kind == CY_TARGET_WORKLOAD && !target->starts_later;
+	attr->inherit = cy_target_follows_children(target);
+}
+
+void cy_counter_complete(struct cy_counter *counter, bool leads)
 {
 	struct cy_attr *attr = &counter->spec.attr;
 	// Linux 7.3 takes a call chain without this as a request to see the kernel.
 	if (attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		attr->exclude_callchain_kernel = true;
+	if (cy_pmu_is_ibs(counter->spec.pmu))
+		filter_ibs_in_software(&counter->spec);
 	attr->size = cy_attr_smallest_size(attr);
+	attr->disabled = leads;
+}
+
+static int open_as_it_is(struct cy_counter *counter, int tid, int cpu)
+{
+	struct cy_attr *attr = &counter->spec.attr;
 	int group = group_of(counter, tid, cpu);
-	attr->disabled = group < 0;
+	cy_counter_complete(counter, group < 0);
 	unsigned long flags = PERF_FLAG_FD_CLOEXEC | (counter->cgroup ? PERF_FLAG_PID_CGROUP : 0);
 	return (int)syscall(SYS_perf_event_open, attr, counter->cgroup ? *counter->cgroup : tid,
 			    cpu, group, flags);
@@ -119,9 +142,7 @@ static struct cy_error *give_up(struct cy_counter *counter, int tid, int errnum)
 struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_target *target,
 				 const struct cy_int_vec *cpus)
 {
-	struct cy_attr *attr = &counter->spec.attr;
-	attr->enable_on_exec = target->kind == CY_TARGET_WORKLOAD && !target->starts_later;
-	attr->inherit = cy_target_follows_children(target);
+	cy_counter_aim(counter, target);
 	counter->errnum = 0;
 	struct cy_descriptor_vec *descriptors = &counter->descriptors;
 	CY_TRY_ALLOC(cy_descriptor_vec_reserve(descriptors, target->tids.count * cpus->count));

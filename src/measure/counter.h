@@ -30,6 +30,9 @@ struct cy_counter {
 // its leader. After a failure it may be opened again. For `cpus`, see cy_target_cpus_for().
 struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_target *target,
 				 const struct cy_int_vec *cpus);
+// The steps by which opening fills in the attr, for those who only want to see it.
+void cy_counter_aim(struct cy_counter *counter, const struct cy_target *target);
+void cy_counter_complete(struct cy_counter *counter, bool leads);
 // Whether the event happens in the kernel alone, so that without it there is a plausible 0.
 bool cy_counter_needs_the_kernel(const struct cy_counter *counter);
 void cy_counter_switch(const struct cy_counter *counter, bool on);

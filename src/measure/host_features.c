@@ -87,6 +87,22 @@ static struct cy_error *add_cpus(struct cy_header *header, struct cy_out *out)
 	return cy_header_add_encoded(header, CY_FEATURE_CPU_TOPOLOGY, out);
 }
 
+static void encode_kinds_of_core(struct cy_out *out, const struct cy_pmu_vec *pmus)
+{
+	uint32_t kinds = 0;
+	CY_FOR_EACH(pmu, pmus)
+		kinds += pmu->is_core && pmu->cpus;
+	if (kinds < 2)
+		return;
+	cy_encode_u32(out, kinds);
+	CY_FOR_EACH(pmu, pmus) {
+		if (pmu->is_core && pmu->cpus) {
+			cy_encode_text(out, pmu->name);
+			cy_encode_text(out, pmu->cpus);
+		}
+	}
+}
+
 static struct cy_error *add_pmus(struct cy_header *header, struct cy_out *out)
 {
 	CY_SCOPED(cy_arena) arena = { 0 };
@@ -98,7 +114,9 @@ static struct cy_error *add_pmus(struct cy_header *header, struct cy_out *out)
 		cy_encode_u32(out, pmu->type);
 		cy_encode_text(out, pmu->name);
 	}
-	return cy_header_add_encoded(header, CY_FEATURE_PMU_MAPPINGS, out);
+	CY_TRY(cy_header_add_encoded(header, CY_FEATURE_PMU_MAPPINGS, out));
+	encode_kinds_of_core(out, &pmus);
+	return cy_header_add_encoded(header, CY_FEATURE_HYBRID_TOPOLOGY, out);
 }
 
 static struct cy_error *add_memory(struct cy_header *header, struct cy_out *out)

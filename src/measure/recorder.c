@@ -4,7 +4,9 @@
 #include <poll.h>
 
 #include "measure/binaries.h"
+#include "measure/detail_features.h"
 #include "measure/host_features.h"
+#include "measure/spe_trace.h"
 #include "measure/startup.h"
 #include "measure/tracing_data.h"
 #include "perfdata/writer.h"
@@ -21,6 +23,7 @@ struct cy_recorder {
 	struct cy_recorder_options options;
 	struct cy_target target;
 	struct cy_sampler sampler;
+	struct cy_spe_trace trace;
 	struct cy_header header;
 	struct cy_writer writer;
 	struct cy_census *census;
@@ -40,9 +43,13 @@ struct cy_error *cy_recorder_create(const struct cy_recorder_options *options,
 	CY_TRY(cy_add_host_features(&recorder->header, options->command_line));
 	CY_TRY(cy_sampler_init(&recorder->sampler, &options->sampling, &recorder->target,
 			       options->warnings));
+	CY_TRY(cy_spe_trace_init(&recorder->trace, &recorder->sampler, options->sampling.aux_size));
 	CY_TRY(cy_sampler_describe(&recorder->sampler, &recorder->header));
+	CY_TRY(cy_add_detail_features(&recorder->header));
 	CY_TRY(cy_add_tracing_data(&recorder->header, &recorder->sampler));
 	CY_TRY(cy_census_create(&recorder->header, &recorder->census));
+	if (recorder->trace.streams.count)
+		cy_census_take_all_code(recorder->census);
 	*ret = CY_STEAL(recorder);
 	return NULL;
 }
@@ -52,6 +59,7 @@ void cy_recorder_destroy(struct cy_recorder *recorder)
 	if (!recorder)
 		return;
 	cy_census_destroy(recorder->census);
+	cy_spe_trace_deinit(&recorder->trace);
 	cy_sampler_deinit(&recorder->sampler);
 	cy_target_deinit(&recorder->target);
 	cy_writer_deinit(&recorder->writer);
@@ -102,7 +110,9 @@ static struct cy_error *write_startup_records(struct cy_recorder *recorder)
 		cy_warn(recorder->options.warnings,
 			"the kernel's functions will have no names: kernel.kptr_restrict hides "
 			"their addresses from this user");
-	CY_TRY(cy_describe_tasks(encoder, &recorder->target));
+	const struct cy_counter *tracker =
+		&recorder->sampler.counters.items[recorder->sampler.tracker];
+	CY_TRY(cy_describe_tasks(encoder, &recorder->target, tracker->spec.attr.mmap_data));
 	CY_TRY(keep_encoded(recorder, &out));
 	return cy_writer_append_mark(&recorder->writer, CY_RECORD_FINISHED_INIT);
 }
@@ -110,6 +120,7 @@ static struct cy_error *write_startup_records(struct cy_recorder *recorder)
 struct cy_error *cy_recorder_start(struct cy_recorder *recorder)
 {
 	CY_TRY(cy_writer_begin(&recorder->writer));
+	CY_TRY(cy_spe_trace_begin(&recorder->trace, &recorder->writer));
 	// Before /proc is read, so that whatever changes meanwhile is in one or the other.
 	if (recorder->target.kind != CY_TARGET_WORKLOAD)
 		cy_sampler_switch(&recorder->sampler, true);
@@ -119,7 +130,7 @@ struct cy_error *cy_recorder_start(struct cy_recorder *recorder)
 	return cy_output_publish(&recorder->writer.output);
 }
 
-static struct cy_error *drain_rings(struct cy_recorder *recorder)
+static struct cy_error *drain_rings(struct cy_recorder *recorder, bool goes_on)
 {
 	uint64_t size_before = recorder->writer.size;
 	CY_FOR_EACH(ring, &recorder->sampler.rings) {
@@ -130,6 +141,7 @@ static struct cy_error *drain_rings(struct cy_recorder *recorder)
 		CY_TRY(keep(recorder, span));
 		cy_ring_release(ring, span);
 	}
+	CY_TRY(cy_spe_trace_drain(&recorder->trace, &recorder->writer, goes_on));
 	if (recorder->writer.size == size_before)
 		return NULL;
 	cy_census_end_round(recorder->census);
@@ -184,7 +196,7 @@ struct cy_error *cy_recorder_run(struct cy_recorder *recorder, int stop_fd)
 			return cy_error_system(errno, "cannot wait for samples");
 		if (is_over(recorder, &watches))
 			return NULL;
-		CY_TRY(drain_rings(recorder));
+		CY_TRY(drain_rings(recorder, true));
 	}
 }
 
@@ -213,6 +225,7 @@ static struct cy_error *add_last_features(struct cy_recorder *recorder,
 		cy_encode_u64(&out, tally.last_time);
 	}
 	CY_TRY(cy_header_add_encoded(&recorder->header, CY_FEATURE_SAMPLE_TIME, &out));
+	CY_TRY(cy_spe_trace_add_index(&recorder->trace, &recorder->header));
 	CY_TRY(cy_census_sampled(recorder->census, binaries));
 	CY_TRY(cy_binaries_identify(binaries));
 	CY_FOR_EACH(binary, binaries)
@@ -225,7 +238,7 @@ struct cy_error *cy_recorder_finish(struct cy_recorder *recorder, struct cy_reco
 {
 	CY_SCOPED(cy_binary_vec) binaries = { 0 };
 	cy_sampler_switch(&recorder->sampler, false);
-	CY_TRY(drain_rings(recorder));
+	CY_TRY(drain_rings(recorder, false));
 	CY_TRY(write_last_losses(recorder));
 	CY_TRY(add_last_features(recorder, &binaries));
 	CY_TRY(cy_writer_finish(&recorder->writer));
@@ -234,7 +247,9 @@ struct cy_error *cy_recorder_finish(struct cy_recorder *recorder, struct cy_reco
 			  tally.last_time - tally.first_time >= long_recording_ns;
 	if (recorder->options.fill_cache)
 		cy_binaries_keep(&binaries, kernel_too, recorder->options.warnings);
-	*ret = (struct cy_recorded){ tally.samples, tally.lost, recorder->writer.size,
-				     recorder->ring_filled };
+	*ret =
+		(struct cy_recorded){ tally.samples,	     tally.lost,
+				      recorder->writer.size, recorder->trace.bytes,
+				      tally.trace_gaps,	     recorder->ring_filled };
 	return NULL;
 }

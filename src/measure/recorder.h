@@ -17,7 +17,9 @@ struct cy_recorder_options {
 
 struct cy_recorded {
 	uint64_t samples, lost, bytes;
-	bool ring_filled; // if not, larger rings would have saved nothing
+	uint64_t trace_bytes,
+		trace_gaps; // of SPE's packets; a gap is a time that its ring was full
+	bool ring_filled;   // if not, larger rings would have saved nothing
 };
 
 struct cy_recorder;

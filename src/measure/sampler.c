@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "events/modifiers.h"
+#include "measure/refusals.h"
 #include "perfdata/writer.h"
 #include "perfdata/writer_encode.h"
 
@@ -12,10 +13,14 @@ enum {
 	LARGEST_DEFAULT_RING = 4 << 20,
 	TYPICAL_SAMPLE_SIZE = 48,
 	TYPICAL_CHAIN_SIZE = 200,
+	TYPICAL_BRANCH_STACK_SIZE = 32 * 24,
 };
 
+static struct cy_pmu software = { "software", PERF_TYPE_SOFTWARE };
 static const struct cy_event_spec dummy = {
 	.name = "dummy:u",
+	.pmu = &software,
+	.levels_chosen = true,
 	.attr = { .type = PERF_TYPE_SOFTWARE,
 		  .config = PERF_COUNT_SW_DUMMY,
 		  .exclude_kernel = true,
@@ -37,7 +42,7 @@ static struct cy_error *cpus_of(const struct cy_pmu *pmu, const struct cy_target
 	CY_SCOPED(cy_int_vec) served = { 0 };
 	if (pmu->cpus)
 		CY_TRY(cy_parse_cpu_list(cy_text_of(pmu->cpus), &served));
-	return cy_target_cpus_for(target, &served, pmu->is_core, cpus);
+	return cy_target_cpus_for(target, &served, pmu->is_core || cy_pmu_is_spe(pmu), cpus);
 }
 
 // A group is opened where its one hardware PMU is.
@@ -76,6 +81,14 @@ static struct cy_error *add_group(struct cy_sampler *sampler, const struct cy_ev
 	return NULL;
 }
 
+static bool has_spe(const struct cy_sampler *sampler)
+{
+	CY_FOR_EACH(counter, &sampler->counters)
+		if (cy_pmu_is_spe(counter->spec.pmu))
+			return true;
+	return false;
+}
+
 static struct cy_error *choose_counters(struct cy_sampler *sampler,
 					const struct cy_sampling *sampling,
 					const struct cy_target *target)
@@ -88,9 +101,10 @@ static struct cy_error *choose_counters(struct cy_sampler *sampler,
 	}
 	if (!sampler->counters.count)
 		return cy_error_usage("none of the chosen CPUs has these events");
-	if (!needs_dummy)
+	if (!needs_dummy && !has_spe(sampler))
 		return NULL;
 	// A program may be loaded on one CPU and sampled on another, so all must be watched.
+	// SPE is stopped whenever its buffer is full, and would miss some.
 	sampler->tracker = sampler->counters.count;
 	return add_counter(sampler, &dummy, sampler->tracker);
 }
@@ -99,10 +113,14 @@ static void set_attrs(struct cy_sampler *sampler, const struct cy_sampling *samp
 		      const struct cy_target *target, struct cy_warnings *warnings)
 {
 	cy_sampling_set_attrs(sampling, sampler->counters.items, sampler->counters.count,
-			      target->kind == CY_TARGET_CPUS || sampler->tracker, warnings);
+			      sampling->cpus || target->kind == CY_TARGET_CPUS || sampler->tracker,
+			      warnings);
 	struct cy_attr *attr = &sampler->counters.items[sampler->tracker].spec.attr;
 	attr->task = attr->comm = attr->comm_exec = true;
 	attr->mmap = attr->mmap2 = attr->build_id = attr->ksymbol = true;
+	attr->mmap_data = sampling->data_addresses || has_spe(sampler);
+	// Packets do not always name their thread.
+	attr->context_switch = has_spe(sampler);
 }
 
 static bool is_cycles(const struct cy_attr *attr)
@@ -129,12 +147,16 @@ static struct cy_error *open_counter(struct cy_counter *counter, const struct cy
 				     const struct cy_int_vec *cpus, struct cy_warnings *warnings)
 {
 	struct cy_error *err = cy_counter_open(counter, target, cpus);
-	if (err && counter->absent && is_cycles(&counter->spec.attr)) {
+	if (err && counter->absent && is_cycles(&counter->spec.attr) &&
+	    !counter->spec.attr.branch_sample_type) {
 		cy_error_destroy(err);
 		use_the_clock(&counter->spec, warnings);
 		err = cy_counter_open(counter, target, cpus);
 	}
-	return err ? cy_error_wrap(err, "cannot sample %s", counter->spec.name) : NULL;
+	if (!err)
+		return NULL;
+	return cy_error_wrap(cy_error_first(cy_explain_sampling_refusal(counter), err),
+			     "cannot sample %s", counter->spec.name);
 }
 
 struct group {
@@ -221,11 +243,10 @@ static struct cy_error *open_counters(struct cy_sampler *sampler, const struct c
 }
 
 // Returns an errno, or 0.
-static int map_rings_of_size(struct cy_sampler *sampler, size_t size)
+static int map_missing_rings(struct cy_sampler *sampler, const struct cy_counter *owner,
+			     size_t size)
 {
-	CY_FOR_EACH(ring, &sampler->rings)
-		cy_ring_unmap(ring);
-	CY_FOR_EACH(descriptor, &sampler->counters.items[sampler->tracker].descriptors) {
+	CY_FOR_EACH(descriptor, &owner->descriptors) {
 		struct cy_ring *ring = cy_ring_vec_reach(&sampler->rings, (size_t)descriptor->cpu);
 		if (!ring)
 			return ENOMEM;
@@ -233,6 +254,20 @@ static int map_rings_of_size(struct cy_sampler *sampler, size_t size)
 			return errno;
 	}
 	return 0;
+}
+
+// The tracker owns the rings, except where SPE must, to have its AUX ring beside them.
+static int map_rings_of_size(struct cy_sampler *sampler, size_t size)
+{
+	int errnum = 0;
+	CY_FOR_EACH(ring, &sampler->rings)
+		cy_ring_unmap(ring);
+	CY_FOR_EACH(counter, &sampler->counters)
+		if (!errnum && cy_pmu_is_spe(counter->spec.pmu))
+			errnum = map_missing_rings(sampler, counter, size);
+	return errnum
+		       ?: map_missing_rings(sampler, &sampler->counters.items[sampler->tracker],
+					    size);
 }
 
 // Room for a quarter of a second, since a busy machine keeps the recorder waiting for tens of
@@ -245,8 +280,10 @@ static size_t default_ring_size(const struct cy_sampler *sampler)
 		if (attr->type == PERF_TYPE_TRACEPOINT && !attr->freq) // nothing bounds its rate
 			return LARGEST_DEFAULT_RING;
 		uint64_t chain = attr->sample_type & PERF_SAMPLE_CALLCHAIN ? TYPICAL_CHAIN_SIZE : 0;
+		uint64_t branches = attr->branch_sample_type ? TYPICAL_BRANCH_STACK_SIZE : 0;
 		bytes_a_second +=
-			attr->freq ? attr->sample_freq * (TYPICAL_SAMPLE_SIZE + chain) : 0;
+			attr->freq ? attr->sample_freq * (TYPICAL_SAMPLE_SIZE + chain + branches)
+				   : 0;
 	}
 	size_t size = SMALLEST_DEFAULT_RING;
 	while (size < bytes_a_second / 4 && size < LARGEST_DEFAULT_RING)
@@ -287,12 +324,20 @@ static struct cy_error *share_rings(const struct cy_sampler *sampler,
 	return NULL;
 }
 
-struct cy_error *cy_sampler_init(struct cy_sampler *sampler, const struct cy_sampling *sampling,
+struct cy_error *cy_sampler_plan(struct cy_sampler *sampler, const struct cy_sampling *sampling,
 				 const struct cy_target *target, struct cy_warnings *warnings)
 {
 	*sampler = (struct cy_sampler){ 0 };
+	CY_TRY(cy_sampling_check(sampling, warnings));
 	CY_TRY(choose_counters(sampler, sampling, target));
 	set_attrs(sampler, sampling, target, warnings);
+	return NULL;
+}
+
+struct cy_error *cy_sampler_init(struct cy_sampler *sampler, const struct cy_sampling *sampling,
+				 const struct cy_target *target, struct cy_warnings *warnings)
+{
+	CY_TRY(cy_sampler_plan(sampler, sampling, target, warnings));
 	CY_TRY(open_counters(sampler, target, warnings));
 	CY_TRY(map_rings(sampler, sampling->ring_size));
 	CY_FOR_EACH(counter, &sampler->counters)

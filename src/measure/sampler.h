@@ -12,11 +12,14 @@ CY_DEFINE_VEC(cy_ring_vec, struct cy_ring);
 
 struct cy_sampler {
 	struct cy_counter_vec counters;
-	size_t tracker;		  // the counter that reports tasks and maps, and owns the rings
+	size_t tracker;		  // the counter that reports tasks and maps
 	struct cy_ring_vec rings; // by CPU number, so some may not be mapped
 };
 
-// Needs cy_sampler_deinit() even if it fails.
+// Both need cy_sampler_deinit() even if they fail. The first only chooses the counters and their
+// attrs; the second goes on to open them.
+struct cy_error *cy_sampler_plan(struct cy_sampler *sampler, const struct cy_sampling *sampling,
+				 const struct cy_target *target, struct cy_warnings *warnings);
 struct cy_error *cy_sampler_init(struct cy_sampler *sampler, const struct cy_sampling *sampling,
 				 const struct cy_target *target, struct cy_warnings *warnings);
 void cy_sampler_deinit(struct cy_sampler *sampler);

@@ -6,8 +6,19 @@
 #include "machine/access.h"
 
 enum {
-	DEFAULT_FREQUENCY = 4000
+	DEFAULT_FREQUENCY = 4000,
+	DEFAULT_SPE_PERIOD = 4096,
+	LBR_CALL_STACK = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+			 PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES |
+			 PERF_SAMPLE_BRANCH_HW_INDEX,
 };
+
+// Only x86 has more than one latency to tell.
+#ifdef __x86_64__
+#define WEIGHT_FIELD PERF_SAMPLE_WEIGHT_STRUCT
+#else
+#define WEIGHT_FIELD PERF_SAMPLE_WEIGHT
+#endif
 
 struct cy_error *cy_add_default_sampled_event(struct cy_event_list *list,
 					      struct cy_event_context *context)
@@ -21,6 +32,42 @@ struct cy_error *cy_add_default_sampled_event(struct cy_event_list *list,
 	return NULL;
 }
 
+static struct cy_error *check_spe(const struct cy_sampling *sampling,
+				  const struct cy_event_spec *spec, struct cy_warnings *warnings)
+{
+	if (spec->attr.freq || (sampling->frequency && !spec->attr.sample_period))
+		return cy_error_advise(cy_error_usage("SPE cannot sample at a frequency"),
+				       "give the operations between samples with -c");
+	for (const struct cy_event_spec *other = sampling->events.items; other < spec; other++)
+		if (other->pmu == spec->pmu)
+			return cy_error_usage("%s takes only one event at a time", spec->pmu->name);
+	if (sampling->call_chains || sampling->data_page_sizes || sampling->code_page_sizes)
+		cy_warn(warnings, "the samples of %s will have no call stacks or page sizes",
+			spec->pmu->name);
+	return NULL;
+}
+
+struct cy_error *cy_sampling_check(const struct cy_sampling *sampling, struct cy_warnings *warnings)
+{
+	if (sampling->frequency && sampling->period)
+		return cy_error_usage("only one of -F and -c can be given");
+	if (sampling->all_user && sampling->all_kernel)
+		return cy_error_usage("only one of --all-user and --all-kernel can be given");
+	if (sampling->lbr_call_chains && sampling->branch_filter)
+		return cy_error_advise(
+			cy_error_usage("--call-graph lbr needs the registers that -b and -j use"),
+			"-g takes call stacks by frame pointers");
+	CY_FOR_EACH(spec, &sampling->events)
+		if (cy_pmu_is_spe(spec->pmu))
+			CY_TRY(check_spe(sampling, spec, warnings));
+	return NULL;
+}
+
+static bool is_dummy(const struct cy_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
+}
+
 // An event's own term decides, then the option. With neither, tracepoints and breakpoints are
 // sampled every time, and a listed event at the period that its vendor suggests.
 static void set_rate(const struct cy_sampling *sampling, struct cy_event_spec *spec)
@@ -32,6 +79,8 @@ static void set_rate(const struct cy_sampling *sampling, struct cy_event_spec *s
 	uint64_t period = sampling->period;
 	if (!period && !sampling->frequency)
 		period = every_time ? 1 : spec->default_period;
+	if (!period && cy_pmu_is_spe(spec->pmu))
+		period = cy_pmu_capability(spec->pmu, "min_interval", 0) ?: DEFAULT_SPE_PERIOD;
 	attr->freq = !period;
 	attr->sample_period = period ?: sampling->frequency ?: DEFAULT_FREQUENCY;
 }
@@ -65,6 +114,51 @@ static uint64_t own_fields(const struct cy_event_spec *spec)
 	       (spec->read_group ? PERF_SAMPLE_READ : 0);
 }
 
+static uint64_t chosen_fields(const struct cy_sampling *sampling)
+{
+	return (sampling->data_addresses ? PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC : 0) |
+	       (sampling->physical_addresses ? PERF_SAMPLE_PHYS_ADDR : 0) |
+	       (sampling->data_page_sizes ? PERF_SAMPLE_DATA_PAGE_SIZE : 0) |
+	       (sampling->code_page_sizes ? PERF_SAMPLE_CODE_PAGE_SIZE : 0) |
+	       (sampling->weights ? WEIGHT_FIELD : 0);
+}
+
+// SPE's attr takes no samples, but tells readers which fields to give those that they make.
+static void describe_spe_samples(struct cy_event_spec *spec)
+{
+	struct cy_attr *attr = &spec->attr;
+	const struct cy_pmu_term *physical = cy_pmu_find_term(spec->pmu, cy_text_of("pa_enable"));
+	if (physical && attr->sample_type & PERF_SAMPLE_PHYS_ADDR)
+		attr->config |= physical->bits;
+	if (physical && attr->config & physical->bits)
+		attr->sample_type |= PERF_SAMPLE_PHYS_ADDR;
+	if (attr->sample_type & WEIGHT_FIELD)
+		attr->sample_type =
+			(attr->sample_type & ~(uint64_t)WEIGHT_FIELD) | PERF_SAMPLE_WEIGHT;
+	attr->sample_type |= PERF_SAMPLE_DATA_SRC;
+}
+
+static void set_contents(const struct cy_sampling *sampling, struct cy_event_spec *spec)
+{
+	struct cy_attr *attr = &spec->attr;
+	attr->sample_type |= chosen_fields(sampling);
+	attr->branch_sample_type =
+		sampling->lbr_call_chains ? LBR_CALL_STACK : sampling->branch_filter;
+	if (attr->branch_sample_type)
+		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	if (cy_pmu_is_spe(spec->pmu))
+		describe_spe_samples(spec);
+}
+
+static void set_levels(const struct cy_sampling *sampling, struct cy_event_spec *spec)
+{
+	if (spec->levels_chosen || (!sampling->all_user && !sampling->all_kernel))
+		return;
+	spec->attr.exclude_kernel = sampling->all_user;
+	spec->attr.exclude_user = sampling->all_kernel;
+	spec->levels_chosen = true;
+}
+
 // Under a leader with the modifier S, a member only counts, and is read in the leader's samples.
 // Readers show it as if it had taken those samples, so it claims the same fields.
 static void leave_sampling_to(struct cy_attr *leader, struct cy_attr *member)
@@ -72,6 +166,7 @@ static void leave_sampling_to(struct cy_attr *leader, struct cy_attr *member)
 	leader->read_format |= PERF_FORMAT_GROUP;
 	member->read_format = leader->read_format;
 	member->sample_type = leader->sample_type;
+	member->branch_sample_type = leader->branch_sample_type;
 	member->sample_period = member->freq = 0;
 }
 
@@ -89,6 +184,9 @@ void cy_sampling_set_attrs(const struct cy_sampling *sampling, struct cy_counter
 				     *leader = &counters[spec->leader].spec;
 		set_rate(sampling, spec);
 		spec->attr.sample_type = fields | own_fields(spec);
+		if (!is_dummy(&spec->attr))
+			set_contents(sampling, spec);
+		set_levels(sampling, spec);
 		spec->attr.sample_id_all = true;
 		spec->attr.read_format = PERF_FORMAT_ID | CY_FORMAT_LOST;
 		if (spec != leader && leader->read_group)

@@ -8,15 +8,26 @@
 // Zero is the default of each but the events, of which there must be one.
 struct cy_sampling {
 	struct cy_event_spec_vec events;
-	uint64_t frequency; // samples a second
-	uint64_t period;    // events a sample, in place of a frequency
-	size_t ring_size;   // a power of two of pages, in bytes
+	uint64_t frequency;	   // samples a second
+	uint64_t period;	   // events a sample, in place of a frequency
+	size_t ring_size;	   // a power of two of pages, in bytes
+	size_t aux_size;	   // the same, for SPE's packets
+	bool all_user, all_kernel; // for events that do not choose for themselves
+	// What a sample holds besides its place, thread and time.
 	bool call_chains;
+	bool lbr_call_chains;	// the user's part comes from the processor's stack of calls
+	uint64_t branch_filter; // an attr's branch_sample_type
+	bool data_addresses;	// with their data sources
+	bool physical_addresses, data_page_sizes, code_page_sizes, weights, cpus;
 };
 
 // Appends the event that is sampled when none is named.
 struct cy_error *cy_add_default_sampled_event(struct cy_event_list *list,
 					      struct cy_event_context *context);
+
+// Refuses what contradicts itself.
+struct cy_error *cy_sampling_check(const struct cy_sampling *sampling,
+				   struct cy_warnings *warnings);
 
 // Sets the rate of each, and what its samples hold.
 void cy_sampling_set_attrs(const struct cy_sampling *sampling, struct cy_counter *counters,

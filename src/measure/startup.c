@@ -49,13 +49,13 @@ struct cy_error *cy_describe_kernel(struct cy_encoder encoder, bool *found)
 }
 
 // A line of /proc/PID/maps: "7f12a000-7f12b000 r-xp 00026000 fe:01 1234   /usr/lib/libc.so.6".
-static bool parse_executable_map(struct cy_text line, struct cy_mmap_record *map)
+static bool parse_map(struct cy_text line, struct cy_mmap_record *map)
 {
 	struct cy_text rights, offset, device, inode;
 	uint64_t end, major, minor;
 	if (!cy_text_take_hex(&line, &map->start) || !cy_text_take_prefix(&line, "-") ||
 	    !cy_text_take_hex(&line, &end) || !cy_text_take_word(&line, &rights) ||
-	    rights.length != 4 || rights.start[2] != 'x')
+	    rights.length != 4)
 		return false;
 	if (!cy_text_take_word(&line, &offset) || !cy_text_take_hex(&offset, &map->pgoff) ||
 	    !cy_text_take_word(&line, &device) || !cy_text_take_hex(&device, &major) ||
@@ -65,7 +65,8 @@ static bool parse_executable_map(struct cy_text line, struct cy_mmap_record *map
 	map->length = end - map->start;
 	map->major = (uint32_t)major;
 	map->minor = (uint32_t)minor;
-	map->prot = PROT_EXEC | (rights.start[0] == 'r' ? PROT_READ : 0) |
+	map->prot = (rights.start[2] == 'x' ? PROT_EXEC : 0) |
+		    (rights.start[0] == 'r' ? PROT_READ : 0) |
 		    (rights.start[1] == 'w' ? PROT_WRITE : 0);
 	map->flags = rights.start[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
 	map->path = cy_text_trim(line);
@@ -75,7 +76,7 @@ static bool parse_executable_map(struct cy_text line, struct cy_mmap_record *map
 }
 
 // All threads show the same maps, except a main thread that has ended, which shows none.
-static bool describe_maps(struct cy_encoder encoder, int pid, int tid)
+static bool describe_maps(struct cy_encoder encoder, int pid, int tid, uint32_t rights)
 {
 	char path[64];
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/maps", pid, tid);
@@ -83,7 +84,7 @@ static bool describe_maps(struct cy_encoder encoder, int pid, int tid)
 	cy_error_destroy(cy_file_init(&maps, path));
 	for (struct cy_text rest = cy_file_text(&maps), line; cy_text_take_line(&rest, &line);) {
 		struct cy_mmap_record map = { .pid = pid, .tid = pid };
-		if (parse_executable_map(line, &map))
+		if (parse_map(line, &map) && map.prot & rights)
 			cy_encode_mmap(encoder, CY_MODE_USER, &map);
 	}
 	return maps.size;
@@ -99,7 +100,8 @@ static void describe_thread(struct cy_encoder encoder, int tid)
 	cy_encode_comm(encoder, &(struct cy_comm_record){ task.pid, tid, cy_text_of(task.name) });
 }
 
-static struct cy_error *describe_process(struct cy_encoder encoder, int pid, bool with_maps)
+// Only maps that have one of the rights are described.
+static struct cy_error *describe_process(struct cy_encoder encoder, int pid, uint32_t rights)
 {
 	CY_SCOPED(cy_int_vec) tids = { 0 };
 	CY_TRY(cy_list_threads(pid, &tids));
@@ -107,19 +109,22 @@ static struct cy_error *describe_process(struct cy_encoder encoder, int pid, boo
 	CY_FOR_EACH(tid, &tids) {
 		if (*tid != pid)
 			describe_thread(encoder, *tid);
-		if (with_maps && describe_maps(encoder, pid, *tid))
-			with_maps = false;
+		if (rights && describe_maps(encoder, pid, *tid, rights))
+			rights = 0;
 	}
 	return NULL;
 }
 
-struct cy_error *cy_describe_tasks(struct cy_encoder encoder, const struct cy_target *target)
+struct cy_error *cy_describe_tasks(struct cy_encoder encoder, const struct cy_target *target,
+				   bool with_data)
 {
+	uint32_t rights = PROT_EXEC | (with_data ? PROT_READ | PROT_WRITE : 0);
 	CY_SCOPED(cy_int_vec) everything = { 0 };
 	if (target->kind == CY_TARGET_CPUS)
 		CY_TRY(cy_list_processes(&everything));
 	// A workload's maps are still the recorder's, and exec is about to replace them.
 	CY_FOR_EACH(pid, target->kind == CY_TARGET_CPUS ? &everything : &target->pids)
-		CY_TRY(describe_process(encoder, *pid, target->kind != CY_TARGET_WORKLOAD));
+		CY_TRY(describe_process(encoder, *pid,
+					target->kind == CY_TARGET_WORKLOAD ? 0 : rights));
 	return NULL;
 }

@@ -7,4 +7,6 @@
 
 // *found is false, and nothing is written, if this user may not see the kernel's addresses.
 struct cy_error *cy_describe_kernel(struct cy_encoder encoder, bool *found);
-struct cy_error *cy_describe_tasks(struct cy_encoder encoder, const struct cy_target *target);
+// `with_data` adds the maps that hold no code.
+struct cy_error *cy_describe_tasks(struct cy_encoder encoder, const struct cy_target *target,
+				   bool with_data);

@@ -1,6 +1,7 @@
 #include "perfdata/writer_encode.h"
 
 #include <limits.h>
+#include <sys/mman.h>
 
 enum {
 	FEATURE_TEXT_ALIGNMENT = 64,
@@ -77,6 +78,8 @@ void cy_encode_mmap(struct cy_encoder encoder, enum cy_mode mode, const struct c
 	} fields = { map->pid,	 map->tid,	    map->start,		map->length,
 		     map->pgoff, .prot = map->prot, .flags = map->flags };
 	uint16_t misc = (uint16_t)mode;
+	if (!(map->prot & PROT_EXEC))
+		misc |= PERF_RECORD_MISC_MMAP_DATA;
 	if (map->build_id.size) {
 		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 		fields.file.id_size = map->build_id.size;
