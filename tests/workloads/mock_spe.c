@@ -1,0 +1,41 @@
+// Preloaded into the recorder, this stands in for SPE's driver: it answers the request for an AUX
+// ring with ordinary memory, which holds a few loads.
+#include <dlfcn.h>
+#include <linux/perf_event.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+	LOADS = 5
+};
+
+static const uint8_t load[] = {
+	0xb0, 0x00, 0x10, 0x40, 0, 0, 0, 0, 0x80, // the instruction, at 0x401000
+	0x49, 0x00,				  // a load
+	0x52, 0x16, 0x00,			  // retired, from L1
+	0x98, 42,   0,				  // its latency
+	0xb2, 0x40, 0x23, 0x61, 0, 0, 0, 0, 0,	  // the data, at 0x612340
+	0x71, 1,    0,	  0,	0, 0, 0, 0, 0,	  // the time
+};
+
+void *mmap(void *address, size_t size, int rights, int flags, int fd, off_t offset)
+{
+	static struct perf_event_mmap_page *control;
+	static int control_fd = -1;
+	__typeof__(mmap) *real = (__typeof__(mmap) *)dlsym(RTLD_NEXT, "mmap");
+	if (flags != MAP_SHARED || !(rights & PROT_WRITE))
+		return real(address, size, rights, flags, fd, offset);
+	if (fd != control_fd || !offset) {
+		control_fd = fd;
+		return control = real(address, size, rights, flags, fd, offset);
+	}
+	if (control->aux_offset != (uint64_t)offset || control->aux_size != size)
+		return MAP_FAILED;
+	uint8_t *ring = real(NULL, size, rights, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	for (size_t i = 0; i < LOADS; i++)
+		memcpy(ring + i * sizeof(load), load, sizeof(load));
+	control->aux_head = LOADS * sizeof(load);
+	return ring;
+}
