@@ -123,6 +123,7 @@ static struct cy_error *list_events(struct cy_args args)
 	if (settings.json && settings.trace_fields)
 		return cy_error_usage("--json cannot be combined with --trace-fields");
 
+	settings.input.traces = CY_SWITCH_OFF; // only the events that were recorded
 	CY_SCOPED(cy_input) input = { 0 };
 	CY_TRY(cy_input_init(&input, &settings.input, false));
 	CY_SCOPED(cy_out) out;

@@ -13,6 +13,14 @@ static struct cy_error *skip_traces(void *settings, const char *value)
 	return NULL;
 }
 
+static struct cy_error *choose_trace_samples(void *settings, const char *value)
+{
+	struct cy_input_settings *input = settings;
+	input->traces = CY_SWITCH_ON;
+	input->itrace = value ?: "";
+	return cy_itrace_parse(input->itrace, &(struct cy_itrace){ 0 });
+}
+
 static struct cy_error *limit_stacks(void *settings, const char *value)
 {
 	uint64_t *limit = &((struct cy_input_settings *)settings)->max_stack;
@@ -36,8 +44,10 @@ const struct cy_option cy_symbol_options[] = {
 	{ 0, "demangle", NULL, "demangle C++ and Rust names (default: on)", SETS(demangle) },
 	{ 0, "max-stack", "N", "use at most N frames of each stack, from the leaf (default: 127)",
 	  CY_CALLS(limit_stacks) },
+	{ 0, "itrace", "[LETTERS]",
+	  "the samples to make of an Arm SPE trace: iNi every Nth instruction, b branches, M loads and stores, f, m and t cache and TLB events, a remote accesses, l branch stacks (default: all but l)",
+	  CY_CALLS(choose_trace_samples) },
 	{ 0, "no-itrace", NULL, "skip hardware traces without a warning", CY_CALLS(skip_traces) },
-	CY_REFUSE(0, "itrace", "hardware traces are not decoded"),
 	CY_REFUSE('k', "vmlinux", "use --kallsyms"),
 	{ 0 },
 };
@@ -85,6 +95,8 @@ struct cy_error *cy_input_init(struct cy_input *input, const struct cy_input_set
 	};
 	options.symbols.mangled = settings->demangle == CY_SWITCH_OFF;
 	options.symbols.warnings = &cy_stderr_warnings;
+	if (!options.skip_traces)
+		CY_TRY(cy_itrace_parse(settings->itrace ?: settings->default_itrace ?: "", &options.itrace));
 	return cy_replay_create(input->source, &options, &input->replay);
 }
 

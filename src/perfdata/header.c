@@ -204,6 +204,18 @@ static struct cy_error *update_event(struct cy_header *header, struct cy_cursor 
 	return cy_header_name_event(header, event, name);
 }
 
+struct cy_error *cy_header_add_trace_record(struct cy_header *header,
+					    const struct cy_record *record)
+{
+	if (record->type != CY_RECORD_AUXTRACE_INFO && record->type != CY_RECORD_TIME_CONV)
+		return NULL;
+	struct cy_cursor body = record->body;
+	CY_TRY_ALLOC(body.at = cy_arena_copy(&header->arena, body.at, body.left));
+	*(record->type == CY_RECORD_TIME_CONV ? &header->time_conversion : &header->trace_info) =
+		body;
+	return NULL;
+}
+
 struct cy_error *cy_header_add_record(struct cy_header *header, const struct cy_record *record)
 {
 	switch (record->type) {
@@ -218,7 +230,7 @@ struct cy_error *cy_header_add_record(struct cy_header *header, const struct cy_
 	case CY_RECORD_EVENT_UPDATE:
 		return update_event(header, record->body);
 	default:
-		return NULL;
+		return cy_header_add_trace_record(header, record);
 	}
 }
 

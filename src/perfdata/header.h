@@ -62,6 +62,7 @@ struct cy_event {
 	size_t group_size;	 // on a leader: itself and the members, which follow it; else 0
 	const char *group_name;	 // on a leader, if the group has a name
 	struct cy_field_place time_place;
+	bool synthetic; // not recorded, but made of a hardware trace
 };
 
 CY_DEFINE_VEC(cy_event_vec, struct cy_event *);
@@ -89,6 +90,9 @@ struct cy_header {
 	struct cy_field_place id_place;
 	struct cy_build_id_vec build_ids; // their paths end in a NUL
 	struct cy_cursor features[CY_FEATURE_BITS];
+	// The bodies of AUXTRACE_INFO and TIME_CONV, which in any layout are among the first
+	// records.
+	struct cy_cursor trace_info, time_conversion;
 };
 
 void cy_header_deinit(struct cy_header *header);
@@ -104,6 +108,9 @@ struct cy_error *cy_header_add_feature(struct cy_header *header, unsigned bit,
 				       struct cy_cursor section);
 // Takes in a record that is part of a pipe's header, and ignores any other.
 struct cy_error *cy_header_add_record(struct cy_header *header, const struct cy_record *record);
+// Takes in a record that describes hardware traces, and ignores any other.
+struct cy_error *cy_header_add_trace_record(struct cy_header *header,
+					    const struct cy_record *record);
 // Reads the header of the file layout, and finds the records. What is wrong past the events is no
 // error here, since the records may still be good: it is noted in `damage`.
 struct cy_error *cy_header_read_file(struct cy_header *header, struct cy_cursor file,

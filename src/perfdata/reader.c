@@ -67,7 +67,7 @@ static void finish_round(struct reader *reader)
 
 static struct cy_error *note_recorders_record(struct reader *reader, const struct cy_record *record)
 {
-	reader->sampling |= record->type == CY_RECORD_FINISHED_INIT;
+	reader->sampling |= cy_record_ends_start_up(record);
 	if (record->type == CY_RECORD_FINISHED_ROUND)
 		finish_round(reader);
 	if (reader->recording.header.layout != CY_LAYOUT_PIPE)
@@ -261,6 +261,17 @@ static void destroy(struct cy_source *source)
 	free(reader);
 }
 
+static struct cy_error *preview(struct cy_source *source, struct cy_previewer *previewer)
+{
+	return cy_recording_preview(&CY_CONTAINER_OF(source, struct reader, source)->recording,
+				    previewer);
+}
+
+static void shed(struct cy_source *source)
+{
+	cy_recording_shed(&CY_CONTAINER_OF(source, struct reader, source)->recording);
+}
+
 static struct cy_error *read_pipe_header(struct reader *reader)
 {
 	fill(reader, &reader->slots[0]);
@@ -274,11 +285,19 @@ struct cy_error *cy_recording_open(const char *path, struct cy_source **ret)
 {
 	struct reader *reader = calloc(1, sizeof(*reader));
 	CY_TRY_ALLOC(reader);
-	reader->source = (struct cy_source){ &reader->recording.header, next_batch, destroy };
+	reader->source = (struct cy_source){ .header = &reader->recording.header,
+					     .next = next_batch,
+					     .destroy = destroy };
 	CY_AUTO(cy_source) *source = &reader->source;
 	CY_TRY(cy_recording_init(&reader->recording, path));
 	if (source->header->layout == CY_LAYOUT_PIPE)
 		CY_TRY(read_pipe_header(reader));
+	else
+		CY_TRY(cy_recording_describe_traces(&reader->recording));
+	if (reader->recording.size) {
+		source->preview = preview;
+		source->shed = shed;
+	}
 	*ret = CY_STEAL(source);
 	return NULL;
 }

@@ -63,6 +63,7 @@ static struct cy_error *open_file(struct cy_recording *recording, struct cy_reco
 		cy_cursor_bytes(&records, CY_PIPE_HEADER_SIZE);
 	else
 		CY_TRY(cy_header_read_file(header, records, &records));
+	part->records = records;
 	cy_stream_init_file(&part->stream, &part->file, records, &recording->passed);
 	recording->size = part->file.size;
 	return NULL;
@@ -113,9 +114,8 @@ static struct cy_error *open_directory_parts(struct cy_recording *recording, con
 		struct cy_recording_part *part = path ? add_part(recording, path) : NULL;
 		CY_TRY_ALLOC(part);
 		CY_TRY(cy_file_init(&part->file, path));
-		struct cy_cursor records =
-			cy_cursor_of(part->file.bytes, part->file.size, header->swapped);
-		cy_stream_init_file(&part->stream, &part->file, records, &recording->passed);
+		part->records = cy_cursor_of(part->file.bytes, part->file.size, header->swapped);
+		cy_stream_init_file(&part->stream, &part->file, part->records, &recording->passed);
 		recording->size += part->file.size;
 	}
 	return NULL;

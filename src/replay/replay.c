@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "replay/state.h"
+#include "replay/trace.h"
 
 enum {
 	DEFAULT_MAX_STACK = 127
@@ -27,6 +28,7 @@ struct cy_error *cy_replay_create(struct cy_source *source, const struct cy_repl
 		CY_TRY_ALLOC(replay->options.symbols.kernel_release = cy_arena_copy(
 				     &replay->tasks.arena, release.start, release.length));
 	CY_TRY(cy_objects_create(&replay->options.symbols, &replay->objects));
+	CY_TRY(cy_trace_create(replay, &replay->trace));
 	*ret = CY_STEAL(replay);
 	return NULL;
 }
@@ -35,6 +37,7 @@ void cy_replay_destroy(struct cy_replay *replay)
 {
 	if (!replay)
 		return;
+	cy_trace_destroy(replay->trace);
 	cy_replay_drop_held(replay);
 	cy_u64_vec_deinit(&replay->joined_chain);
 	cy_counter_map_deinit(&replay->last_readings);
@@ -158,12 +161,16 @@ CY_INLINE void fetch_ahead(const struct cy_replay *replay, const struct cy_batch
 		__builtin_prefetch(body.at + line);
 }
 
-static struct cy_error *take_batch(struct cy_replay *replay, const struct cy_batch *batch)
+// It is compiled twice, so that recordings without a trace pay nothing for those with one.
+CY_INLINE struct cy_error *take_batch(struct cy_replay *replay, const struct cy_batch *batch,
+				      bool with_trace)
 {
 	for (size_t i = 0; i < batch->count; i++) {
 		fetch_ahead(replay, batch, i);
 		struct cy_record record;
 		cy_record_init(&record, batch->items[i], replay->header->swapped);
+		if (with_trace)
+			CY_TRY(cy_trace_advance(replay->trace, &record));
 		if (CY_UNLIKELY(record.type != PERF_RECORD_SAMPLE))
 			CY_TRY(take_other_record(replay, &record));
 		else if (replay->visitor->sample)
@@ -180,7 +187,8 @@ static struct cy_error *take_all(struct cy_replay *replay)
 		CY_TRY(replay->source->next(replay->source, &batch));
 		if (!batch.count)
 			return NULL;
-		CY_TRY(take_batch(replay, &batch));
+		CY_TRY(replay->trace ? take_batch(replay, &batch, true)
+				     : take_batch(replay, &batch, false));
 		if (options->progress)
 			options->progress(options->progress_context, batch.bytes_done,
 					  batch.bytes_total);
@@ -200,7 +208,7 @@ static void warn_of_gaps(const struct cy_replay *replay)
 			"skipped %" PRIu64
 			" samples of events that the recording does not describe",
 			replay->ownerless);
-	if (replay->has_traces && !replay->options.skip_traces)
+	if (replay->has_traces && !replay->trace && !replay->options.skip_traces)
 		cy_warn(warnings,
 			"skipped the recording's hardware trace (Intel PT, CoreSight or the like), which is not decoded");
 	if (replay->has_stack_dumps)
@@ -214,6 +222,8 @@ struct cy_error *cy_replay_run(struct cy_replay *replay, struct cy_visitor *visi
 	struct cy_error *err = take_all(replay);
 	if (err && err->kind != CY_ERROR_DAMAGED)
 		return err;
+	if (replay->trace)
+		err = cy_error_first(cy_trace_finish(replay->trace), err);
 	err = cy_error_first(cy_replay_release_held(replay), err);
 	warn_of_gaps(replay);
 	if (!err && replay->malformed)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "perfdata/source.h"
+#include "replay/itrace.h"
 #include "symbols/object.h"
 
 struct cy_thread {
@@ -65,15 +66,17 @@ struct cy_visitor {
 // Zero is the default of each.
 struct cy_replay_options {
 	struct cy_objects_options symbols;
-	size_t max_stack; // default 127
-	bool skip_traces; // the user knows that hardware traces are not decoded
+	size_t max_stack;	 // default 127
+	struct cy_itrace itrace; // what to make of an SPE trace
+	bool skip_traces;	 // no warning of a hardware trace that is not decoded
 	struct cy_warnings *warnings;
 	// Called after each batch.
 	void (*progress)(void *context, uint64_t bytes_done, uint64_t bytes_total);
 	void *progress_context;
 };
 
-// The source stays the caller's, and must outlive the replay.
+// The source stays the caller's, and must outlive the replay. The events that are made of an SPE
+// trace are added to its header here.
 struct cy_error *cy_replay_create(struct cy_source *source, const struct cy_replay_options *options,
 				  struct cy_replay **ret);
 void cy_replay_destroy(struct cy_replay *replay);

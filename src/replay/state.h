@@ -65,6 +65,7 @@ struct cy_replay {
 	struct cy_counter_map last_readings;
 	struct cy_held_map held;
 	struct cy_u64_vec joined_chain;
+	struct cy_trace *trace; // null unless an SPE trace is decoded
 	struct cy_sample_scratch scratch;
 
 	uint64_t lost_records, lost_samples;
