@@ -173,8 +173,8 @@ struct cy_error *cy_sharing_init(struct cy_sharing *sharing,
 	*sharing = (struct cy_sharing){ .options = *options };
 	const struct cy_header *header = cy_replay_header(replay);
 	CY_TRY(cy_frames_init(&sharing->frames));
-	CY_SCOPED(cy_nodes) nodes;
-	CY_TRY(cy_nodes_init(&nodes, header));
+	CY_SCOPED(cy_recorded_nodes) nodes;
+	CY_TRY(cy_recorded_nodes_init(&nodes, header));
 	sharing->options.ranking = options->ranking ?: default_ranking(header);
 	sharing->line_size = line_size_of(&nodes.features) << options->double_lines;
 

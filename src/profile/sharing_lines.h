@@ -17,7 +17,7 @@ struct cy_access_groups {
 struct cy_line_study {
 	struct cy_sharing *sharing;
 	const struct cy_replay *replay;
-	const struct cy_nodes *nodes;
+	const struct cy_recorded_nodes *nodes;
 	struct cy_shared_line *line;
 };
 

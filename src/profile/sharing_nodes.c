@@ -1,6 +1,6 @@
 #include "profile/sharing_nodes.h"
 
-static struct cy_error *add_node(struct cy_nodes *nodes, const struct cy_numa_node *node)
+static struct cy_error *add_node(struct cy_recorded_nodes *nodes, const struct cy_numa_node *node)
 {
 	CY_SCOPED(cy_int_vec) cpus = { 0 };
 	// A list that makes no sense leaves its CPUs without a node; the samples are still good.
@@ -15,9 +15,10 @@ static struct cy_error *add_node(struct cy_nodes *nodes, const struct cy_numa_no
 	return NULL;
 }
 
-struct cy_error *cy_nodes_init(struct cy_nodes *nodes, const struct cy_header *header)
+struct cy_error *cy_recorded_nodes_init(struct cy_recorded_nodes *nodes,
+					const struct cy_header *header)
 {
-	*nodes = (struct cy_nodes){ 0 };
+	*nodes = (struct cy_recorded_nodes){ 0 };
 	CY_TRY(cy_features_init(&nodes->features, header));
 	if (cy_features_have(&nodes->features, CY_FEATURE_NUMA_TOPOLOGY))
 		CY_FOR_EACH(node, &nodes->features.numa_nodes)
@@ -25,18 +26,18 @@ struct cy_error *cy_nodes_init(struct cy_nodes *nodes, const struct cy_header *h
 	return NULL;
 }
 
-void cy_nodes_deinit(struct cy_nodes *nodes)
+void cy_recorded_nodes_deinit(struct cy_recorded_nodes *nodes)
 {
 	cy_int_vec_deinit(&nodes->of_cpu);
 	cy_features_deinit(&nodes->features);
 }
 
-int cy_node_of_cpu(const struct cy_nodes *nodes, int cpu)
+int cy_node_of_cpu(const struct cy_recorded_nodes *nodes, int cpu)
 {
 	return (size_t)cpu < nodes->of_cpu.count ? nodes->of_cpu.items[cpu] - 1 : CY_NO_NODE;
 }
 
-int cy_node_of_memory(const struct cy_nodes *nodes, uint64_t physical)
+int cy_node_of_memory(const struct cy_recorded_nodes *nodes, uint64_t physical)
 {
 	const struct cy_memory_nodes *memory = &nodes->features.memory_nodes;
 	if (!cy_features_have(&nodes->features, CY_FEATURE_MEM_TOPOLOGY) || !memory->block_size)
