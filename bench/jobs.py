@@ -30,7 +30,8 @@ class Counting(NamedTuple):
 Job = Analysis | Recorder | Counting
 
 REPORT = "report --stdio --no-inline"
-TABLES = "report --stdio --kallsyms {kallsyms}"
+# Builds of perf differ in whether a demangled name has its parameters.
+TABLES = "report --stdio --no-demangle --kallsyms {kallsyms}"
 
 JOBS: dict[str, Job] = {
     "report-flat": Analysis("flat", "report --stdio", read_report),
