@@ -125,7 +125,11 @@ static struct cy_error *choose_columns(const struct cy_report_settings *settings
 		CY_TRY(add_usual_figures(settings, plan));
 	if (own_fields || (keys.count && keys.items[0].figure))
 		*order = keys;
-	cy_columns_append(order, shown);
+	if (!own_fields)
+		CY_TRY(cy_columns_parse(order,
+					plan->report.with_children ? "overhead_children,overhead"
+								   : "overhead",
+					&plan->profile));
 	CY_TRY(cy_columns_parse_fields(shown, fields + !own_fields, &plan->profile));
 	if (own_fields)
 		cy_columns_append(order, shown);

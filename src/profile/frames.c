@@ -80,3 +80,37 @@ uint32_t cy_frames_intern(struct cy_frames *frames, const struct cy_place *place
 	frame.detail = cy_place_offset(place) - frame.offset;
 	return number_of(frames, frame);
 }
+
+// A bare spot has the top bit, the mode, and an address that its bit 59 extends.
+enum {
+	BARE_AT = 63,
+	MODE_AT = 60,
+	DISTANCE_AT = 32
+};
+
+static uint64_t address_in(uint64_t spot)
+{
+	return (uint64_t)((int64_t)(spot << (64 - MODE_AT)) >> (64 - MODE_AT));
+}
+
+uint64_t cy_frames_spot(struct cy_frames *frames, const struct cy_place *place)
+{
+	uint64_t offset = cy_place_offset(place);
+	if (place->function && offset - place->function->start < CY_BIT(BARE_AT - DISTANCE_AT))
+		return (offset - place->function->start) << DISTANCE_AT |
+		       cy_frames_number(frames, place, CY_BY_FUNCTION);
+	if (!place->function && address_in(offset) == offset)
+		return CY_BIT(BARE_AT) | (uint64_t)place->mode << MODE_AT |
+		       cy_bits(offset, 0, MODE_AT);
+	return cy_frames_number(frames, place, CY_BY_ADDRESS);
+}
+
+struct cy_frame cy_frames_of_spot(const struct cy_frames *frames, uint64_t spot)
+{
+	if (spot & CY_BIT(BARE_AT))
+		return (struct cy_frame){ .offset = address_in(spot),
+					  .mode = (uint32_t)cy_bits(spot, MODE_AT, 3) };
+	struct cy_frame frame = frames->all.items[(uint32_t)spot];
+	frame.detail += spot >> DISTANCE_AT;
+	return frame;
+}

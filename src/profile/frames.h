@@ -66,5 +66,11 @@ CY_INLINE uint32_t cy_frames_number(struct cy_frames *frames, const struct cy_pl
 	return cy_frames_intern(frames, place, precision);
 }
 
+// Data has too many addresses to intern each for every sample. A spot is a place, to the byte, in
+// one word: a frame's number and a distance from it, or a bare address and its mode. One below 2^32
+// is just a frame's number.
+uint64_t cy_frames_spot(struct cy_frames *frames, const struct cy_place *place);
+struct cy_frame cy_frames_of_spot(const struct cy_frames *frames, uint64_t spot);
+
 // The interned short name of the place's object, or null.
 const char *cy_frames_object_name(struct cy_frames *frames, const struct cy_place *place);

@@ -73,7 +73,7 @@ WRITER(write_time)
 
 // ---- Code and data ----
 
-VALUE(exact_leaf_of, cy_frames_number(subject->frames, &subject->leaf, CY_BY_ADDRESS))
+VALUE(exact_leaf_of, cy_frames_spot(subject->frames, &subject->leaf))
 VALUE(address_of, subject->hit->sample.addr)
 
 VALUE(vector_of, subject->hit->sample.simd << 8 | subject->hit->sample.predicate)
@@ -117,48 +117,64 @@ WRITER(write_address)
 
 WRITER(write_symbol)
 {
-	const struct cy_frame *frame = &frames->all.items[value];
-	write_mark(out, frame->mode);
-	if (frame->function)
-		cy_out_bytes(out, frame->function, frame->function_length);
+	struct cy_frame frame = cy_frames_of_spot(frames, value);
+	write_mark(out, frame.mode);
+	if (frame.function)
+		cy_out_bytes(out, frame.function, frame.function_length);
 	else
-		write_address(out, frames, frame->offset);
+		write_address(out, frames, frame.offset);
 }
 
 WRITER(write_symbol_and_offset)
 {
-	const struct cy_frame *frame = &frames->all.items[value];
+	struct cy_frame frame = cy_frames_of_spot(frames, value);
 	write_symbol(out, frames, value);
-	if (frame->function) {
+	if (frame.function) {
 		cy_out_string(out, "+0x");
-		cy_out_hex(out, frame->detail, 0);
+		cy_out_hex(out, frame.detail, 0);
 	}
 }
 
 // The offset of zero is left out.
 WRITER(write_branch_end)
 {
-	(frames->all.items[value].detail ? write_symbol_and_offset : write_symbol)(out, frames,
-										   value);
+	(cy_frames_of_spot(frames, value).detail ? write_symbol_and_offset
+						 : write_symbol)(out, frames, value);
 }
 
-static uint64_t object_name_of(const struct cy_subject *subject, struct cy_place place)
+// Most places are in a function that has its number, and the others need none.
+CY_INLINE uint64_t function_or_spot(const struct cy_subject *subject, const struct cy_place *place)
 {
-	return (uintptr_t)cy_frames_object_name(subject->frames, &place);
+	return place->function ? cy_frames_number(subject->frames, place, CY_BY_FUNCTION)
+			       : cy_frames_spot(subject->frames, place);
 }
 
-// Without a symbol the place is known by its whole address, not by its offset in a file.
-static uint64_t frame_or_address(const struct cy_subject *subject, struct cy_place place,
-				 enum cy_precision precision)
+static uint64_t object_name_of(const struct cy_subject *subject, const struct cy_place *place)
 {
-	if (!place.function)
-		place.map = NULL;
-	return cy_frames_number(subject->frames, &place, precision);
+	return (uintptr_t)cy_frames_object_name(subject->frames, place);
 }
 
-static struct cy_place data_place(const struct cy_subject *subject)
+// Without a symbol these two show the whole address, not the offset in a file.
+static uint64_t code_symbol_of(const struct cy_subject *subject)
 {
-	return cy_replay_data(subject->replay, subject->hit, subject->hit->sample.addr);
+	struct cy_place code = subject->leaf;
+	code.map = code.function ? code.map : NULL;
+	return function_or_spot(subject, &code);
+}
+
+static uint64_t data_symbol_of(const struct cy_subject *subject)
+{
+	struct cy_place data =
+		cy_replay_data(subject->replay, subject->hit, subject->hit->sample.addr);
+	data.map = data.function ? data.map : NULL;
+	return cy_frames_spot(subject->frames, &data);
+}
+
+static uint64_t data_object_of(const struct cy_subject *subject)
+{
+	struct cy_place data =
+		cy_replay_data(subject->replay, subject->hit, subject->hit->sample.addr);
+	return object_name_of(subject, &data);
 }
 
 // By its offset, a line of a mapped file is the same in each process that shares it.
@@ -166,13 +182,8 @@ static uint64_t data_line_of(const struct cy_subject *subject)
 {
 	struct cy_place line = cy_replay_data(subject->replay, subject->hit,
 					      subject->hit->sample.addr & ~UINT64_C(63));
-	return cy_frames_number(subject->frames, &line,
-				line.function ? CY_BY_ADDRESS : CY_BY_FUNCTION);
+	return cy_frames_spot(subject->frames, &line);
 }
-
-VALUE(code_symbol_of, frame_or_address(subject, subject->leaf, CY_BY_FUNCTION))
-VALUE(data_symbol_of, frame_or_address(subject, data_place(subject), CY_BY_ADDRESS))
-VALUE(data_object_of, object_name_of(subject, data_place(subject)))
 
 // ---- Memory accesses ----
 
@@ -218,12 +229,12 @@ WRITER(write_page_size)
 
 // ---- Branches ----
 
-VALUE(source_object_of, object_name_of(subject, subject->branch.from))
-VALUE(target_object_of, object_name_of(subject, subject->branch.to))
-VALUE(source_of, cy_frames_number(subject->frames, &subject->branch.from, CY_BY_FUNCTION))
-VALUE(target_of, cy_frames_number(subject->frames, &subject->branch.to, CY_BY_FUNCTION))
-VALUE(exact_source_of, cy_frames_number(subject->frames, &subject->branch.from, CY_BY_ADDRESS))
-VALUE(exact_target_of, cy_frames_number(subject->frames, &subject->branch.to, CY_BY_ADDRESS))
+VALUE(source_object_of, object_name_of(subject, &subject->branch.from))
+VALUE(target_object_of, object_name_of(subject, &subject->branch.to))
+VALUE(source_of, function_or_spot(subject, &subject->branch.from))
+VALUE(target_of, function_or_spot(subject, &subject->branch.to))
+VALUE(exact_source_of, cy_frames_spot(subject->frames, &subject->branch.from))
+VALUE(exact_target_of, cy_frames_spot(subject->frames, &subject->branch.to))
 VALUE(prediction_of, subject->branch.flags &(CY_BRANCH_MISPREDICTED | CY_BRANCH_PREDICTED))
 VALUE(in_transaction_of, subject->branch.flags &CY_BRANCH_IN_TRANSACTION ? 'T' : '.')
 VALUE(abort_of, subject->branch.flags &CY_BRANCH_ABORT ? 'A' : '.')

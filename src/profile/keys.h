@@ -24,7 +24,7 @@ enum cy_key_trait {
 	CY_KEY_NUMBER = 1 << 1,	 // ordered by value
 	CY_KEY_SUMMED = 1 << 2,	 // shown as the value times the row's samples
 	CY_KEY_MARKED = 1 << 3,	 // the text starts with a mark of the mode, such as "[k] "
-	CY_KEY_SYMBOLS = 1 << 4, // the value is a frame; namesakes keep rows of their own
+	CY_KEY_SYMBOLS = 1 << 4, // the value is a spot; namesakes keep rows of their own
 };
 
 enum {

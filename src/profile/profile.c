@@ -31,8 +31,8 @@ static uint64_t value_of_label(const struct cy_profile *profile, const struct cy
 {
 	if (!(key->traits & CY_KEY_SYMBOLS))
 		return key->traits & CY_KEY_NUMBER ? value : 0;
-	const struct cy_frame *frame = &profile->frames.all.items[value];
-	return frame->function ? cy_hash_mix(cy_hash_string(frame->object), frame->offset) : 0;
+	struct cy_frame frame = cy_frames_of_spot(&profile->frames, value);
+	return frame.function ? cy_hash_mix(cy_hash_string(frame.object), frame.offset) : 0;
 }
 
 static struct cy_error *intern_label(struct cy_profile *profile, struct cy_label label,
@@ -53,7 +53,7 @@ struct cy_error *cy_profile_label(struct cy_profile *profile, size_t key, uint64
 {
 	const struct cy_key *its = profile->options.keys[key];
 	uint32_t *number_plus_one =
-		!its->value || its->traits & CY_KEY_SYMBOLS
+		(!its->value || its->traits & CY_KEY_SYMBOLS) && value <= UINT32_MAX
 			? cy_u32_vec_reach(&profile->labels_of_frames[key], value)
 			: cy_number_map_at(&profile->labels_of_values[key], value);
 	CY_TRY_ALLOC(number_plus_one);

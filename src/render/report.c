@@ -7,6 +7,7 @@ enum {
 	COUNT_WIDTH = 12,
 	PART_WIDTH = 7,
 	GAP = 2,
+	LOOKAHEAD = 4,
 	WIDEST_KEY = 100,
 	HIERARCHY_INDENT = 3
 };
@@ -46,6 +47,18 @@ static struct cy_text text_of(const struct printer *printer, const struct cy_row
 	return (struct cy_text){ digits, (size_t)(end - digits) };
 }
 
+// Rows were made in another order than they are shown in, so each would be a wait for memory.
+static void fetch_ahead(const struct cy_row_vec *rows, struct cy_row *const *at)
+{
+	if (rows->items + rows->count - at <= 2 * (ptrdiff_t)LOOKAHEAD)
+		return;
+	const struct cy_row *far = at[2 * (ptrdiff_t)LOOKAHEAD], *near = at[LOOKAHEAD];
+	__builtin_prefetch(far);
+	__builtin_prefetch(far->shares);
+	__builtin_prefetch(near->labels);
+	__builtin_prefetch(near->labels + near->label_count);
+}
+
 // One very long name would push every row's later columns out of sight, so it only pushes its own.
 static void measure_keys(struct printer *printer)
 {
@@ -54,6 +67,7 @@ static void measure_keys(struct printer *printer)
 	for (size_t key = 0; key < printer->report->profile->options.key_count; key++)
 		widths[key] = strlen(key_of(printer, key)->heading);
 	CY_FOR_EACH(row, &printer->table->top->rows) {
+		fetch_ahead(&printer->table->top->rows, row);
 		for (size_t key = 0; key < (*row)->label_count; key++) {
 			struct cy_text text = text_of(printer, *row, key, digits);
 			if (text.length > widths[key] && text.length <= WIDEST_KEY)
@@ -193,6 +207,7 @@ static struct cy_error *write_rows(struct printer *printer, const struct cy_row 
 	uint64_t event_weight = printer->table->events[0]->weight;
 	CY_FOR_EACH(item, &parent->rows) {
 		struct cy_row *row = *item;
+		fetch_ahead(&parent->rows, item);
 		write_cells(printer, row);
 		if (row->paths.count) {
 			CY_TRY(cy_graph_build(&printer->graph, &row->paths, event_weight));
