@@ -81,8 +81,8 @@ struct cy_sharing_field {
 	uint32_t offset;
 	const char *variable; // or null
 	uint64_t into_variable;
-	struct cy_numbers readers, writers;
-	size_t users;
+	struct cy_numbers readers, writers, users;
+	uint64_t writes;
 	uint64_t contended; // loads
 };
 
@@ -112,7 +112,7 @@ struct cy_shared_line {
 		size_t count;
 	} fields;
 	enum cy_sharing_verdict verdict;
-	double false_percent; // of the contended loads, those that want nothing that another wrote
+	double false_percent; // of the contended loads
 };
 
 CY_DEFINE_VEC(cy_shared_line_vec, struct cy_shared_line);

@@ -1,14 +1,28 @@
-// Whether a line's sharing is true or false. A contended load is true sharing if its own offset is
-// written and has several users. Otherwise the line was taken away for the sake of a neighbour.
+// Whether a line's sharing is true or false. The contended loads of an offset are false sharing if
+// nobody else writes that offset. Otherwise the blame is split among the line's writes: those to
+// offsets with a wholly different set of users are false sharing, and the rest true.
 #include "profile/sharing_lines.h"
 
+#define WRITING (CY_SET(STORES) | CY_SET(ACCESSES_LOCKED))
+
 enum {
+	READS = 1,
+	WRITES = 2,
 	CLEAR_PERCENT = 80 // of the contended loads; with less on either side, the line is mixed
 };
 
 static int user_of(const struct cy_shared_line *line, const struct cy_access *access)
 {
 	return line->users_are_cpus ? access->cpu : access->tid;
+}
+
+static struct cy_error *keep_users(struct cy_arena *arena, const struct cy_u64_map *users,
+				   uint64_t roles, struct cy_numbers *ret)
+{
+	CY_SCOPED(cy_int_vec) chosen = { 0 };
+	CY_MAP_FOR_EACH(user, users)
+		CY_TRY_ALLOC(!(user->value & roles) || cy_int_vec_push(&chosen, (int)user->key));
+	return cy_numbers_keep(arena, &chosen, ret);
 }
 
 static struct cy_error *fill_field(const struct cy_line_study *study,
@@ -21,29 +35,19 @@ static struct cy_error *fill_field(const struct cy_line_study *study,
 	field->variable = variable->function;
 	field->into_variable = first->place.offset - variable->offset;
 
-	enum {
-		READS = 1,
-		WRITES = 2
-	};
 	CY_SCOPED(cy_u64_map) users = { 0 };
 	CY_FOR_EACH(group, &groups) {
 		uint32_t kind = group->like->kind;
 		uint64_t *roles =
 			cy_u64_map_at(&users, (uint32_t)user_of(study->line, group->like));
 		CY_TRY_ALLOC(roles);
-		*roles |= (kind & CY_SET(LOADS) ? READS : 0) |
-			  (kind & (CY_SET(STORES) | CY_SET(ACCESSES_LOCKED)) ? WRITES : 0);
+		*roles |= (kind & CY_SET(LOADS) ? READS : 0) | (kind & WRITING ? WRITES : 0);
+		field->writes += kind & WRITING ? group->samples : 0;
 		field->contended += kind & CY_SET_CONTENDED ? group->samples : 0;
 	}
-	field->users = users.count;
-	CY_SCOPED(cy_int_vec) readers = { 0 };
-	CY_SCOPED(cy_int_vec) writers = { 0 };
-	CY_MAP_FOR_EACH(user, &users) {
-		CY_TRY_ALLOC(!(user->value & READS) || cy_int_vec_push(&readers, (int)user->key));
-		CY_TRY_ALLOC(!(user->value & WRITES) || cy_int_vec_push(&writers, (int)user->key));
-	}
-	CY_TRY(cy_numbers_keep(&sharing->arena, &readers, &field->readers));
-	return cy_numbers_keep(&sharing->arena, &writers, &field->writers);
+	CY_TRY(keep_users(&sharing->arena, &users, READS, &field->readers));
+	CY_TRY(keep_users(&sharing->arena, &users, WRITES, &field->writers));
+	return keep_users(&sharing->arena, &users, READS | WRITES, &field->users);
 }
 
 static bool has_several_users(const struct cy_shared_line *line, struct cy_access_groups groups)
@@ -54,21 +58,46 @@ static bool has_several_users(const struct cy_shared_line *line, struct cy_acces
 	return false;
 }
 
+static bool are_disjoint(struct cy_numbers a, struct cy_numbers b)
+{
+	for (size_t i = 0, j = 0; i < a.count && j < b.count;) {
+		if (a.items[i] == b.items[j])
+			return false;
+		if (a.items[i] < b.items[j])
+			i++;
+		else
+			j++;
+	}
+	return true;
+}
+
+// Of the field's contended loads. `writes` are those of the whole line.
+static double false_percent(const struct cy_shared_line *line, const struct cy_sharing_field *field,
+			    uint64_t writes)
+{
+	if (field->users.count == 1 || (writes && !field->writes))
+		return 100;
+	uint64_t by_strangers = 0;
+	CY_FOR_EACH(other, &line->fields)
+		if (other->writes && are_disjoint(field->users, other->users))
+			by_strangers += other->writes;
+	return cy_sharing_percent(by_strangers, writes);
+}
+
 static enum cy_sharing_verdict judge(struct cy_shared_line *line)
 {
-	bool saw_writer = false;
-	CY_FOR_EACH(field, &line->fields)
-		saw_writer |= field->writers.count > 0;
-	uint64_t contended = 0, needless = 0;
+	uint64_t writes = 0, contended = 0;
 	CY_FOR_EACH(field, &line->fields) {
+		writes += field->writes;
 		contended += field->contended;
-		if (field->users == 1 || (saw_writer && !field->writers.count))
-			needless += field->contended;
 	}
-	line->false_percent = cy_sharing_percent(needless, contended);
+	double sum = 0;
+	CY_FOR_EACH(field, &line->fields)
+		sum += (double)field->contended * false_percent(line, field, writes);
+	line->false_percent = sum / (double)contended;
 	if (line->false_percent >= CLEAR_PERCENT)
 		return CY_SHARING_FALSE;
-	if (!saw_writer && line->fields.count > 1)
+	if (!writes && line->fields.count > 1)
 		return CY_SHARING_NO_WRITER;
 	return line->false_percent <= 100 - CLEAR_PERCENT ? CY_SHARING_TRUE : CY_SHARING_MIXED;
 }

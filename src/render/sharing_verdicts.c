@@ -86,10 +86,10 @@ static void write_advice(struct cy_out *out, const struct cy_shared_line *line, 
 	case CY_SHARING_MIXED:
 		cy_out_printf(
 			out,
-			"    %d%% of the contended loads want nothing that another %s writes. Move their data to\n"
-			"    another line with alignas(%" PRIu64
-			"); for the rest, write less often.\n",
-			(int)line->false_percent, user, size);
+			"    About %d%% of the contention is between offsets that could lie apart: separate them\n"
+			"    with alignas(%" PRIu64
+			"). For the rest, %ss use the same data: write it less often.\n",
+			(int)line->false_percent, size, user);
 		break;
 	case CY_SHARING_ONE_USER:
 		cy_out_printf(

@@ -6,7 +6,8 @@ from support.abi import Feature, Sample
 from support.program import ProgramTest
 from support.recording import KERNEL_START, PID, USUAL_FIELDS, Recording
 
-FIELDS = USUAL_FIELDS | Sample.ADDR | Sample.CPU | Sample.WEIGHT | Sample.DATA_SRC | Sample.PHYS_ADDR
+FIELDS = (USUAL_FIELDS | Sample.ADDR | Sample.CPU | Sample.WEIGHT | Sample.DATA_SRC
+          | Sample.PHYS_ADDR)
 CODE, HEAP = 0x400000, 0x7f0000000000
 
 # The fields of the data source word.
@@ -98,9 +99,9 @@ class C2cTest(ProgramTest):
     def test_nodes_show_their_shares_and_cpus(self):
         self.add_nodes()
         for cpu in (0, 1, 1, 3):
-            self.access(HITM, cpu=cpu, weight=100 + cpu * 4, phys_addr=0x40)
-        row = ("0.00% 100.00% 0.00% 0.00% 0.00% 0x0 0 1 0x400000 0 105 0 4 3 "
-               "[.] 0x0000000000000000 app app[0] ")
+            self.access(HITM, cpu=cpu, weight=100 + cpu * 4, ip=CODE + 16, phys_addr=0x40)
+        row = ("0.00% 100.00% 0.00% 0.00% 0.00% 0x0 0 1 0x400010 0 105 0 4 3 "
+               "[.] 0x0000000000000010 app app[10] ")
         self.assertIn(row + "0 1", self.text())
         self.assertIn(row + "0{ 2 75.0% n/a} 1{ 1 25.0% n/a}", self.text("-N"))
         self.assertIn(row + "0{0-1} 1{3}", self.text("-NN"))
@@ -131,6 +132,14 @@ class C2cTest(ProgramTest):
         self.assertEqual(self.verdict(), "true")
         self.access(HITM, 8, tid=103, times=2)
         self.assertEqual(self.verdict(), "mixed")
+
+    def test_two_teams_in_one_line_share_both_ways(self):
+        for offset, tid in ((0, 101), (0, 102), (8, 103), (8, 104)):
+            self.update(offset, tid)
+        self.assertIn("About 50% of the contention", self.text()[-2])
+        for tid in (101, 102):
+            self.update(8, tid)
+        self.assertEqual(self.verdict(), "true")
 
     def test_too_little_evidence_gives_no_verdict(self):
         self.access(HITM, 0, tid=101)
