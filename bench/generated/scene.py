@@ -62,7 +62,10 @@ class Scene:
         for number, library in enumerate(PROGRAMS[name]):
             part = images.load(workloads / library, LIBRARY_BASE + number * LIBRARY_SPACING)
             whole.mappings.extend(part.mappings)
-            whole.functions.extend(part.functions)
+            # perf's `report -b` takes targets at one offset in two files for one function.
+            taken = {function.start % LIBRARY_SPACING for function in whole.functions}
+            whole.functions.extend(function for function in part.functions
+                                   if function.start % LIBRARY_SPACING not in taken)
             whole.variables.extend(part.variables)
         return whole
 
