@@ -32,8 +32,8 @@ static const char *const speculations[] = {
 
 void cy_branch_write_prediction(struct cy_out *out, uint64_t flags)
 {
-	if (flags & (CY_BRANCH_PREDICTED | CY_BRANCH_MISPREDICTED))
-		cy_out_char(out, flags & CY_BRANCH_PREDICTED ? 'P' : 'M');
+	if (cy_branch_has_prediction(flags))
+		cy_out_char(out, cy_branch_is_mispredicted(flags) ? 'M' : 'P');
 	else if (!(flags & CY_BRANCH_NOT_TAKEN))
 		cy_out_char(out, '-');
 	if (flags & CY_BRANCH_NOT_TAKEN)
@@ -63,5 +63,5 @@ void cy_branch_write_type(struct cy_out *out, uint64_t flags, struct cy_text arc
 
 void cy_branch_write_speculation(struct cy_out *out, uint64_t flags)
 {
-	cy_out_string(out, speculations[cy_bits(flags, 24, 2)]);
+	cy_out_string(out, speculations[cy_branch_speculation(flags)]);
 }

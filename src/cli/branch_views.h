@@ -14,6 +14,6 @@ struct cy_error *cy_show_total_cycles(struct cy_out *out, struct cy_input *input
 // --branch-history: the branches that led to each place.
 struct cy_error *cy_show_branch_history(struct cy_out *out, struct cy_input *input,
 					const struct cy_report_settings *settings);
-// -D: every record, in the file's order.
+// -D: every record, with its bytes and its fields.
 struct cy_error *cy_show_dump(struct cy_out *out, struct cy_input *input,
 			      const struct cy_report_settings *settings);

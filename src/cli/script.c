@@ -68,7 +68,7 @@ static const struct cy_option choice_options[] = {
 static const struct cy_option refused_options[] = {
 	CY_REFUSE('a', "all-cpus", "record first, with 'cyclops record -a'"),
 	CY_REFUSE('d', "debug-mode"),
-	CY_REFUSE('D', "dump-raw-trace", "the --show-*-events options print the other records"),
+	CY_REFUSE('D', "dump-raw-trace", "'cyclops report -D' shows every record"),
 	CY_REFUSE('g', "gen-script", NO_SCRIPTS),
 	CY_REFUSE('l', "list", NO_SCRIPTS),
 	CY_REFUSE('s', "script", NO_SCRIPTS),

@@ -101,6 +101,8 @@ static struct cy_error *lay_out(struct script *script, const struct cy_event *ev
 	CY_TRY(label_event(script, event, &layout->event_label));
 	if (layout->fields & CY_FIELD(TRACE))
 		CY_TRY(find_tracepoint(script, event, &layout->tracepoint));
+	if (layout->fields & CY_FIELD(BRCNTR))
+		CY_TRY(cy_counter_layout_of(script->header, event, &layout->counters));
 	script->line.architecture = architecture_of(script);
 	*place = layout;
 	return NULL;

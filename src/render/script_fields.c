@@ -4,7 +4,9 @@
 #include <time.h>
 
 #include "abi/data_src.h"
+#include "abi/page_size.h"
 #include "abi/registers.h"
+#include "render/script_branches.h"
 #include "render/script_places.h"
 
 enum {
@@ -216,6 +218,12 @@ static void write_data_src(struct cy_script_line *line, const struct cy_hit *hit
 	cy_out_repeat(line->out, ' ', (ptrdiff_t)(line->widest_data_src - text.length));
 }
 
+static void write_region(struct cy_script_line *line, const struct cy_hit *hit)
+{
+	cy_out_string(line->out, " |REGION ");
+	cy_data_src_write_region(line->out, hit->sample.data_src);
+}
+
 static void write_weight(struct cy_script_line *line, const struct cy_hit *hit)
 {
 	cy_out_decimal(line->out, hit->sample.weight, WORD_WIDTH);
@@ -280,16 +288,8 @@ static void write_physical_address(struct cy_script_line *line, const struct cy_
 
 static void write_page_size(struct cy_out *out, uint64_t size)
 {
-	if (!size) {
-		cy_out_string(out, " N/A");
-		return;
-	}
-	const char *unit = "BKMG";
-	for (; size >= 2048 && unit[1]; unit++)
-		size /= 1024;
 	cy_out_char(out, ' ');
-	cy_out_decimal(out, size, 0);
-	cy_out_char(out, *unit);
+	cy_write_page_size(out, size);
 }
 
 static void write_data_page_size(struct cy_script_line *line, const struct cy_hit *hit)
@@ -317,10 +317,14 @@ const struct cy_script_field_info cy_script_fields[CY_SCRIPT_FIELDS] = {
 	[CY_SCRIPT_TIME] = { "time", "the time in seconds", write_time, PERF_SAMPLE_TIME, "-T" },
 	[CY_SCRIPT_PERIOD] = { "period", "how many events the sample stands for", write_period },
 	[CY_SCRIPT_EVENT] = { "event", "the event's name", write_event },
+	[CY_SCRIPT_FLAGS] = { "flags", "the kind and outcome of a traced branch",
+		cy_script_write_flags },
 	[CY_SCRIPT_TRACE] = { "trace", "a tracepoint's data", write_trace },
 	[CY_SCRIPT_ADDR] = { "addr", "the address of the data", cy_script_write_addr,
 		PERF_SAMPLE_ADDR, "-d" },
 	[CY_SCRIPT_DATA_SRC] = { "data_src", "what served a memory access", write_data_src,
+		PERF_SAMPLE_DATA_SRC, "-d" },
+	[CY_SCRIPT_REGION] = { "region", "the region of memory that served it", write_region,
 		PERF_SAMPLE_DATA_SRC, "-d" },
 	[CY_SCRIPT_WEIGHT] = { "weight", "the cost of an access, in cycles as a rule", write_weight,
 		PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT, "-W" },
@@ -346,6 +350,7 @@ const struct cy_script_field_info cy_script_fields[CY_SCRIPT_FIELDS] = {
 		cy_script_write_branches, .yields_to = CY_FIELD(BRSTACK) },
 	[CY_SCRIPT_BRSTACKOFF] = { "brstackoff", "the same, as offsets in objects",
 		cy_script_write_branches, .yields_to = CY_FIELD(BRSTACK) | CY_FIELD(BRSTACKSYM) },
+	[CY_SCRIPT_BRCNTR] = { "brcntr", "with each branch: the events since the one before" },
 	[CY_SCRIPT_PHYS_ADDR] = { "phys_addr", "the physical address of the data",
 		write_physical_address, PERF_SAMPLE_PHYS_ADDR, "--phys-data" },
 	[CY_SCRIPT_DATA_PAGE_SIZE] = { "data_page_size", "the size of the data's page",

@@ -3,6 +3,7 @@
 // event's layout could have made once.
 #pragma once
 
+#include "render/branch_counters.h"
 #include "render/script.h"
 #include "render/tracepoint.h"
 
@@ -27,6 +28,7 @@ struct cy_script_layout {
 	bool with_chain;
 	struct cy_text event_label;
 	struct cy_tracepoint *tracepoint;
+	struct cy_counter_layout counters;
 	size_t context_writers; // how many of the writers also start the line of another record
 	size_t writer_count;
 	cy_script_writer *writers[CY_SCRIPT_FIELDS];
@@ -43,6 +45,14 @@ struct cy_number_cache {
 	} slots[16];
 };
 
+// The text of a branch's flags, before and after its cycles.
+struct cy_flags_text {
+	uint64_t flags;	     // without the cycles
+	uint8_t head_length; // 0 in a free slot
+	uint8_t tail_length;
+	char head[8], tail[46];
+};
+
 // What the writers work with.
 struct cy_script_line {
 	struct cy_out *out;
@@ -53,6 +63,7 @@ struct cy_script_line {
 	size_t widest_data_src;
 	struct cy_place_cache *places;
 	struct cy_number_cache tids, seconds, periods;
+	struct cy_flags_text flags[256];
 	uint32_t record_type;
 	struct cy_text architecture;
 	struct cy_cgroup_map cgroups;

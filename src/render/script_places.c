@@ -1,7 +1,5 @@
 #include "render/script_places.h"
 
-#include "abi/branch.h"
-
 enum {
 	ADDRESS_WIDTH = 16,
 	CACHE_BITS = 16,
@@ -59,7 +57,7 @@ CY_INLINE void write_offset(struct cy_out *out, uint64_t offset)
 	cy_out_hex(out, offset, 0);
 }
 
-CY_INLINE void write_function(struct cy_out *out, const struct cy_place *place, bool with_offset)
+void cy_script_write_function(struct cy_out *out, const struct cy_place *place, bool with_offset)
 {
 	if (!place->function) {
 		cy_out_string(out, "[unknown]");
@@ -76,7 +74,7 @@ static bool is_file(const struct cy_object *object)
 	return kind != CY_OBJECT_KERNEL && kind != CY_OBJECT_KSYMBOL && kind != CY_OBJECT_JIT;
 }
 
-CY_INLINE void write_object(struct cy_out *out, const struct cy_place *place, uint64_t fields)
+void cy_script_write_object(struct cy_out *out, const struct cy_place *place, uint64_t fields)
 {
 	if (!(fields & (CY_FIELD(DSO) | CY_FIELD(DSOFF))))
 		return;
@@ -96,9 +94,9 @@ static void write_place(struct cy_out *out, const struct cy_place *place, uint64
 	cy_out_hex(out, place->address, ADDRESS_WIDTH);
 	if (fields & CY_FIELD(SYM)) {
 		cy_out_char(out, ' ');
-		write_function(out, place, fields & CY_FIELD(SYMOFF));
+		cy_script_write_function(out, place, fields & CY_FIELD(SYMOFF));
 	}
-	write_object(out, place, fields);
+	cy_script_write_object(out, place, fields);
 }
 
 // Text that is too long for a slot is made anew each time.
@@ -197,63 +195,4 @@ void cy_script_write_addr(struct cy_script_line *line, const struct cy_hit *hit)
 	}
 	struct cy_place place = cy_replay_place(line->replay, hit, hit->sample.addr);
 	write_place(line->out, &place, line->layout->fields);
-}
-
-// Of the three forms of a branch stack, only one is written.
-static uint64_t branch_form(uint64_t fields)
-{
-	fields &= CY_FIELD(BRSTACK) | CY_FIELD(BRSTACKSYM) | CY_FIELD(BRSTACKOFF);
-	return fields & -fields;
-}
-
-// The kernel's offsets are its addresses everywhere but here.
-static uint64_t branch_offset(const struct cy_place *place)
-{
-	if (place->map && place->map->object->is.kind == CY_OBJECT_KERNEL)
-		return place->address - place->map->start;
-	return cy_place_offset(place);
-}
-
-static void write_branch_end(struct cy_script_line *line, const struct cy_hit *hit,
-			     uint64_t address)
-{
-	uint64_t fields = line->layout->fields, form = branch_form(fields);
-	struct cy_place place = { .address = address };
-	if (form != CY_FIELD(BRSTACK) || fields & (CY_FIELD(DSO) | CY_FIELD(DSOFF)))
-		place = cy_replay_place(line->replay, hit, address);
-	if (form == CY_FIELD(BRSTACKSYM)) {
-		write_function(line->out, &place, true);
-	} else {
-		cy_out_string(line->out, "0x");
-		cy_out_hex(line->out, form == CY_FIELD(BRSTACK) ? address : branch_offset(&place),
-			   0);
-	}
-	write_object(line->out, &place, fields);
-	cy_out_char(line->out, '/');
-}
-
-static void write_branch_flags(struct cy_out *out, uint64_t flags, struct cy_text architecture)
-{
-	cy_branch_write_prediction(out, flags);
-	cy_out_bytes(out, flags & CY_BRANCH_IN_TRANSACTION ? "/X" : "/-", 2);
-	cy_out_bytes(out, flags & CY_BRANCH_ABORT ? "/A/" : "/-/", 3);
-	cy_out_decimal(out, cy_branch_cycles(flags), 0);
-	cy_out_char(out, '/');
-	cy_branch_write_type(out, flags, architecture);
-	cy_out_char(out, '/');
-	cy_branch_write_speculation(out, flags);
-}
-
-void cy_script_write_branches(struct cy_script_line *line, const struct cy_hit *hit)
-{
-	for (size_t i = 0; i < hit->sample.branch_count; i++) {
-		const struct cy_branch *branch = &hit->sample.branches[i];
-		// perf puts no space before a name.
-		if (branch_form(line->layout->fields) != CY_FIELD(BRSTACKSYM))
-			cy_out_char(line->out, ' ');
-		write_branch_end(line, hit, branch->from);
-		write_branch_end(line, hit, branch->to);
-		write_branch_flags(line->out, branch->flags, line->architecture);
-		cy_out_char(line->out, ' ');
-	}
 }

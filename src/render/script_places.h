@@ -14,4 +14,7 @@ void cy_script_expect_places(const struct cy_script_line *line, const struct cy_
 // The sample's own place, or its call chain.
 cy_script_writer cy_script_write_ip;
 cy_script_writer cy_script_write_addr;
-cy_script_writer cy_script_write_branches;
+
+void cy_script_write_function(struct cy_out *out, const struct cy_place *place, bool with_offset);
+// In brackets, after a space; nothing unless `dso` or `dsoff` is among the fields.
+void cy_script_write_object(struct cy_out *out, const struct cy_place *place, uint64_t fields);

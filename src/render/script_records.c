@@ -210,8 +210,10 @@ bool cy_script_record_subject(const struct cy_record *record, int32_t *pid, int3
 void cy_script_write_record(struct cy_out *out, const struct cy_record *record)
 {
 	cy_out_string(out, "PERF_RECORD_");
-	cy_out_string(out, cy_record_type_name(record->type));
-	if (!records[record->type].write(out, record))
+	cy_out_string(out, cy_record_type_name(record->type) ?: "UNKNOWN");
+	record_writer *write =
+		record->type < CY_COUNT(records) ? records[record->type].write : NULL;
+	if (write && !write(out, record))
 		cy_out_string(out, " [damaged]");
 	cy_out_char(out, '\n');
 }

@@ -11,5 +11,5 @@ bool cy_script_record_subject(const struct cy_record *record, int32_t *pid, int3
 // False if the record is too short.
 bool cy_cgroup_decode(const struct cy_record *record, uint64_t *id, struct cy_text *path);
 
-// For a record of a type that can be shown. It ends the line.
+// Of a type that `script` cannot show, only the name is written. It ends the line.
 void cy_script_write_record(struct cy_out *out, const struct cy_record *record);

@@ -24,10 +24,9 @@ static const struct {
 
 // perf has these, and cyclops does not.
 static const char *const unsupported_fields[] = {
-	"bpf-output", "brcntr",	     "brstackdisasm", "brstackinsn", "brstackinsnlen",
-	"callindent", "disasm",	     "flags",	      "insn",	     "insnlen",
-	"ipc",	      "machine_pid", "metric",	      "srccode",     "srcline",
-	"synth",      "vcpu",
+	"bpf-output", "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent", "disasm",
+	"insn",	      "insnlen",       "ipc",	      "machine_pid",	"metric",     "srccode",
+	"srcline",    "synth",	       "vcpu",
 };
 
 // What one -F says.
@@ -212,6 +211,19 @@ static struct cy_error *drop_absent(const struct cy_header *header, const struct
 	return NULL;
 }
 
+// The counters are a part of each branch, so they bring the plainest form of branches with them.
+static struct cy_error *place_counters(const struct cy_header *header, uint64_t *fields)
+{
+	if (!(*fields & (CY_FIELD(BRSTACKSYM) | CY_FIELD(BRSTACKOFF))))
+		*fields |= CY_FIELD(BRSTACK);
+	CY_FOR_EACH(event, &header->events)
+		if ((*event)->attr.branch_sample_type & CY_SAMPLE_BRANCH_COUNTERS)
+			return NULL;
+	return cy_error_advise(
+		cy_error_new("cannot print the field 'brcntr': no event has branch counters"),
+		"they are recorded by record's -j any,counter");
+}
+
 struct cy_error *cy_script_fields_of(const struct cy_script_selection *selection,
 				     const struct cy_header *header, const struct cy_event *event,
 				     bool with_chains, uint64_t *ret)
@@ -229,6 +241,8 @@ struct cy_error *cy_script_fields_of(const struct cy_script_selection *selection
 			cy_error_new(
 				"cannot print the field 'tod': the recording has no clock data"),
 			"it is recorded by perf record's -k");
+	if (choice.fields & CY_FIELD(BRCNTR))
+		CY_TRY(place_counters(header, &choice.fields));
 	CY_TRY(drop_absent(header, model_for(header, event), &choice));
 	*ret = choice.fields;
 	return NULL;
