@@ -37,11 +37,28 @@ static void write_end(struct cy_script_line *line, const struct cy_hit *hit, uin
 	cy_out_char(line->out, '/');
 }
 
+typedef uint64_t word_pair __attribute__((vector_size(16)));
+typedef int8_t sixteen_bytes __attribute__((vector_size(16)));
+
+// As cy_put_hex() without padding, but all digits at once: addresses are most of this output.
+CY_INLINE char *put_address(char *at, uint64_t address)
+{
+	unsigned zeros = (unsigned)__builtin_clzll(address | 1) / 4;
+	word_pair bytes = { __builtin_bswap64(address << 4 * zeros) };
+	sixteen_bytes digits =
+		__builtin_shufflevector((sixteen_bytes)(bytes >> 4), (sixteen_bytes)bytes, 0, 16, 1,
+					17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23) &
+		0xf;
+	digits += '0' + ((digits > 9) & ('a' - '0' - 10));
+	memcpy(at, &digits, sizeof(digits));
+	return at + sizeof(digits) - zeros;
+}
+
 CY_INLINE void write_addresses(struct cy_out *out, const struct cy_branch *branch)
 {
 	char *at = cy_out_room(out, 2 * (size_t)CY_DIGITS_ROOM);
-	at = cy_put_hex(mempcpy(at, " 0x", 3), branch->from, 0, 0);
-	at = cy_put_hex(mempcpy(at, "/0x", 3), branch->to, 0, 0);
+	at = put_address(mempcpy(at, " 0x", 3), branch->from);
+	at = put_address(mempcpy(at, "/0x", 3), branch->to);
 	*at++ = '/';
 	out->at = at;
 }
@@ -65,6 +82,19 @@ __attribute__((noinline)) static void spell_flags(struct cy_script_line *line, u
 	memcpy(ret->tail, text.start + ret->head_length, ret->tail_length);
 }
 
+// Their lengths follow no pattern, so a test on the length would itself be mispredicted.
+CY_INLINE char *put_cycles(char *at, unsigned cycles)
+{
+	uint16_t middle, last;
+	memcpy(&middle, &cy_digit_pairs[(size_t)(cycles / 100 % 100) * 2], 2);
+	memcpy(&last, &cy_digit_pairs[(size_t)(cycles % 100) * 2], 2);
+	uint64_t digits = ('0' + cycles / 10000) | (uint64_t)middle << 8 | (uint64_t)last << 24;
+	unsigned zeros = (unsigned)__builtin_ctzll((digits ^ 0x30303030) | CY_BIT(32)) / 8;
+	digits >>= 8 * zeros;
+	memcpy(at, &digits, sizeof(digits));
+	return at + 5 - zeros;
+}
+
 CY_INLINE void write_flags(struct cy_script_line *line, uint64_t flags)
 {
 	uint64_t rest = flags & ~CY_BRANCH_CYCLES;
@@ -73,7 +103,7 @@ CY_INLINE void write_flags(struct cy_script_line *line, uint64_t flags)
 		spell_flags(line, rest, text);
 	char *at = cy_out_room(line->out, sizeof(*text) + CY_DIGITS_ROOM);
 	memcpy(at, text->head, sizeof(text->head));
-	at = cy_put_decimal(at + text->head_length, cy_branch_cycles(flags), 0, 0);
+	at = put_cycles(at + text->head_length, cy_branch_cycles(flags));
 	memcpy(at, text->tail, sizeof(text->tail));
 	line->out->at = at + text->tail_length;
 }
