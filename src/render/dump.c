@@ -13,7 +13,6 @@ enum {
 struct dump {
 	struct cy_out *out;
 	const struct cy_header *header;
-	bool has_spe;
 	const struct cy_event *counted; // the event that `counters` is of
 	struct cy_counter_layout counters;
 	struct cy_sample_scratch scratch;
@@ -70,16 +69,17 @@ static struct cy_error *write_sample(struct dump *dump, const struct cy_record *
 static void write_trace(struct dump *dump, const struct cy_record *record)
 {
 	struct cy_cursor body = record->body;
-	cy_out_string(dump->out, "PERF_RECORD_AUXTRACE");
-	for (const char *const *name = (const char *const[]){ "size", "offset", "ref", NULL };
-	     *name; name++)
-		cy_out_printf(dump->out, " %s: %#" PRIx64 " ", *name, cy_cursor_u64(&body));
-	for (const char *const *name = (const char *const[]){ "idx", "tid", "cpu", NULL }; *name;
-	     name++)
-		cy_out_printf(dump->out, " %s: %" PRId32 " ", *name, (int32_t)cy_cursor_u32(&body));
-	cy_out_char(dump->out, '\n');
-	if (dump->has_spe && !body.failed)
-		cy_spe_write_packets(dump->out, record);
+	uint64_t size = cy_cursor_u64(&body);
+	uint64_t offset = cy_cursor_u64(&body);
+	uint64_t reference = cy_cursor_u64(&body);
+	uint32_t index = cy_cursor_u32(&body);
+	int32_t tid = (int32_t)cy_cursor_u32(&body);
+	int32_t cpu = (int32_t)cy_cursor_u32(&body);
+	cy_out_printf(dump->out,
+		      "PERF_RECORD_AUXTRACE size: %#" PRIx64 "  offset: %#" PRIx64
+		      "  ref: %#" PRIx64 "  idx: %u  tid: %d  cpu: %d\n.\n",
+		      size, offset, reference, index, tid, cpu);
+	cy_spe_write_packets(dump->out, dump->header, record);
 }
 
 static struct cy_error *write_record(struct dump *dump, const void *bytes)
@@ -102,7 +102,6 @@ static struct cy_error *write_record(struct dump *dump, const void *bytes)
 	bool has_trailer = event && event->attr.sample_id_all &&
 			   cy_sample_decode_trailer(&trailer, &event->attr, &record);
 	start_line(out, &record, event, has_trailer ? &trailer : NULL);
-	dump->has_spe |= record.type == CY_RECORD_AUXTRACE_INFO && cy_spe_is_announced(&record);
 	if (record.type == CY_RECORD_AUXTRACE)
 		write_trace(dump, &record);
 	else

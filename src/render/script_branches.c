@@ -37,18 +37,17 @@ static void write_end(struct cy_script_line *line, const struct cy_hit *hit, uin
 	cy_out_char(line->out, '/');
 }
 
-typedef uint64_t word_pair __attribute__((vector_size(16)));
+typedef uint8_t eight_bytes __attribute__((vector_size(8)));
+typedef uint16_t eight_pairs __attribute__((vector_size(16)));
 typedef int8_t sixteen_bytes __attribute__((vector_size(16)));
 
 // As cy_put_hex() without padding, but all digits at once: addresses are most of this output.
 CY_INLINE char *put_address(char *at, uint64_t address)
 {
 	unsigned zeros = (unsigned)__builtin_clzll(address | 1) / 4;
-	word_pair bytes = { __builtin_bswap64(address << 4 * zeros) };
-	sixteen_bytes digits =
-		__builtin_shufflevector((sixteen_bytes)(bytes >> 4), (sixteen_bytes)bytes, 0, 16, 1,
-					17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23) &
-		0xf;
+	eight_bytes bytes = (eight_bytes)__builtin_bswap64(address << 4 * zeros);
+	eight_pairs pairs = __builtin_convertvector(bytes, eight_pairs);
+	sixteen_bytes digits = (sixteen_bytes)(pairs >> 4 | pairs << 8) & 0xf;
 	digits += '0' + ((digits > 9) & ('a' - '0' - 10));
 	memcpy(at, &digits, sizeof(digits));
 	return at + sizeof(digits) - zeros;
