@@ -3,10 +3,7 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
-#include "events/modifiers.h"
 #include "measure/refusals.h"
-#include "perfdata/writer.h"
-#include "perfdata/writer_encode.h"
 
 enum {
 	SMALLEST_DEFAULT_RING = 512 << 10, // what the kernel lets any user lock for each CPU
@@ -26,14 +23,6 @@ static const struct cy_event_spec dummy = {
 		  .exclude_kernel = true,
 		  .exclude_hv = true },
 };
-
-static size_t end_of_group(const struct cy_sampler *sampler, size_t leader)
-{
-	size_t end = leader + 1;
-	while (end < sampler->counters.count && sampler->counters.items[end].spec.leader == leader)
-		end++;
-	return end;
-}
 
 // Appends the CPUs of the target that the PMU serves.
 static struct cy_error *cpus_of(const struct cy_pmu *pmu, const struct cy_target *target,
@@ -219,7 +208,7 @@ static struct cy_error *open_counters(struct cy_sampler *sampler, const struct c
 				      struct cy_warnings *warnings)
 {
 	for (size_t first = 0, end; first < sampler->counters.count; first = end) {
-		end = end_of_group(sampler, first);
+		end = cy_sampler_group_end(sampler, first);
 		struct group group = { &sampler->counters.items[first], end - first,
 				       &target->online_cpus };
 		CY_SCOPED(cy_int_vec) cpus = { 0 };
@@ -355,58 +344,6 @@ void cy_sampler_deinit(struct cy_sampler *sampler)
 	cy_counter_vec_deinit(&sampler->counters);
 }
 
-static bool ends_in_modifiers(const char *name)
-{
-	const char *mark = strrchr(name, ':') ?: strrchr(name, '/');
-	return mark && !mark[1 + strspn(mark + 1, CY_MODIFIER_LETTERS)];
-}
-
-static struct cy_error *describe(const struct cy_counter *counter, struct cy_header *header)
-{
-	const char *name = counter->spec.name;
-	if (counter->denied_kernel)
-		name = cy_arena_printf(&header->arena, "%s%su", name,
-				       ends_in_modifiers(name) ? "" : ":");
-	CY_TRY_ALLOC(name);
-	struct cy_event *event;
-	CY_TRY(cy_header_add_event(header, &counter->spec.attr, &event));
-	CY_TRY(cy_header_name_event(header, event, cy_text_of(name)));
-	CY_FOR_EACH(descriptor, &counter->descriptors) {
-		uint64_t id;
-		if (ioctl(descriptor->fd, PERF_EVENT_IOC_ID, &id) != 0)
-			return cy_error_system(errno, "cannot get the id of %s", name);
-		CY_TRY(cy_header_add_id(header, event, id));
-	}
-	return NULL;
-}
-
-static struct cy_error *describe_groups(const struct cy_sampler *sampler, struct cy_header *header)
-{
-	CY_SCOPED(cy_out) groups;
-	cy_out_init_memory(&groups);
-	uint32_t count = 0;
-	cy_encode_u32(&groups, count);
-	for (size_t first = 0, end; first < sampler->counters.count; first = end) {
-		end = end_of_group(sampler, first);
-		if (end - first == 1)
-			continue;
-		const char *name = sampler->counters.items[first].spec.group_name;
-		cy_encode_text(&groups, name ?: "{anon_group}");
-		cy_encode_u32(&groups, (uint32_t)first);
-		cy_encode_u32(&groups, (uint32_t)(end - first));
-		count++;
-	}
-	memcpy(groups.start, &count, sizeof(count));
-	return count ? cy_header_add_encoded(header, CY_FEATURE_GROUP_DESC, &groups) : NULL;
-}
-
-struct cy_error *cy_sampler_describe(const struct cy_sampler *sampler, struct cy_header *header)
-{
-	CY_FOR_EACH(counter, &sampler->counters)
-		CY_TRY(describe(counter, header));
-	return describe_groups(sampler, header);
-}
-
 void cy_sampler_switch(const struct cy_sampler *sampler, bool on)
 {
 	// Backwards, so that the tracker is on before the samples that need it, if it is the dummy.
@@ -433,6 +370,6 @@ uint64_t cy_sampler_lost(const struct cy_sampler *sampler)
 {
 	uint64_t lost = 0;
 	for (size_t i = 0; i < sampler->counters.count; i++)
-		lost += lost_by(&sampler->counters.items[i], end_of_group(sampler, i) - i);
+		lost += lost_by(&sampler->counters.items[i], cy_sampler_group_end(sampler, i) - i);
 	return lost;
 }

@@ -24,6 +24,15 @@ struct cy_error *cy_sampler_init(struct cy_sampler *sampler, const struct cy_sam
 				 const struct cy_target *target, struct cy_warnings *warnings);
 void cy_sampler_deinit(struct cy_sampler *sampler);
 
+// The index after the last member of a leader's group.
+static inline size_t cy_sampler_group_end(const struct cy_sampler *sampler, size_t leader)
+{
+	size_t end = leader + 1;
+	while (end < sampler->counters.count && sampler->counters.items[end].spec.leader == leader)
+		end++;
+	return end;
+}
+
 // Adds the events, as they were granted, with their names, ids and groups.
 struct cy_error *cy_sampler_describe(const struct cy_sampler *sampler, struct cy_header *header);
 void cy_sampler_switch(const struct cy_sampler *sampler, bool on);

@@ -1,6 +1,7 @@
 """Recording memory accesses and branches: the attrs on mock machines, and the data path live."""
 
 import os
+import pathlib
 import re
 import shutil
 import subprocess
@@ -18,8 +19,7 @@ PERIOD, CONFIG1, CONFIG2 = "sample_freq", "config1", "config2"
 
 
 def mock(test, tree):
-    folder = test.folder / tempfile.mkdtemp(dir=test.folder)
-    return machines.install(folder, tree)
+    return machines.install(pathlib.Path(tempfile.mkdtemp(dir=test.folder)), tree)
 
 
 def fields(attr):

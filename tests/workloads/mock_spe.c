@@ -20,11 +20,11 @@ static const uint8_t load[] = {
 	0x71, 1,    0,	  0,	0, 0, 0, 0, 0,	  // the time
 };
 
-void *mmap(void *address, size_t size, int rights, int flags, int fd, off_t offset)
+void *mmap64(void *address, size_t size, int rights, int flags, int fd, off64_t offset)
 {
 	static struct perf_event_mmap_page *control;
 	static int control_fd = -1;
-	__typeof__(mmap) *real = (__typeof__(mmap) *)dlsym(RTLD_NEXT, "mmap");
+	__typeof__(mmap64) *real = (__typeof__(mmap64) *)dlsym(RTLD_NEXT, "mmap64");
 	if (flags != MAP_SHARED || !(rights & PROT_WRITE))
 		return real(address, size, rights, flags, fd, offset);
 	if (fd != control_fd || !offset) {
