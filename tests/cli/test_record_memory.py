@@ -223,8 +223,8 @@ class Live(RecordTest):
 
     def test_an_spe_trace_is_read_back(self):
         self.record_mock_spe()
-        self.assertEqual(self.lines("script", "--itrace=M", "-F", "addr,weight,ip"),
-                         ["612340 42 401000"] * 5)
+        self.assertEqual(self.lines("script", "--itrace=M", "-F", "time,addr,weight,ip"),
+                         ["1.000000: 612340 42 401000"] * 5)
 
     def test_perf_reads_an_spe_trace(self):
         self.need_perf()

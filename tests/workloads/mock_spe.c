@@ -37,5 +37,10 @@ void *mmap64(void *address, size_t size, int rights, int flags, int fd, off64_t 
 	for (size_t i = 0; i < LOADS; i++)
 		memcpy(ring + i * sizeof(load), load, sizeof(load));
 	control->aux_head = LOADS * sizeof(load);
+	// A tick of the packets is a second.
+	control->cap_user_time_zero = 1;
+	control->time_mult = 1000000000;
+	control->time_shift = 0;
+	control->time_zero = 0;
 	return ring;
 }
