@@ -20,20 +20,20 @@ static const uint8_t load[] = {
 	0x71, 1,    0,	  0,	0, 0, 0, 0, 0,	  // the time
 };
 
-void *mmap64(void *address, size_t size, int rights, int flags, int fd, off64_t offset)
+void *mmap64(void *addr, size_t len, int prot, int flags, int fd, off64_t offset)
 {
 	static struct perf_event_mmap_page *control;
 	static int control_fd = -1;
 	__typeof__(mmap64) *real = (__typeof__(mmap64) *)dlsym(RTLD_NEXT, "mmap64");
-	if (flags != MAP_SHARED || !(rights & PROT_WRITE))
-		return real(address, size, rights, flags, fd, offset);
+	if (flags != MAP_SHARED || !(prot & PROT_WRITE))
+		return real(addr, len, prot, flags, fd, offset);
 	if (fd != control_fd || !offset) {
 		control_fd = fd;
-		return control = real(address, size, rights, flags, fd, offset);
+		return control = real(addr, len, prot, flags, fd, offset);
 	}
-	if (control->aux_offset != (uint64_t)offset || control->aux_size != size)
+	if (control->aux_offset != (uint64_t)offset || control->aux_size != len)
 		return MAP_FAILED;
-	uint8_t *ring = real(NULL, size, rights, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	uint8_t *ring = real(NULL, len, prot, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	for (size_t i = 0; i < LOADS; i++)
 		memcpy(ring + i * sizeof(load), load, sizeof(load));
 	control->aux_head = LOADS * sizeof(load);
