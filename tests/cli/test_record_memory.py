@@ -223,6 +223,11 @@ class Live(RecordTest):
 
     def test_an_spe_trace_is_read_back(self):
         self.record_mock_spe()
+        # Nobody looks for the trace of a software event, so it gets a type such as SPE's is.
+        data = bytearray((self.folder / "perf.data").read_bytes())
+        first_attr = int.from_bytes(data[24:32], "little")
+        data[first_attr] = 9
+        self.write("perf.data", data)
         self.assertEqual(self.lines("script", "--itrace=M", "-F", "time,addr,weight,ip"),
                          ["1.000000: 612340 42 401000"] * 5)
 
