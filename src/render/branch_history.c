@@ -44,7 +44,12 @@ static void write_step(struct cy_branch_tables *tables, const struct cy_step *st
 {
 	struct cy_out *draft = &tables->draft;
 	cy_out_string(draft, step->to ? "" : "called from ");
-	cy_write_instruction(draft, cy_branch_tables_frame(tables, step->from));
+	const struct cy_frame *source = cy_branch_tables_frame(tables, step->from);
+	// SPE gives the target of the branch before, but not its source.
+	if (source->object || source->offset)
+		cy_write_instruction(draft, source);
+	else
+		cy_out_char(draft, '?');
 	if (!step->to)
 		return;
 	cy_out_string(draft, " -> ");

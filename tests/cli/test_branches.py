@@ -80,7 +80,8 @@ class Script(BranchTest):
             for stack in stacks:
                 rec.sample(APP, branches=[(READ + 1, APP + 2, flags) for flags in stack])
             for field, ends in (("brstack", "0xffffffff81000101/0x400002/"),
-                                ("brstacksym", "read+0x1/[unknown]/"), ("brstackoff", "0x101/0x2/")):
+                                ("brstacksym", "read+0x1/[unknown]/"),
+                                ("brstackoff", "0x101/0x2/")):
                 lines = self.show(rec, "script", "-F", field)
                 self.assertEqual(len(lines), len(stacks))
                 for line, stack in zip(lines, stacks):
@@ -138,7 +139,7 @@ class Summary(BranchTest):
         for row in rows:
             flags = OUTCOMES[int(row["from"]["dso_offset"], 16)]
             missed = 0 if flags["predicted"] else flags["mispred"] or None
-            self.assertEqual([row[key] for key in ("taken", "not_taken", "mispredicted", "aborted")],
+            self.assertEqual([row["taken"], row["not_taken"], row["mispredicted"], row["aborted"]],
                              [1 - flags["not_taken"], flags["not_taken"], missed, flags["abort"]])
 
     def test_hardware_that_records_taken_branches_only(self):
