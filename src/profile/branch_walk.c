@@ -42,7 +42,8 @@ static void add_to_totals(struct cy_branch_event *totals, const struct cy_hit *h
 	totals->samples++;
 	totals->period += hit->sample.period;
 	totals->knows_prediction |= cy_branch_has_prediction(any_flags);
-	totals->knows_not_taken |= any_flags & CY_BRANCH_NOT_TAKEN || hit->sample.operation;
+	totals->knows_not_taken |=
+		any_flags & CY_BRANCH_NOT_TAKEN || hit->sample.operation & CY_OP_BRANCH;
 }
 
 static struct cy_error *visit_sample(struct cy_visitor *visitor, struct cy_replay *replay,

@@ -136,7 +136,7 @@ void cy_script_write_branches(struct cy_script_line *line, const struct cy_hit *
 
 static const char *kind_of(unsigned operation)
 {
-	if (!(operation & CY_OP_BRANCH))
+	if (!operation)
 		return "";
 	if (operation & (CY_OP_CALL | CY_OP_RETURN))
 		return operation & CY_OP_CALL ? "call" : "return";
@@ -152,7 +152,7 @@ static const char *outcome_of(unsigned operation)
 
 void cy_script_write_flags(struct cy_script_line *line, const struct cy_hit *hit)
 {
-	unsigned operation = hit->sample.operation;
+	unsigned operation = hit->sample.operation & CY_OP_BRANCH ? hit->sample.operation : 0;
 	const char *kind = kind_of(operation), *outcome = outcome_of(operation);
 	const char *state = operation & CY_OP_IN_TRANSACTION ? " (x)" : "";
 	cy_out_string(line->out, "  ");
