@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import struct
 
 from support import abi
 from support.abi import BranchKind, Feature, Record, Sample
@@ -247,3 +248,31 @@ class Dump(BranchTest):
                          "2000000000 [0x40]: PERF_RECORD_SAMPLE(IP, 0x2): 100/100: 0x400000",
                          "addr: 0x1234", "... weight: 9", "PERF_RECORD_SAMPLE [damaged]"):
                 self.assertIn(part, text)
+
+
+class Traced(BranchTest):
+    def traced(self):
+        """Arm SPE: a conditional branch with each outcome, then a call and a return."""
+        pmu, conditional, call, back, not_taken, missed = 9, 1, 8, 16, 1 << 6, 1 << 7
+        rec = Recording(arch="aarch64")
+        rec.event("arm_spe_0//", USUAL_FIELDS | Sample.IDENTIFIER, type=pmu)
+        rec.add(Record.AUXTRACE_INFO, rec.pack("I4xQQ", 4, pmu, 0))
+        rec.mmap("/opt/app", APP, 0x1000, time=0)
+        branches = [(conditional, events) for events in (0, not_taken, missed, not_taken | missed)]
+        rec.auxtrace(b"".join(
+            struct.pack("<BQBBBHBQB", 0xb0, APP + 4 * kind, 0x4a, kind, 0x52, events,
+                        0xb1, APP, 1)
+            for kind, events in branches + [(call, 0), (back, 0)]), cpu=-1)
+        return rec
+
+    def test_flags(self):
+        self.assertEqual(self.show(self.traced(), "script", "--itrace=b", "-F", "flags"), [
+            "jcc", "jcc/not_taken/", "jcc/miss/", "jcc/miss,not_taken/", "call", "return"])
+
+    def test_the_summary_has_both_ways_with_or_without_stacks(self):
+        for letters in "b", "bl":
+            row = self.table(self.traced(), "--branch-summary", f"--itrace={letters}")["rows"][0]
+            self.assertEqual([row["seen"], row["not_taken"], row["mispredicted"]], [4, 2, 2])
+
+    def test_the_dump_has_the_packets(self):
+        self.assertIn("EV NOT-TAKEN MISPRED", self.report(self.traced(), "-D").stdout)
