@@ -8,11 +8,6 @@
 #include "render/latencies.h"
 #include "render/stats.h"
 
-#pragma weak cy_show_dump
-#pragma weak cy_show_branch_summary
-#pragma weak cy_show_total_cycles
-#pragma weak cy_show_branch_history
-
 #define SETS(field) CY_SETS(struct cy_report_settings, field)
 
 const struct cy_option cy_report_options[] = {
@@ -202,16 +197,17 @@ static const struct view {
 	size_t flag;
 	struct cy_error *(*show)(struct cy_out *out, struct cy_input *input,
 				 const struct cy_report_settings *settings);
+	const char *itrace; // the samples that it wants of a hardware trace
 } views[] = {
 	{ "--header-only", offsetof(struct cy_report_settings, header_only), show_header },
 	{ "--stats", offsetof(struct cy_report_settings, stats), show_stats },
 	{ "--dump-raw-trace", offsetof(struct cy_report_settings, dump), cy_show_dump },
 	{ "--branch-summary", offsetof(struct cy_report_settings, branch_summary),
-	  cy_show_branch_summary },
-	{ "--total-cycles", offsetof(struct cy_report_settings, total_cycles),
-	  cy_show_total_cycles },
+	  cy_show_branch_summary, "bl" },
+	{ "--total-cycles", offsetof(struct cy_report_settings, total_cycles), cy_show_total_cycles,
+	  "bl" },
 	{ "--branch-history", offsetof(struct cy_report_settings, branch_history),
-	  cy_show_branch_history },
+	  cy_show_branch_history, "bl" },
 };
 
 static struct cy_error *choose_view(const struct cy_report_settings *settings,
@@ -233,6 +229,8 @@ struct cy_error *cy_report_run(struct cy_report_settings *settings)
 {
 	const struct view *view;
 	CY_TRY(choose_view(settings, &view));
+	if (view)
+		settings->input.default_itrace = view->itrace;
 	settings->input.symbols.with_parameters = settings->verbosity;
 	CY_SCOPED(cy_input) input;
 	CY_TRY(cy_input_init(&input, &settings->input, !settings->quiet && !settings->dump));
