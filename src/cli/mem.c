@@ -3,6 +3,7 @@
 #include "cli/mem_record.h"
 #include "cli/messages.h"
 #include "cli/report.h"
+#include "events/memory.h"
 #include "render/accesses.h"
 
 #define FIRST_KEYS "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked"
@@ -52,6 +53,32 @@ static const struct cy_option_group groups[] = {
 	{ 0 },
 };
 
+// -D and --latency have layouts of their own, in which these options would do nothing.
+static struct cy_error *check_layout(const struct settings *settings)
+{
+	const struct cy_report_settings *report = &settings->report;
+	bool list = settings->list_accesses;
+	const struct {
+		const char *name;
+		bool given;
+	} unfit[] = {
+		{ "--stats", report->stats },
+		{ "--header", report->header || report->header_only },
+		{ "--hierarchy", report->hierarchy },
+		{ "--percent-limit", report->percent_limit > 0 },
+		{ "--quiet", report->quiet },
+		{ "--field-separator", report->separator && !list },
+		{ "--dump-raw-trace", report->dump },
+		{ "a view of branches",
+		  report->branch_summary || report->total_cycles || report->branch_history },
+	};
+	for (size_t i = 0; i < CY_COUNT(unfit); i++)
+		if (unfit[i].given && (list || report->latencies))
+			return cy_error_usage("%s and %s exclude each other",
+					      list ? "-D" : "--latency", unfit[i].name);
+	return NULL;
+}
+
 static struct cy_error *list_accesses(struct settings *settings)
 {
 	struct cy_report_settings *report = &settings->report;
@@ -73,14 +100,9 @@ static struct cy_error *list_accesses(struct settings *settings)
 static struct cy_error *write_default_keys(struct cy_out *keys, const struct settings *settings)
 {
 	const struct cy_mem_record_request *request = &settings->request;
-	bool only_stores = request->type;
-	struct cy_text kinds = cy_text_of(request->type ?: "");
-	for (struct cy_text kind; cy_text_take_item(&kinds, ',', &kind);) {
-		if (!cy_text_is(kind, "load") && !cy_text_is(kind, "store"))
-			return cy_error_usage("--type: '%.*s' is neither load nor store",
-					      CY_TEXT_ARGS(kind));
-		only_stores &= cy_text_is(kind, "store");
-	}
+	unsigned operations;
+	CY_TRY(cy_mem_parse_type(request->type ?: "", &operations));
+	bool only_stores = operations == CY_STORES;
 	if (settings->report.latencies)
 		cy_out_string(keys, "mem");
 	else if (only_stores || request->phys_data || request->data_page_size)
@@ -99,6 +121,7 @@ static struct cy_error *report(struct settings *settings, struct cy_args args)
 	if (request->events || request->latency || request->all_user || request->all_kernel)
 		return cy_error_usage(
 			"-e, --ldlat, --all-user and --all-kernel are for 'mem record'");
+	CY_TRY(check_layout(settings));
 	CY_SCOPED(cy_out) keys;
 	cy_out_init_memory(&keys);
 	CY_TRY(write_default_keys(&keys, settings));

@@ -23,7 +23,7 @@ static struct cy_error *add_tags(void *settings, const char *value)
 	return NULL;
 }
 
-static struct cy_error *set_operations(void *settings, const char *value)
+struct cy_error *cy_mem_parse_type(const char *value, unsigned *ret)
 {
 	unsigned operations = 0;
 	for (struct cy_text rest = cy_text_of(value), word; cy_text_take_item(&rest, ',', &word);) {
@@ -35,8 +35,13 @@ static struct cy_error *set_operations(void *settings, const char *value)
 			return cy_error_usage("'%.*s' is neither load nor store",
 					      CY_TEXT_ARGS(word));
 	}
-	((struct settings *)settings)->memory.operations = operations;
+	*ret = operations;
 	return NULL;
+}
+
+static struct cy_error *set_operations(void *settings, const char *value)
+{
+	return cy_mem_parse_type(value, &((struct settings *)settings)->memory.operations);
 }
 
 static struct cy_error *set_latency(void *settings, const char *value)

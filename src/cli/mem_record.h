@@ -16,5 +16,8 @@ struct cy_mem_record_request {
 	bool all_kernel; // -K
 };
 
+// Reads the value of -t as a set of CY_LOADS and CY_STORES.
+struct cy_error *cy_mem_parse_type(const char *value, unsigned *ret);
+
 // Takes the words after `record`, and returns the exit status.
 int cy_mem_record_run(const struct cy_mem_record_request *request, struct cy_args args);

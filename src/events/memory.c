@@ -230,6 +230,10 @@ struct cy_error *cy_add_memory_events(struct cy_event_list *list, struct cy_even
 			sampled == BOTH	      ? "loads and stores only together"
 			: sampled == CY_LOADS ? "no stores"
 					      : "no loads");
+	if (request->operations && request->operations != wanted)
+		cy_warn(context->warnings, "--type has no effect: -e chooses the accesses");
+	if (request->has_latency && !(sampled & CY_LOADS))
+		cy_warn(context->warnings, "--ldlat has no effect: only stores are sampled");
 	*has_weights = sampled & CY_LOADS;
 	return NULL;
 }

@@ -83,7 +83,8 @@ struct cy_sharing_field {
 	uint64_t into_variable;
 	struct cy_numbers readers, writers, users;
 	uint64_t writes;
-	uint64_t contended; // loads
+	uint64_t contended;	     // loads
+	uint64_t contended_by_owner; // those of the offset's only writer
 };
 
 enum cy_sharing_verdict {

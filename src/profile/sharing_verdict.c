@@ -1,5 +1,5 @@
-// Whether a line's sharing is true or false. The contended loads of an offset are false sharing if
-// nobody else writes that offset. Otherwise the blame is split among the line's writes: those to
+// Whether a line's sharing is true or false. A contended load is false sharing if others write
+// only other offsets. Otherwise the blame is split among the line's writes: those to
 // offsets with a wholly different set of users are false sharing, and the rest true.
 #include "profile/sharing_lines.h"
 
@@ -14,6 +14,11 @@ enum {
 static int user_of(const struct cy_shared_line *line, const struct cy_access *access)
 {
 	return line->users_are_cpus ? access->cpu : access->tid;
+}
+
+static bool is_only(struct cy_numbers users, int user)
+{
+	return users.count == 1 && users.items[0] == user;
 }
 
 static struct cy_error *keep_users(struct cy_arena *arena, const struct cy_u64_map *users,
@@ -47,6 +52,10 @@ static struct cy_error *fill_field(const struct cy_line_study *study,
 	}
 	CY_TRY(keep_users(&sharing->arena, &users, READS, &field->readers));
 	CY_TRY(keep_users(&sharing->arena, &users, WRITES, &field->writers));
+	CY_FOR_EACH(group, &groups)
+		if (group->like->kind & CY_SET_CONTENDED &&
+		    is_only(field->writers, user_of(study->line, group->like)))
+			field->contended_by_owner += group->samples;
 	return keep_users(&sharing->arena, &users, READS | WRITES, &field->users);
 }
 
@@ -77,11 +86,18 @@ static double false_percent(const struct cy_shared_line *line, const struct cy_s
 {
 	if (field->users.count == 1 || (writes && !field->writes))
 		return 100;
-	uint64_t by_strangers = 0;
-	CY_FOR_EACH(other, &line->fields)
-		if (other->writes && are_disjoint(field->users, other->users))
+	uint64_t by_strangers = 0, by_owner = 0;
+	CY_FOR_EACH(other, &line->fields) {
+		if (!other->writes)
+			continue;
+		if (are_disjoint(field->users, other->users))
 			by_strangers += other->writes;
-	return cy_sharing_percent(by_strangers, writes);
+		// Nobody waits for their own writes, so an owner waited for those of a neighbour.
+		if (field->contended_by_owner && !is_only(other->writers, field->writers.items[0]))
+			by_owner = field->contended_by_owner;
+	}
+	double certain = cy_sharing_percent(by_owner, field->contended);
+	return certain + (100 - certain) * cy_sharing_percent(by_strangers, writes) / 100;
 }
 
 static enum cy_sharing_verdict judge(struct cy_shared_line *line)

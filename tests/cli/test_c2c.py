@@ -133,6 +133,18 @@ class C2cTest(ProgramTest):
         self.access(HITM, 8, tid=103, times=2)
         self.assertEqual(self.verdict(), "mixed")
 
+    def test_a_reader_of_every_threads_counter_leaves_their_sharing_false(self):
+        for offset, tid in ((0, 101), (8, 102)):
+            self.update(offset, tid, times=9)
+            self.access(HITM, offset, tid=103)
+        self.assertEqual(self.verdict(), "false")
+
+    def test_a_producer_and_its_consumer_share_truly(self):
+        for offset in (0, 8):
+            self.update(offset, 101)
+            self.access(HITM, offset, tid=102)
+        self.assertEqual(self.verdict(), "true")
+
     def test_two_teams_in_one_line_share_both_ways(self):
         for offset, tid in ((0, 101), (0, 102), (8, 103), (8, 104)):
             self.update(offset, tid)

@@ -61,6 +61,17 @@ class Names(MemoryTest):
         rows = json.loads(self.cyclops("mem", "report", "--json").stdout)["tables"][0]["rows"]
         self.assertEqual(rows[0]["keys"]["region"], "Memory region 1")
 
+    def test_the_type_is_read_in_any_case(self):
+        self.record(source(1, op=STORE))
+        self.assertNotIn("Snoop", self.cyclops("mem", "-t", "STORE", "report").stdout)
+
+    def test_fixed_layouts_refuse_what_they_would_ignore(self):
+        self.record(source(1))
+        for view in ("-D", "--latency"):
+            for option in ("--stats", "--header", "--percent-limit=5", "--quiet"):
+                error = self.cyclops("mem", "report", view, option, status=2).stderr
+                self.assertIn(f"{view} and {option.split('=')[0]} exclude", error)
+
     def test_breakdowns_split_the_share_and_skip_empty_parts(self):
         self.record((source(1), 10), (source(5), 30), (source(6, op=STORE), 60))
         text = self.cyclops("mem", "report", "-F", "op,cache,memory,comm").stdout

@@ -79,6 +79,12 @@ class DryRun(ProgramTest):
         stores = self.only(machines.SKYLAKE, *MEM, "-t", "store")
         self.assertNotIn("WEIGHT", stores["sample_type"])
 
+    def test_options_without_effect_are_named(self):
+        said = self.refusal(machines.SKYLAKE, *MEM, "-e", "ldlat-stores", "-t", "load",
+                            "--ldlat", "50", status=0)
+        self.assertIn("--type has no effect", said)
+        self.assertIn("--ldlat has no effect", said)
+
     def test_c2c_adds_cpus_and_physical_addresses(self):
         added = fields(self.only(machines.amd(), *C2C)) - fields(self.only(machines.amd(), *MEM))
         self.assertEqual(added, {"CPU", "PHYS_ADDR"} if SEES_THE_KERNEL else {"CPU"})
