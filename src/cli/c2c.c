@@ -84,15 +84,6 @@ static const struct cy_option_group groups[] = {
 	{ 0 },
 };
 
-static struct cy_error *check_events(const struct cy_header *header)
-{
-	CY_FOR_EACH(event, &header->events)
-		if ((*event)->attr.sample_type & PERF_SAMPLE_DATA_SRC)
-			return NULL;
-	return cy_error_advise(cy_error_new("the recording has no memory accesses"),
-			       "'cyclops c2c record -- PROGRAM' samples them");
-}
-
 static struct cy_error *show(const struct settings *settings, const struct cy_sharing *sharing)
 {
 	CY_SCOPED(cy_out) out;
@@ -121,7 +112,8 @@ static struct cy_error *report(struct settings *settings, struct cy_args args)
 	if (err && err->kind != CY_ERROR_DAMAGED)
 		return err;
 	// Only now has a pipe told of all its events.
-	return cy_error_first(check_events(input.header) ?: show(settings, &sharing), err);
+	return cy_error_first(cy_expect_accesses(input.header, "c2c") ?: show(settings, &sharing),
+			      err);
 }
 
 // As in perf, three letters of a subcommand are enough.

@@ -93,7 +93,7 @@ static struct cy_error *list_accesses(struct settings *settings)
 	struct cy_access_style style = { report->separator, settings->request.phys_data,
 					 settings->request.data_page_size };
 	struct cy_error *err = cy_render_accesses(&out, input.replay, &input.filter, &style);
-	return cy_error_first(cy_out_flush(&out), err);
+	return cy_error_first(cy_out_flush(&out), err ?: cy_expect_accesses(input.header, "mem"));
 }
 
 // Writes nothing where the default of `report --mem-mode` will do.

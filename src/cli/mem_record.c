@@ -156,6 +156,15 @@ static int record(struct settings *settings, bool for_c2c, struct cy_args comman
 	return cy_record_run(&settings->record, command, &recorded);
 }
 
+struct cy_error *cy_expect_accesses(const struct cy_header *header, const char *command)
+{
+	CY_FOR_EACH(event, &header->events)
+		if ((*event)->attr.sample_type & PERF_SAMPLE_DATA_SRC)
+			return NULL;
+	return cy_error_advise(cy_error_new("the recording has no memory accesses"),
+			       "'cyclops %s record -- PROGRAM' samples them", command);
+}
+
 int cy_mem_record_run(const struct cy_mem_record_request *request, struct cy_args args)
 {
 	struct settings settings = { 0 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "perfdata/header.h"
 
 // What `mem` was told before the word `record`. Zeroed, these are the defaults.
 struct cy_mem_record_request {
@@ -18,6 +19,9 @@ struct cy_mem_record_request {
 
 // Reads the value of -t as a set of CY_LOADS and CY_STORES.
 struct cy_error *cy_mem_parse_type(const char *value, unsigned *ret);
+
+// Fails for a recording without data sources, and advises `command`'s record.
+struct cy_error *cy_expect_accesses(const struct cy_header *header, const char *command);
 
 // Takes the words after `record`, and returns the exit status.
 int cy_mem_record_run(const struct cy_mem_record_request *request, struct cy_args args);

@@ -30,6 +30,8 @@ static struct cy_error *write_access(struct cy_visitor *visitor, struct cy_repla
 	const struct lister *lister = CY_CONTAINER_OF(visitor, struct lister, visitor);
 	const struct cy_sample *sample = &hit->sample;
 	struct cy_out *out = lister->out;
+	if (!(hit->event->attr.sample_type & PERF_SAMPLE_DATA_SRC))
+		return NULL;
 	struct cy_place leaf = cy_replay_leaf(replay, hit);
 	if (cy_filter_judge(lister->filter, hit, &leaf) != CY_KEEP)
 		return NULL;

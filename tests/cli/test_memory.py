@@ -72,6 +72,15 @@ class Names(MemoryTest):
                 error = self.cyclops("mem", "report", view, option, status=2).stderr
                 self.assertIn(f"{view} and {option.split('=')[0]} exclude", error)
 
+    def test_the_list_makes_no_accesses_of_other_samples(self):
+        rec = Recording()
+        rec.event()
+        rec.sample(0x1000)
+        self.write("perf.data", rec.file())
+        result = self.cyclops("mem", "report", "-D", status=1)
+        self.assertNotIn("0x1000", result.stdout)
+        self.assertIn("no memory accesses", result.stderr)
+
     def test_breakdowns_split_the_share_and_skip_empty_parts(self):
         self.record((source(1), 10), (source(5), 30), (source(6, op=STORE), 60))
         text = self.cyclops("mem", "report", "-F", "op,cache,memory,comm").stdout
