@@ -10,8 +10,6 @@ from support.encoding import USUAL_FIELDS
 from support.program import ProgramTest
 from support.recording import KERNEL_START, Recording
 
-abi.BRANCH_FLAGS.setdefault("not_taken", 1)  # the next bit, which no kernel header has
-
 APP = 0x400000
 READ, WRITE = KERNEL_START + 0x100, KERNEL_START + 0x200
 KALLSYMS = f"""{KERNEL_START:x} T _text

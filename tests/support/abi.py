@@ -48,4 +48,5 @@ ATTR_FLAGS = _widths("""
     exclude_host exclude_guest exclude_callchain_kernel exclude_callchain_user mmap2 comm_exec
     use_clockid context_switch write_backward namespaces ksymbol bpf_event aux_output cgroup
     text_poke build_id inherit_thread remove_on_exec sigtrap defer_callchain defer_output""")
-BRANCH_FLAGS = _widths("mispred predicted in_tx abort cycles:16 type:4 spec:2 new_type:4 priv:3")
+BRANCH_FLAGS = _widths("mispred predicted in_tx abort cycles:16 type:4 spec:2 new_type:4 priv:3 "
+                       "not_taken")
