@@ -78,7 +78,7 @@ static void write_access(struct cy_out *out, unsigned operation)
 	};
 	unsigned subclass = operation & ~(unsigned)CY_SPE_STORE;
 	cy_out_string(out, operation & CY_SPE_STORE ? "ST" : "LD");
-	if (cy_spe_extension(CY_SPE_ACCESS, operation)) {
+	if (cy_spe_extension(CY_SPE_ACCESS, operation) == CY_SIMD_SVE) {
 		write_vector_length(out, " SVE-SME-REG", operation);
 		write_if(out, operation & CY_SPE_PREDICATED, " PRED");
 		write_if(out, operation & 0x80, " SG");

@@ -78,6 +78,8 @@ enum cy_spe_operation {
 
 CY_INLINE enum cy_simd cy_spe_extension(enum cy_spe_class class, unsigned operation)
 {
+	if (class == CY_SPE_ACCESS && (operation & 0xfe) == 0x04)
+		return CY_SIMD_ASE;
 	if (class == CY_SPE_ACCESS)
 		return (operation & 0x0a) == 0x08 ? CY_SIMD_SVE : CY_SIMD_NONE;
 	if (class != CY_SPE_OTHER)

@@ -7,12 +7,12 @@ void cy_spe_streams_deinit(struct cy_spe_streams *streams)
 			free(buffer->copy);
 		cy_spe_buffer_vec_deinit(&slot->value->buffers);
 	}
-	cy_spe_stream_map_deinit(&streams->by_index);
-	cy_spe_stream_vec_deinit(&streams->heap);
+	cy_aux_stream_map_deinit(&streams->by_index);
+	cy_aux_stream_vec_deinit(&streams->heap);
 	cy_arena_deinit(&streams->arena);
 }
 
-static void start_buffer(struct cy_spe_stream *stream)
+static void start_buffer(struct cy_aux_stream *stream)
 {
 	const struct cy_spe_buffer *buffer = &stream->buffers.items[stream->used];
 	stream->buffer_number = buffer->number;
@@ -20,7 +20,7 @@ static void start_buffer(struct cy_spe_stream *stream)
 }
 
 // False if it was the last.
-static bool leave_buffer(struct cy_spe_streams *streams, struct cy_spe_stream *stream)
+static bool leave_buffer(struct cy_spe_streams *streams, struct cy_aux_stream *stream)
 {
 	struct cy_spe_buffer_vec *buffers = &stream->buffers;
 	struct cy_spe_buffer *buffer = &buffers->items[stream->used++];
@@ -34,7 +34,7 @@ static bool leave_buffer(struct cy_spe_streams *streams, struct cy_spe_stream *s
 	return buffers->count;
 }
 
-CY_INLINE bool decode_next(struct cy_spe_streams *streams, struct cy_spe_stream *stream)
+CY_INLINE bool decode_next(struct cy_spe_streams *streams, struct cy_aux_stream *stream)
 {
 	while (CY_UNLIKELY(!cy_spe_decoder_next(&stream->decoder, &streams->damage))) {
 		if (!leave_buffer(streams, stream))
@@ -48,15 +48,15 @@ CY_INLINE bool decode_next(struct cy_spe_streams *streams, struct cy_spe_stream 
 	return true;
 }
 
-CY_INLINE bool comes_before(const struct cy_spe_stream *a, const struct cy_spe_stream *b)
+CY_INLINE bool comes_before(const struct cy_aux_stream *a, const struct cy_aux_stream *b)
 {
 	return a->time != b->time ? a->time < b->time : a->buffer_number < b->buffer_number;
 }
 
-static struct cy_error *join_heap(struct cy_spe_stream_vec *heap, struct cy_spe_stream *stream)
+static struct cy_error *join_heap(struct cy_aux_stream_vec *heap, struct cy_aux_stream *stream)
 {
 	size_t at = heap->count;
-	CY_TRY_ALLOC(cy_spe_stream_vec_push(heap, stream));
+	CY_TRY_ALLOC(cy_aux_stream_vec_push(heap, stream));
 	for (; at && comes_before(stream, heap->items[(at - 1) / 2]); at = (at - 1) / 2)
 		heap->items[at] = heap->items[(at - 1) / 2];
 	heap->items[at] = stream;
@@ -65,7 +65,7 @@ static struct cy_error *join_heap(struct cy_spe_stream_vec *heap, struct cy_spe_
 
 void cy_spe_streams_step(struct cy_spe_streams *streams)
 {
-	struct cy_spe_stream **heap = streams->heap.items, *moving = heap[0];
+	struct cy_aux_stream **heap = streams->heap.items, *moving = heap[0];
 	if (!decode_next(streams, moving))
 		moving = heap[--streams->heap.count];
 	size_t at = 0, count = streams->heap.count;
@@ -78,14 +78,14 @@ void cy_spe_streams_step(struct cy_spe_streams *streams)
 	heap[at] = moving;
 }
 
-static struct cy_spe_stream *stream_of(struct cy_spe_streams *streams,
+static struct cy_aux_stream *stream_of(struct cy_spe_streams *streams,
 				       const struct cy_auxtrace *trace)
 {
-	struct cy_spe_stream **known = cy_spe_stream_map_find(&streams->by_index, trace->stream);
+	struct cy_aux_stream **known = cy_aux_stream_map_find(&streams->by_index, trace->stream);
 	if (known)
 		return *known;
-	struct cy_spe_stream *stream = CY_ARENA_NEW(&streams->arena, struct cy_spe_stream, 1);
-	if (!stream || !cy_spe_stream_map_set(&streams->by_index, trace->stream, stream))
+	struct cy_aux_stream *stream = CY_ARENA_NEW(&streams->arena, struct cy_aux_stream, 1);
+	if (!stream || !cy_aux_stream_map_set(&streams->by_index, trace->stream, stream))
 		return NULL;
 	stream->tid = trace->tid;
 	stream->cpu = trace->cpu;
@@ -98,7 +98,7 @@ struct cy_error *cy_spe_streams_add(struct cy_spe_streams *streams, const struct
 {
 	if (!trace->bytes.left)
 		return NULL;
-	struct cy_spe_stream *stream = stream_of(streams, trace);
+	struct cy_aux_stream *stream = stream_of(streams, trace);
 	struct cy_spe_buffer *buffer =
 		stream ? cy_spe_buffer_vec_extend(&stream->buffers, 1) : NULL;
 	CY_TRY_ALLOC(buffer);

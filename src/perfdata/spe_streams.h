@@ -13,7 +13,7 @@ struct cy_spe_buffer {
 
 CY_DEFINE_VEC(cy_spe_buffer_vec, struct cy_spe_buffer);
 
-struct cy_spe_stream {
+struct cy_aux_stream {
 	uint64_t time; // of the decoder's record: its own, or else that of the one before
 	uint64_t buffer_number;
 	struct cy_spe_decoder decoder;
@@ -24,8 +24,8 @@ struct cy_spe_stream {
 	uint64_t passed_over; // for the caller: records since the last that it kept
 };
 
-CY_DEFINE_VEC(cy_spe_stream_vec, struct cy_spe_stream *);
-CY_DEFINE_MAP(cy_spe_stream_map, uint64_t, struct cy_spe_stream *, cy_hash_integer,
+CY_DEFINE_VEC(cy_aux_stream_vec, struct cy_aux_stream *);
+CY_DEFINE_MAP(cy_aux_stream_map, uint64_t, struct cy_aux_stream *, cy_hash_integer,
 	      cy_equal_integer);
 
 // Set `header`, `clock` and `timed`, and zero the rest.
@@ -35,8 +35,8 @@ struct cy_spe_streams {
 	bool timed;
 
 	struct cy_arena arena;
-	struct cy_spe_stream_map by_index;
-	struct cy_spe_stream_vec heap; // those that have a record
+	struct cy_aux_stream_map by_index;
+	struct cy_aux_stream_vec heap; // those that have a record
 	uint64_t buffer_count;
 	uint64_t bytes_used;
 	struct cy_spe_damage damage;
@@ -49,7 +49,7 @@ struct cy_error *cy_spe_streams_add(struct cy_spe_streams *streams, const struct
 				    bool lasting);
 
 // The stream with the earliest record, or null if all that was added is used up.
-CY_INLINE struct cy_spe_stream *cy_spe_streams_first(const struct cy_spe_streams *streams)
+CY_INLINE struct cy_aux_stream *cy_spe_streams_first(const struct cy_spe_streams *streams)
 {
 	return streams->heap.count ? streams->heap.items[0] : NULL;
 }

@@ -71,7 +71,7 @@ void cy_trace_destroy(struct cy_trace *trace)
 static struct cy_error *visit_first(struct cy_trace *trace)
 {
 	struct cy_spe_streams *streams = &trace->streams;
-	struct cy_spe_stream *stream = cy_spe_streams_first(streams);
+	struct cy_aux_stream *stream = cy_spe_streams_first(streams);
 	trace->late += stream->time < trace->now;
 	CY_TRY(cy_trace_visit(trace, stream));
 	cy_spe_streams_step(streams);
@@ -84,7 +84,7 @@ static struct cy_error *visit_first(struct cy_trace *trace)
 
 static struct cy_error *visit_before(struct cy_trace *trace, uint64_t time)
 {
-	for (const struct cy_spe_stream *first;
+	for (const struct cy_aux_stream *first;
 	     (first = cy_spe_streams_first(&trace->streams)) && first->time < time;)
 		CY_TRY(visit_first(trace));
 	trace->now = CY_MAX(trace->now, time);

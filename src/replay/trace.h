@@ -50,4 +50,4 @@ struct cy_error *cy_trace_finish(struct cy_trace *trace);
 // trace_samples.c
 struct cy_error *cy_trace_add_events(struct cy_trace *trace, struct cy_header *header);
 // Visits the hits of the stream's record.
-struct cy_error *cy_trace_visit(struct cy_trace *trace, struct cy_spe_stream *stream);
+struct cy_error *cy_trace_visit(struct cy_trace *trace, struct cy_aux_stream *stream);

@@ -68,7 +68,7 @@ static unsigned events_of(const struct cy_spe_record *record)
 }
 
 // A pid of -1 stands for whichever process the thread is known to be in.
-static struct cy_task_ids task_of(const struct cy_trace *trace, const struct cy_spe_stream *stream)
+static struct cy_task_ids task_of(const struct cy_trace *trace, const struct cy_aux_stream *stream)
 {
 	if (cy_spe_has(&stream->decoder.record, CY_SPE_CONTEXT))
 		return (struct cy_task_ids){ -1, stream->decoder.record.tid };
@@ -77,7 +77,7 @@ static struct cy_task_ids task_of(const struct cy_trace *trace, const struct cy_
 	return running ? *running : (struct cy_task_ids){ -1, stream->tid };
 }
 
-static struct cy_error *fill_hit(struct cy_trace *trace, const struct cy_spe_stream *stream)
+static struct cy_error *fill_hit(struct cy_trace *trace, const struct cy_aux_stream *stream)
 {
 	const struct cy_spe_record *record = &stream->decoder.record;
 	struct cy_hit *hit = &trace->hit;
@@ -97,7 +97,7 @@ static struct cy_error *fill_hit(struct cy_trace *trace, const struct cy_spe_str
 	return NULL;
 }
 
-struct cy_error *cy_trace_visit(struct cy_trace *trace, struct cy_spe_stream *stream)
+struct cy_error *cy_trace_visit(struct cy_trace *trace, struct cy_aux_stream *stream)
 {
 	if (++stream->passed_over < trace->wanted.period)
 		return NULL;
