@@ -18,19 +18,10 @@ bool cy_auxtrace_decode(const struct cy_record *record, struct cy_auxtrace *ret)
 	return !body.failed;
 }
 
-static bool is_spe(struct cy_cursor info)
-{
-	return cy_cursor_u32(&info) == AUXTRACE_ARM_SPE;
-}
-
-bool cy_spe_is_announced(const struct cy_record *info)
-{
-	return is_spe(info->body);
-}
-
 bool cy_header_has_spe(const struct cy_header *header)
 {
-	return is_spe(header->trace_info);
+	struct cy_cursor info = header->trace_info;
+	return cy_cursor_u32(&info) == AUXTRACE_ARM_SPE;
 }
 
 static struct cy_cursor info_words(const struct cy_header *header)

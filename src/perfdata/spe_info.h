@@ -15,7 +15,6 @@ struct cy_auxtrace {
 bool cy_auxtrace_decode(const struct cy_record *record, struct cy_auxtrace *ret);
 
 // Whether an AUXTRACE_INFO record announces that the recording's traces are SPE.
-bool cy_spe_is_announced(const struct cy_record *info);
 bool cy_header_has_spe(const struct cy_header *header);
 // The event that was traced, or else the first.
 const struct cy_event *cy_spe_event(const struct cy_header *header);

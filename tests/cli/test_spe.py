@@ -148,7 +148,8 @@ class Branches(SpeTest):
     def test_a_stack_holds_the_branch_and_the_previous_target(self):
         rec = self.of(
             branch(0x10, 0x14, spe.CONDITIONAL, events=Event.NOT_TAKEN, previous=8, time=5),
-            branch(0x20, 0x24, spe.CONDITIONAL, events=Event.NOT_TAKEN | Event.MISPREDICTED, time=6),
+            branch(0x20, 0x24, spe.CONDITIONAL, events=Event.NOT_TAKEN | Event.MISPREDICTED,
+                   time=6),
             record(0x30, previous=0x28, time=7))
         first, second = "0x10/0x14/PN/-/-/7/COND/-", "0x20/0x24/MN/-/-/7/COND/-"
         self.assertEqual(self.script(rec, "brstack", "i1il"),
