@@ -167,7 +167,11 @@ static struct cy_error *plan_stacks(const struct cy_report_settings *settings,
 	bool has_stacks = recorded_fields(header) & PERF_SAMPLE_CALLCHAIN;
 	if (!has_stacks && graph->asked_for && !graph->hidden)
 		return lacks("call stacks", "they are recorded with 'record -g'");
-	report->with_children = has_stacks && plan->profile.kind == CY_PROFILE_SAMPLES &&
+	// perf expects stacks of a hardware trace unless --itrace says what to make of it.
+	bool whole_trace = cy_header_has(header, CY_FEATURE_AUXTRACE) && !settings->input.itrace &&
+			   settings->input.traces != CY_SWITCH_OFF;
+	report->with_children = (has_stacks || whole_trace) &&
+				plan->profile.kind == CY_PROFILE_SAMPLES &&
 				cy_switch_is_on(settings->children, !settings->hierarchy);
 	report->with_graphs =
 		has_stacks && plan->profile.kind != CY_PROFILE_BRANCHES && !graph->hidden;

@@ -104,7 +104,7 @@ static uint64_t mean_latency(struct cy_access_groups groups, uint32_t wanted, ui
 		samples += group->samples;
 		latency += group->latency;
 	}
-	return samples ? latency / samples : 0;
+	return samples ? (latency + samples / 2) / samples : 0;
 }
 
 static struct cy_error *fill_row(const struct cy_line_study *study, struct cy_access_groups groups,
