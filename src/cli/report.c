@@ -231,6 +231,8 @@ struct cy_error *cy_report_run(struct cy_report_settings *settings)
 	CY_TRY(choose_view(settings, &view));
 	if (view)
 		settings->input.default_itrace = view->itrace;
+	else if (settings->branches == CY_SWITCH_ON)
+		settings->input.default_itrace = "bl1";
 	settings->input.symbols.with_parameters = settings->verbosity;
 	CY_SCOPED(cy_input) input;
 	CY_TRY(cy_input_init(&input, &settings->input, !settings->quiet && !settings->dump));

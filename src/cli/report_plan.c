@@ -21,9 +21,12 @@ static uint64_t recorded_fields(const struct cy_header *header)
 // With --call-graph lbr a branch stack holds calls, and is shown as those.
 static bool shows_branches_by_default(const struct cy_header *header)
 {
-	CY_FOR_EACH(event, &header->events)
+	CY_FOR_EACH(event, &header->events) {
 		if ((*event)->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
 			return false;
+		if ((*event)->synthetic && (*event)->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
+			return true;
+	}
 	return cy_header_has(header, CY_FEATURE_BRANCH_STACK) &&
 	       recorded_fields(header) & PERF_SAMPLE_BRANCH_STACK;
 }
@@ -168,8 +171,8 @@ static struct cy_error *plan_stacks(const struct cy_report_settings *settings,
 	if (!has_stacks && graph->asked_for && !graph->hidden)
 		return lacks("call stacks", "they are recorded with 'record -g'");
 	// perf expects stacks of a hardware trace unless --itrace says what to make of it.
-	bool whole_trace = cy_header_has(header, CY_FEATURE_AUXTRACE) && !settings->input.itrace &&
-			   settings->input.traces != CY_SWITCH_OFF;
+	bool whole_trace = header->events.items[header->events.count - 1]->synthetic &&
+			   !settings->input.itrace;
 	report->with_children = (has_stacks || whole_trace) &&
 				plan->profile.kind == CY_PROFILE_SAMPLES &&
 				cy_switch_is_on(settings->children, !settings->hierarchy);
@@ -265,7 +268,8 @@ struct cy_error *cy_report_plan(const struct cy_report_settings *settings,
 		CY_TRY(cy_latencies_plan(&ret->profile, &ret->report));
 	ret->report.with_children = cy_columns_have_children(&ret->style.columns);
 	ret->report.with_graphs &= !settings->latencies;
-	ret->profile.with_stacks = ret->report.with_children || ret->report.with_graphs;
+	ret->profile.with_stacks = (ret->report.with_children || ret->report.with_graphs) &&
+				   recorded_fields(input->header) & PERF_SAMPLE_CALLCHAIN;
 	ret->style.graph.row_names_first =
 		!settings->fields && strcmp(ret->profile.keys[0]->name, "symbol") == 0;
 	hide_pinned_columns(&input->filter, ret);

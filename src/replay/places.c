@@ -81,6 +81,11 @@ void cy_replay_find_leaf(struct cy_replay *replay, const struct cy_hit *hit, str
 
 struct cy_place cy_replay_data(struct cy_replay *replay, const struct cy_hit *hit, uint64_t address)
 {
+	// Most data is on a heap or a stack, whose many addresses would only crowd out the code's.
+	const struct cy_map *map =
+		hit->mode == CY_MODE_USER ? cy_space_find(hit->thread->space, address) : NULL;
+	if (map && map->object->is.kind == CY_OBJECT_ANONYMOUS)
+		return (struct cy_place){ .address = address, .map = map, .mode = hit->mode };
 	return locate(replay, hit, hit->mode, address);
 }
 
