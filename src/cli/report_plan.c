@@ -170,8 +170,9 @@ static struct cy_error *plan_stacks(const struct cy_report_settings *settings,
 	bool has_stacks = recorded_fields(header) & PERF_SAMPLE_CALLCHAIN;
 	if (!has_stacks && graph->asked_for && !graph->hidden)
 		return lacks("call stacks", "they are recorded with 'record -g'");
-	// perf expects stacks of a hardware trace unless --itrace says what to make of it.
-	bool whole_trace = header->events.items[header->events.count - 1]->synthetic &&
+	// perf expects stacks of an indexed hardware trace unless --itrace says what to make of it.
+	bool whole_trace = cy_header_has(header, CY_FEATURE_AUXTRACE) &&
+			   header->events.items[header->events.count - 1]->synthetic &&
 			   !settings->input.itrace;
 	report->with_children = (has_stacks || whole_trace) &&
 				plan->profile.kind == CY_PROFILE_SAMPLES &&

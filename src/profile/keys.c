@@ -164,18 +164,12 @@ static uint64_t code_symbol_of(const struct cy_subject *subject)
 
 static uint64_t data_symbol_of(const struct cy_subject *subject)
 {
-	struct cy_place data =
-		cy_replay_data(subject->replay, subject->hit, subject->hit->sample.addr);
+	struct cy_place data = subject->data;
 	data.map = data.function ? data.map : NULL;
 	return cy_frames_spot(subject->frames, &data);
 }
 
-static uint64_t data_object_of(const struct cy_subject *subject)
-{
-	struct cy_place data =
-		cy_replay_data(subject->replay, subject->hit, subject->hit->sample.addr);
-	return object_name_of(subject, &data);
-}
+VALUE(data_object_of, object_name_of(subject, &subject->data))
 
 // By its offset, a line of a mapped file is the same in each process that shares it.
 static uint64_t data_line_of(const struct cy_subject *subject)
@@ -300,9 +294,10 @@ const struct cy_key cy_keys[] = {
 	{ "locked", "Locked", lock_of, write_lock, 0, PERF_SAMPLE_DATA_SRC },
 	{ "blocked", "Blocked", blocked_of, write_blocked, 0, PERF_SAMPLE_DATA_SRC },
 	{ "region", "Region", region_of, write_region, 0, PERF_SAMPLE_DATA_SRC },
-	{ "symbol_daddr", "Data Symbol", data_symbol_of, write_symbol_and_offset, SYMBOLS,
+	{ "symbol_daddr", "Data Symbol", data_symbol_of, write_symbol_and_offset,
+	  SYMBOLS | CY_KEY_DATA, PERF_SAMPLE_ADDR },
+	{ "dso_daddr", "Data Object", data_object_of, write_object_name, CY_KEY_DATA,
 	  PERF_SAMPLE_ADDR },
-	{ "dso_daddr", "Data Object", data_object_of, write_object_name, 0, PERF_SAMPLE_ADDR },
 	{ "dcacheline", "Data Cacheline", data_line_of, write_symbol_and_offset, SYMBOLS,
 	  PERF_SAMPLE_ADDR },
 	{ "symbol_iaddr", "Code Symbol", code_symbol_of, write_symbol, SYMBOLS },

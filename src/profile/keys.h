@@ -12,6 +12,7 @@ struct cy_subject {
 	struct cy_frames *frames;
 	const struct cy_hit *hit;
 	struct cy_place leaf;
+	struct cy_place data; // if a key has CY_KEY_DATA
 	uint64_t time_quantum;
 	struct {
 		struct cy_place from, to;
@@ -25,6 +26,7 @@ enum cy_key_trait {
 	CY_KEY_SUMMED = 1 << 2,	 // shown as the value times the row's samples
 	CY_KEY_MARKED = 1 << 3,	 // the text starts with a mark of the mode, such as "[k] "
 	CY_KEY_SYMBOLS = 1 << 4, // the value is a spot; namesakes keep rows of their own
+	CY_KEY_DATA = 1 << 5,	 // it looks at the place of the data
 };
 
 enum {

@@ -6,7 +6,7 @@ struct counter {
 	const struct cy_filter *filter;
 	struct cy_subject subject;
 	uint64_t (*values[CY_MAX_KEYS + 2])(const struct cy_subject *subject); // null ends it
-	bool needs_leaf;
+	bool needs_leaf, needs_data;
 };
 
 void cy_profile_destroy(struct cy_profile *profile)
@@ -132,6 +132,8 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 	const struct cy_profile_options *options = &counter->profile->options;
 	counter->subject.hit = hit;
 	cy_replay_find_leaf(replay, hit, &counter->subject.leaf);
+	if (counter->needs_data)
+		counter->subject.data = cy_replay_data(replay, hit, hit->sample.addr);
 	enum cy_verdict verdict = cy_filter_judge(counter->filter, hit, &counter->subject.leaf);
 	if (verdict == CY_DROP || (verdict == CY_HIDE && !options->hidden_in_total))
 		return NULL;
@@ -216,6 +218,7 @@ struct cy_error *cy_profile_create(const struct cy_profile_options *options,
 	};
 	size_t value_count = 0;
 	for (size_t key = 0; key < options->key_count; key++) {
+		counter.needs_data |= options->keys[key]->traits & CY_KEY_DATA;
 		if (options->keys[key]->value)
 			counter.values[value_count++] = options->keys[key]->value;
 		else

@@ -104,6 +104,8 @@ static struct cy_error *start_visit(struct builder *builder, const struct cy_tal
 				    struct visit *ret)
 {
 	*ret = (struct visit){ cell, builder->seats[cell->words[CY_CELL_EVENT]] };
+	if (!builder->profile->options.with_stacks)
+		return NULL;
 	uint32_t words[1 + CY_MAX_KEYS] = { ret->seat.table };
 	size_t count = 1;
 	for (size_t at = CY_CELL_VALUES; at < builder->profile->data_source_at; at += 2)
@@ -135,7 +137,11 @@ static struct cy_error *work_out_row(struct builder *builder, const struct visit
 CY_INLINE struct cy_error *row_of(struct builder *builder, const struct visit *visit,
 				  uint32_t frame, struct cy_row **ret)
 {
-	uint32_t *known = cy_number_map_at(&builder->row_numbers, visit->context | frame);
+	// Without stacks few cells share a row, so remembering rows would cost more than it saves.
+	uint32_t none = 0;
+	uint32_t *known = builder->profile->options.with_stacks
+				  ? cy_number_map_at(&builder->row_numbers, visit->context | frame)
+				  : &none;
 	CY_TRY_ALLOC(known);
 	if (CY_UNLIKELY(!*known)) {
 		uint32_t number;
@@ -322,6 +328,7 @@ static struct cy_error *arrange(struct ordering *by, struct cy_row *parent)
 		    options->least_percentage)
 			continue;
 		parent->rows.items[kept++] = row;
+		row->is_shown = true;
 		row->last_cell = 0;
 		row->has_graph = options->with_graphs && !row->rows.count &&
 				 cy_row_weight(by->report, row, 0) >= least_for_graph;

@@ -37,7 +37,7 @@ struct cy_row {
 	struct cy_path_vec paths; // for the graph of the table's first event, if it gets one
 	struct cy_parts *parts;	  // of all the table's events, if the profile kept data sources
 	uint32_t last_cell;	  // plus 1, while the report is built
-	bool has_graph;
+	bool is_shown, has_graph;
 	struct cy_share shares[];
 };
 

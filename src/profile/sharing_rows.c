@@ -1,6 +1,8 @@
 // The rows of a contended line: its accesses by offset, and by whatever else the user chose.
 #include "profile/sharing_lines.h"
 
+#include <math.h>
+
 static int compare_ints(const void *a, const void *b)
 {
 	return CY_COMPARE(*(const int *)a, *(const int *)b);
@@ -104,7 +106,8 @@ static uint64_t mean_latency(struct cy_access_groups groups, uint32_t wanted, ui
 		samples += group->samples;
 		latency += group->latency;
 	}
-	return samples ? (latency + samples / 2) / samples : 0;
+	// A half goes to the even side, as in perf.
+	return samples ? (uint64_t)nearbyint((double)latency / (double)samples) : 0;
 }
 
 static struct cy_error *fill_row(const struct cy_line_study *study, struct cy_access_groups groups,

@@ -55,13 +55,15 @@ struct cy_tally *cy_tallies_at(struct cy_tallies *tallies, struct cy_words key);
 // Counts what is queued. False if memory runs out.
 CY_MUST_USE bool cy_tallies_flush(struct cy_tallies *tallies);
 
-// Each word has a factor of its own, so no step waits for the one before.
+// Each pair of words has a factor of its own, so no step waits for the one before.
 CY_INLINE uint64_t cy_hash_words(struct cy_words key)
 {
-	uint64_t sum = key.count, factor = 0x9e3779b97f4a7c15;
-	for (size_t i = 0; i < key.count; i++) {
-		uint64_t product = (key.items[i] + factor) * (factor | 1);
-		sum += product ^ product >> 29;
+	uint64_t sum = key.count % 2 ? key.items[key.count - 1] : key.count,
+		 factor = 0x9e3779b97f4a7c15;
+	for (size_t i = 0; i + 1 < key.count; i += 2) {
+		__uint128_t product = (__uint128_t)(key.items[i] + factor) *
+				      (key.items[i + 1] ^ (factor << 32 | factor >> 32));
+		sum += (uint64_t)product ^ (uint64_t)(product >> 64);
 		factor += 0xd6e8feb86659fd93;
 	}
 	return cy_hash_integer(sum);

@@ -7,7 +7,7 @@ enum {
 	COUNT_WIDTH = 12,
 	PART_WIDTH = 7,
 	GAP = 2,
-	LOOKAHEAD = 4,
+
 	WIDEST_KEY = 100,
 	HIERARCHY_INDENT = 3
 };
@@ -48,15 +48,20 @@ static struct cy_text text_of(const struct printer *printer, const struct cy_row
 }
 
 // Rows were made in another order than they are shown in, so each would be a wait for memory.
-static void fetch_ahead(const struct cy_row_vec *rows, struct cy_row *const *at)
+// Each step towards the texts needs the one before, and is taken two rows later.
+static void fetch_ahead(const struct cy_profile *profile, const struct cy_row_vec *rows,
+			struct cy_row *const *at)
 {
-	if (rows->items + rows->count - at <= 2 * (ptrdiff_t)LOOKAHEAD)
+	if (rows->items + rows->count - at <= 8)
 		return;
-	const struct cy_row *far = at[2 * (ptrdiff_t)LOOKAHEAD], *near = at[LOOKAHEAD];
-	__builtin_prefetch(far);
-	__builtin_prefetch(far->shares);
-	__builtin_prefetch(near->labels);
-	__builtin_prefetch(near->labels + near->label_count);
+	__builtin_prefetch(at[8]);
+	__builtin_prefetch(at[8]->shares);
+	__builtin_prefetch(at[6]->labels);
+	__builtin_prefetch(at[6]->labels + at[6]->label_count);
+	for (size_t key = 0; key < CY_MIN(at[4]->label_count, at[2]->label_count); key++) {
+		__builtin_prefetch(&profile->labels.items[at[4]->labels[key]]);
+		__builtin_prefetch(profile->labels.items[at[2]->labels[key]].text.start);
+	}
 }
 
 // One very long name would push every row's later columns out of sight, so it only pushes its own.
@@ -66,8 +71,10 @@ static void measure_keys(struct printer *printer)
 	size_t *widths = printer->key_widths;
 	for (size_t key = 0; key < printer->report->profile->options.key_count; key++)
 		widths[key] = strlen(key_of(printer, key)->heading);
-	CY_FOR_EACH(row, &printer->table->top->rows) {
-		fetch_ahead(&printer->table->top->rows, row);
+	// In the order in which they lie in memory.
+	CY_FOR_EACH(row, &printer->report->all_rows) {
+		if ((*row)->parent != printer->table->top || !(*row)->is_shown)
+			continue;
 		for (size_t key = 0; key < (*row)->label_count; key++) {
 			struct cy_text text = text_of(printer, *row, key, digits);
 			if (text.length > widths[key] && text.length <= WIDEST_KEY)
@@ -207,7 +214,7 @@ static struct cy_error *write_rows(struct printer *printer, const struct cy_row 
 	uint64_t event_weight = printer->table->events[0]->weight;
 	CY_FOR_EACH(item, &parent->rows) {
 		struct cy_row *row = *item;
-		fetch_ahead(&parent->rows, item);
+		fetch_ahead(printer->report->profile, &parent->rows, item);
 		write_cells(printer, row);
 		if (row->paths.count) {
 			CY_TRY(cy_graph_build(&printer->graph, &row->paths, event_weight));
