@@ -44,7 +44,8 @@ JOBS: dict[str, Job] = {
     "report-zstd": Analysis("zstd", f"{REPORT} --no-children", read_report),
     "report-build": Analysis("build", "report --stdio", read_report),
     "mem-report": Analysis("memory", f"mem {TABLES}", read_tables, needed=1),
-    "c2c-report": Analysis("memory", "c2c report --stdio", read_c2c, needed=1),
+    # A mean latency that is exactly a half goes either way in perf, which keeps a running mean.
+    "c2c-report": Analysis("memory", "c2c report --stdio", read_c2c, needed=0.999),
     "report-branches": Analysis("branches", f"{TABLES} -b", read_tables, needed=1),
     "script-brstack": Analysis("branches", "script -F pid,ip,brstack", read_lines, needed=1),
     "report-spe": Analysis("spe", TABLES, read_tables, needed=1),

@@ -3,10 +3,10 @@
 #include "cli/messages.h"
 
 static const struct cy_command *const commands[] = {
-	&cy_profile_command, &cy_record_command, &cy_report_command, &cy_script_command,
-	&cy_mem_command,     &cy_c2c_command,	 &cy_evlist_command, &cy_buildid_list_command,
-	&cy_stat_command,    &cy_list_command,	 &cy_plan_command,   &cy_encode_command,
-	&cy_decode_command,  &cy_events_command,
+	&cy_profile_command, &cy_record_command,    &cy_report_command, &cy_script_command,
+	&cy_mem_command,     &cy_c2c_command,	    &cy_evlist_command, &cy_buildid_list_command,
+	&cy_stat_command,    &cy_turbostat_command, &cy_list_command,	&cy_plan_command,
+	&cy_encode_command,  &cy_decode_command,    &cy_events_command,
 };
 
 // perf has these too. They are refused by name, so that nobody goes looking for a typing error.
@@ -24,7 +24,8 @@ static void write_overview(struct cy_out *out)
 			   "Counts, samples and explains what this machine's processors do.\n\n"
 			   "Commands:\n");
 	for (size_t i = 0; i < CY_COUNT(commands); i++)
-		cy_out_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
+		if (commands[i])
+			cy_out_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
 	cy_out_string(out, "\nStart with 'cyclops profile -- PROGRAM'. "
 			   "'cyclops COMMAND --help' explains a command.\n");
 }
@@ -34,6 +35,8 @@ static struct cy_error *find_command(const char *name, const struct cy_command *
 	struct cy_suggestion suggestion = { .word = cy_text_of(name) };
 	for (size_t i = 0; i < CY_COUNT(commands); i++) {
 		*ret = commands[i];
+		if (!*ret)
+			continue;
 		if (strcmp(name, commands[i]->name) == 0)
 			return NULL;
 		cy_suggestion_offer(&suggestion, commands[i]->name);
