@@ -10,7 +10,8 @@ bool cy_auxtrace_decode(const struct cy_record *record, struct cy_auxtrace *ret)
 {
 	struct cy_cursor body = record->body;
 	uint64_t size = cy_cursor_u64(&body);
-	cy_cursor_array(&body, 2, 8); // the offset in the stream, and a reference
+	ret->offset = cy_cursor_u64(&body);
+	ret->reference = cy_cursor_u64(&body);
 	ret->stream = cy_cursor_u32(&body);
 	ret->tid = (int32_t)cy_cursor_u32(&body);
 	ret->cpu = (int32_t)cy_cursor_u32(&body);

@@ -6,6 +6,8 @@
 
 // An AUXTRACE record: the next bytes of one stream.
 struct cy_auxtrace {
+	uint64_t offset; // in the stream
+	uint64_t reference;
 	uint32_t stream;
 	int32_t tid, cpu; // -1 if the stream is not that of one
 	struct cy_cursor bytes;

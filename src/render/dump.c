@@ -16,6 +16,7 @@ struct dump {
 	const struct cy_event *counted; // the event that `counters` is of
 	struct cy_counter_layout counters;
 	struct cy_sample_scratch scratch;
+	uint64_t malformed;
 };
 
 static void write_bytes(struct cy_out *out, const uint8_t *bytes, size_t size)
@@ -56,6 +57,7 @@ static struct cy_error *write_sample(struct dump *dump, const struct cy_record *
 	cy_out_string(dump->out, "PERF_RECORD_SAMPLE");
 	if (!is_whole) {
 		cy_out_string(dump->out, event ? " [damaged]\n" : " [of an unknown event]\n");
+		dump->malformed += !!event;
 		return NULL;
 	}
 	if (sample.branch_counters && dump->counted != event) {
@@ -68,17 +70,17 @@ static struct cy_error *write_sample(struct dump *dump, const struct cy_record *
 
 static void write_trace(struct dump *dump, const struct cy_record *record)
 {
-	struct cy_cursor body = record->body;
-	uint64_t size = cy_cursor_u64(&body);
-	uint64_t offset = cy_cursor_u64(&body);
-	uint64_t reference = cy_cursor_u64(&body);
-	uint32_t index = cy_cursor_u32(&body);
-	int32_t tid = (int32_t)cy_cursor_u32(&body);
-	int32_t cpu = (int32_t)cy_cursor_u32(&body);
+	struct cy_auxtrace trace;
+	if (!cy_auxtrace_decode(record, &trace)) {
+		cy_out_string(dump->out, "PERF_RECORD_AUXTRACE [damaged]\n");
+		dump->malformed++;
+		return;
+	}
 	cy_out_printf(dump->out,
-		      "PERF_RECORD_AUXTRACE size: %#" PRIx64 "  offset: %#" PRIx64
-		      "  ref: %#" PRIx64 "  idx: %u  tid: %d  cpu: %d\n.\n",
-		      size, offset, reference, index, tid, cpu);
+		      "PERF_RECORD_AUXTRACE size: %#zx  offset: %#" PRIx64 "  ref: %#" PRIx64
+		      "  idx: %u  tid: %d  cpu: %d\n.\n",
+		      trace.bytes.left, trace.offset, trace.reference, trace.stream, trace.tid,
+		      trace.cpu);
 	cy_spe_write_packets(dump->out, dump->header, record);
 }
 
@@ -121,5 +123,8 @@ struct cy_error *cy_render_dump(struct cy_out *out, struct cy_source *source)
 		for (size_t i = 0; i < batch.count && !out->errnum; i++)
 			CY_TRY(write_record(dump, batch.items[i]));
 	} while (batch.count && !out->errnum);
+	if (dump->malformed)
+		return cy_error_damaged("%" PRIu64 " records are too short for their fields",
+					dump->malformed);
 	return NULL;
 }

@@ -41,6 +41,7 @@ void cy_render_events_json(struct cy_json *json, const struct cy_header *header)
 {
 	cy_json_begin_array(json, "events");
 	CY_FOR_EACH(event, &header->events)
-		write_event_json(json, header, *event);
+		if (!(*event)->synthetic)
+			write_event_json(json, header, *event);
 	cy_json_end_array(json);
 }

@@ -81,6 +81,8 @@ static void write_events(const struct page *page)
 	struct cy_out *out = page->out;
 	CY_FOR_EACH(item, &page->header->events) {
 		const struct cy_event *event = *item;
+		if (event->synthetic)
+			continue;
 		cy_out_printf(out, "# event : name = %s, , ", event->name);
 		CY_FOR_EACH(id, &event->ids)
 			cy_out_printf(out, "%s%" PRIu64, id == event->ids.items ? "id = { " : ", ",

@@ -56,6 +56,8 @@ static void write_json(struct cy_out *out, const struct cy_header *header,
 
 	cy_json_begin_array(&json, "events");
 	for (size_t i = 0; i < records->by_event.count; i++) {
+		if (header->events.items[i]->synthetic)
+			continue;
 		cy_json_begin_object(&json, NULL);
 		cy_json_string(&json, "name", header->events.items[i]->name);
 		cy_json_unsigned(&json, "samples", records->by_event.items[i].samples);

@@ -230,5 +230,7 @@ struct cy_error *cy_replay_run(struct cy_replay *replay, struct cy_visitor *visi
 		err = cy_error_damaged("skipped %" PRIu64
 				       " records that are too short for their fields",
 				       replay->malformed);
+	if (replay->trace)
+		err = cy_trace_add_damage(replay->trace, err);
 	return cy_error_first(CY_STEAL(replay->failure), err);
 }

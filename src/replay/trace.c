@@ -178,13 +178,6 @@ struct cy_error *cy_trace_advance(struct cy_trace *trace, const struct cy_record
 static void warn_of_gaps(const struct cy_trace *trace)
 {
 	struct cy_warnings *warnings = trace->replay->options.warnings;
-	struct cy_spe_damage damage = trace->streams.damage;
-	if (damage.places)
-		cy_warn(warnings,
-			"the SPE trace is damaged in %" PRIu64 " place%s: skipped %" PRIu64
-			" of its %" PRIu64 " bytes",
-			damage.places, damage.places == 1 ? "" : "s", damage.bytes,
-			trace->streams.bytes_used);
 	if (trace->truncations)
 		cy_warn(warnings,
 			"the SPE buffer was full %" PRIu64
@@ -204,4 +197,19 @@ struct cy_error *cy_trace_finish(struct cy_trace *trace)
 	cy_spe_streams_finish(&trace->streams);
 	warn_of_gaps(trace);
 	return NULL;
+}
+
+struct cy_error *cy_trace_add_damage(const struct cy_trace *trace, struct cy_error *err)
+{
+	struct cy_spe_damage damage = trace->streams.damage;
+	if (!damage.places)
+		return err;
+	struct cy_error *own =
+		cy_error_damaged("the SPE trace is damaged in %" PRIu64 " place%s: skipped %" PRIu64
+				 " of its %" PRIu64 " bytes",
+				 damage.places, damage.places == 1 ? "" : "s", damage.bytes,
+				 trace->streams.bytes_used);
+	if (err)
+		cy_warn(trace->replay->options.warnings, "%s", own->message);
+	return cy_error_first(err, own);
 }

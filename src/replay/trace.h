@@ -46,6 +46,8 @@ void cy_trace_destroy(struct cy_trace *trace);
 struct cy_error *cy_trace_advance(struct cy_trace *trace, const struct cy_record *record);
 // Visits all that is left, and warns of what was amiss.
 struct cy_error *cy_trace_finish(struct cy_trace *trace);
+// The replay's outcome, given what it is otherwise. Beside another error, damage is only a warning.
+struct cy_error *cy_trace_add_damage(const struct cy_trace *trace, struct cy_error *err);
 
 // trace_samples.c
 struct cy_error *cy_trace_add_events(struct cy_trace *trace, struct cy_header *header);

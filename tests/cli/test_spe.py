@@ -35,6 +35,15 @@ class Samples(SpeTest):
         self.assertEqual(self.lines("evlist"), ["arm_spe_0//"])
         self.assertEqual(self.lines("script", "--no-itrace"), [])
 
+    def test_the_header_and_the_counts_list_only_recorded_events(self):
+        self.write("perf.data", self.of(branch(0x20, 0x30, time=6)).file())
+        for view in (["report", "--header-only"], ["report", "--header-only", "--json"],
+                     ["report", "--header"], ["script", "--header"],
+                     ["report", "--stats", "--json"]):
+            shown = self.cyclops(*view).stdout
+            self.assertIn("arm_spe_0//", shown)
+            self.assertNotIn("l1d-miss", shown)
+
     def test_memory_and_branch_samples_have_period_one(self):
         rec = self.of(load(0x10, time=5), branch(0x20, 0x30, time=6))
         self.assertEqual(self.script(rec, "period,event", "M"), ["1 memory:"])
@@ -166,8 +175,9 @@ class Branches(SpeTest):
 
 
 class Damage(SpeTest):
-    def check(self, rec, ips, warning):
-        result = self.cyclops("script", "-F", "ip", "-i", self.write("in", rec.file()))
+    def check(self, rec, ips, warning, status=1):
+        result = self.cyclops("script", "-F", "ip", "-i", self.write("in", rec.file()),
+                              status=status)
         self.assertEqual(result.stdout.split(), ips)
         self.assertRegex(result.stderr, warning)
 
@@ -185,7 +195,21 @@ class Damage(SpeTest):
     def test_a_full_buffer_is_reported(self):
         rec = self.of(record(1, time=5))
         rec.add_with_trailer(Record.AUX, rec.words(0, 64, 1))
-        self.check(rec, ["1"], "full 1 time while")
+        self.check(rec, ["1"], "full 1 time while", status=0)
+
+    def test_every_view_shows_what_was_whole_and_fails(self):
+        self.write("perf.data", self.of(load(0x10, time=5), b"\xff" * 13,
+                                        branch(0x20, 0x30, time=7)).file())
+        for view in (["report"], ["report", "--branch-summary"], ["mem", "report"]):
+            result = self.cyclops(*view, status=1)
+            self.assertIn("Samples", result.stdout)
+            self.assertIn("damaged in 1 place", result.stderr)
+
+    def test_a_dump_with_a_short_sample_fails(self):
+        rec = self.of(record(1, time=5))
+        rec.add(Record.SAMPLE, b"")
+        self.write("perf.data", rec.file())
+        self.assertIn("too short", self.cyclops("report", "-D", status=1).stderr)
 
     def test_noise_costs_only_the_records_near_it(self):
         chance = random.Random(4)
@@ -193,4 +217,6 @@ class Damage(SpeTest):
         for _ in range(200):
             rec.trace(chance.randbytes(chance.randrange(200)) + bytes(16) + b"\xff"
                       + record(0xabc, time=5), cpu=chance.randrange(2))
-        self.assertEqual(self.script(rec, "ip").count("abc"), 200)
+        self.write("perf.data", rec.file())
+        ips = self.lines("script", "--itrace=i1i", "-F", "ip", status=1)
+        self.assertEqual(ips.count("abc"), 200)
