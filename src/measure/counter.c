@@ -91,7 +91,7 @@ void cy_counter_complete(struct cy_counter *counter, bool leads)
 	// Linux 7.3 takes a call chain without this as a request to see the kernel.
 	if (attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		attr->exclude_callchain_kernel = true;
-	if ((counter->spec.pmu && cy_pmu_is_ibs(counter->spec.pmu)))
+	if (counter->spec.pmu && cy_pmu_is_ibs(counter->spec.pmu))
 		filter_ibs_in_software(&counter->spec);
 	attr->size = cy_attr_smallest_size(attr);
 	attr->disabled = leads;
