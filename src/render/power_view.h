@@ -29,5 +29,7 @@ struct cy_error *cy_power_csv_create(struct cy_out *out, struct cy_power_view **
 struct cy_error *cy_power_prometheus_create(const char *path, struct cy_power_view **ret);
 // Fails unless `out` is a terminal, which the view holds until it is destroyed: destroy it before
 // printing an error. It redraws by itself when the window is resized, and reads no input. Create it
-// after the handlers of SIGINT, SIGTERM and SIGHUP are in place.
-struct cy_error *cy_power_watch_create(struct cy_out *out, struct cy_power_view **ret);
+// after the handlers of SIGINT, SIGTERM and SIGHUP are in place. `colour` and `utf8` are what
+// cy_wants_colour() and cy_locale_is_utf8() say.
+struct cy_error *cy_power_watch_create(struct cy_out *out, bool colour, bool utf8,
+				       struct cy_power_view **ret);
