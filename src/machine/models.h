@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "machine/cpu_id.h"
+#include "machine/power_traits.h"
 
 // Cores that the kernel schedules by the same rules. Of CY_UARCH_OTHER, only counts are known.
 enum cy_uarch {
@@ -67,9 +68,10 @@ struct cy_model {
 	// Hex numbers and ranges with blanks between them, the usual one first. On Arm the family
 	// is the MIDR's implementer, and these are part numbers.
 	const char *models;
-	const struct cy_core *core;	  // never null; of a hybrid model, the PMU cpu_core
-	const struct cy_core *small_core; // the PMU cpu_atom of a hybrid model, or null
-	const char *libpfm;		  // the prefix of its events in libpfm4, or null
+	const struct cy_power_traits *power; // never null
+	const struct cy_core *core;	     // never null; of a hybrid model, the PMU cpu_core
+	const struct cy_core *small_core;    // the PMU cpu_atom of a hybrid model, or null
+	const char *libpfm;		     // the prefix of its events in libpfm4, or null
 	int first_stepping;
 };
 
