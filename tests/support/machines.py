@@ -1,4 +1,7 @@
-"""The sysfs of machines that can sample memory accesses, as {path: text}."""
+"""The sysfs of machines that can sample memory accesses, as {path: text}.
+
+Whole machines for `cyclops turbostat` and tests/mock-machine are in power_machines.py.
+"""
 
 PMUS = "bus/event_source/devices"
 CPUS = "devices/system/cpu"
