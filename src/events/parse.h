@@ -23,7 +23,8 @@ struct cy_event_spec {
 	// attr.sample_period is 0 unless a period= or freq= term set it.
 	struct cy_attr attr;
 	// Never null. Software events, tracepoints, breakpoints and tool events have PMUs of those
-	// names. Generic events have the core PMU, which is a made-up "cpu" if the machine has none.
+	// names. Generic events have the core PMU, which is a made-up "cpu" if the machine has
+	// none.
 	struct cy_pmu *pmu;
 	// Index of the group's leader, or the event's own. A group's members follow their leader.
 	size_t leader;
@@ -31,7 +32,7 @@ struct cy_event_spec {
 	size_t item;
 	const char *group_name; // of a leader written NAME{..}, else null
 	const char *unit;	// or ""
-	double scale;		// a count times this is in that unit: 1e-6 and "msec" for the clocks
+	double scale; // a count times this is in that unit: 1e-6 and "msec" for the clocks
 	uint64_t default_period;		    // the one that its list suggests, or 0
 	const struct cy_vendor_event *vendor_event; // or null
 	enum cy_tool_event tool;
