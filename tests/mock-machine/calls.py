@@ -97,8 +97,8 @@ class Kernel:
             file = self.file(task, folder)
             if file and not path:
                 return file.path, file.node
-            base = file.path if file else task.link("cwd" if int32(folder) == AT_FDCWD else f"fd/{int32(folder)}")
-            path = f"{base}/{path}"
+            link = "cwd" if int32(folder) == AT_FDCWD else f"fd/{int32(folder)}"
+            path = f"{file.path if file else task.link(link)}/{path}"
         if not MOCKED.match("/" + os.path.normpath(path).lstrip("/")):
             return path, None
         todo, trail = path.split("/"), [("", self.tree.root)]
@@ -119,7 +119,8 @@ class Kernel:
         return "/".join(name for name, _ in trail), trail[-1][1]
 
     def permit(self, path, node, writing):
-        private = path.startswith("/dev/cpu") and not isinstance(node, dict) or path.endswith("/energy_uj")
+        device = path.startswith("/dev/cpu") and not isinstance(node, dict)
+        private = device or path.endswith("/energy_uj")
         if private and self.machine.uid or writing and not isinstance(node, MsrDevice):
             raise Refusal(EACCES)
 
@@ -210,7 +211,8 @@ def content(k, task, file, size, offset):
         return struct.pack("Q", k.machine.value(k.machine.msrs[at], node)) * (size // 8)
     if at == 0 or file.data is None:
         k.cost["file_reads"] += 1
-        file.data = node if isinstance(node, bytes) else f"{node() if callable(node) else node}\n".encode()
+        fresh = node() if callable(node) else node
+        file.data = fresh if isinstance(fresh, bytes) else f"{fresh}\n".encode()
     data = file.data[at:at + min(size, 4096)]
     file.at += len(data) if offset is None else 0
     return data
@@ -594,7 +596,8 @@ def alarm_timer(k, task):
 @call(37)
 def alarm(k, task, seconds, *_):
     timer = alarm_timer(k, task)
-    timer.period, timer.deadline = 0, k.machine.now + int32(seconds) * SECOND if int32(seconds) else None
+    timer.period = 0
+    timer.deadline = k.machine.now + int32(seconds) * SECOND if int32(seconds) else None
     return 0
 
 

@@ -107,5 +107,6 @@ class Machine:
             a, b, c, d = struct.unpack_from("4I", spec["name"].encode().ljust(48, b"\0"),
                                             (leaf - 0x80000002) * 16)
         elif leaf == 0x8000001E:
-            a, b, c = apic, self.id("core", cpu) | len(self.siblings("core", cpu)) - 1 << 8, self.id("node", cpu)
+            threads = len(self.siblings("core", cpu))
+            a, b, c = apic, self.id("core", cpu) | threads - 1 << 8, self.id("node", cpu)
         return [a, b, c, d]

@@ -13,7 +13,8 @@ import subprocess
 libc = ctypes.CDLL(None, use_errno=True)
 libc.syscall.restype = ctypes.c_long
 libc.ptrace.argtypes = [ctypes.c_int, ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p]
-CONT, GETREGS, SETREGS, SYSCALL, GETEVENTMSG, SEIZE, INTERRUPT = 7, 12, 13, 24, 0x4201, 0x4206, 0x4207
+CONT, GETREGS, SETREGS, SYSCALL = 7, 12, 13, 24
+GETEVENTMSG, SEIZE, INTERRUPT = 0x4201, 0x4206, 0x4207
 FORK, VFORK, CLONE, EXEC, SECCOMP = 1, 2, 3, 4, 7  # ptrace events
 RBX, RAX, RCX, RDX, NUMBER, RIP, RSP = 5, 10, 11, 12, 15, 16, 19  # places in user_regs_struct
 ARGS = (14, 13, 12, 7, 9, 8)

@@ -139,7 +139,7 @@ class Tree:
         for cpu in m.online if m.msrs else []:
             self.add(f"/dev/cpu/{cpu}/msr", MsrDevice(cpu))
         for pattern, content in m.spec.get("files", {}).items():
-            scope = "cpu" if "{cpu}" in pattern else "package" if "{package" in pattern else "system"
+            scope = next((s for s in ("cpu", "package") if f"{{{s}}}" in pattern), "system")
             for cpu in {m.siblings(scope, n)[0] for n in m.online}:
                 names = {"cpu": cpu, "package": m.id("package", cpu)}
                 if not isinstance(content, dict):
