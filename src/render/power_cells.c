@@ -1,0 +1,27 @@
+#include "render/power_cells.h"
+
+const char *cy_power_unique_name(struct cy_out *scratch, const struct cy_power_interval *interval,
+				 size_t index)
+{
+	const struct cy_power_column *column = &interval->columns[index];
+	cy_out_clear(scratch);
+	cy_out_printable(scratch, cy_text_of(column->name));
+
+	unsigned namesakes = 0;
+	for (size_t i = 0; column->family == CY_COLUMN_ADDED && i < interval->column_count; i++) {
+		const struct cy_power_column *other = &interval->columns[i];
+		bool has_precedence = i < index || other->family != CY_COLUMN_ADDED;
+		namesakes += has_precedence && strcmp(other->name, column->name) == 0;
+	}
+	if (namesakes)
+		cy_out_printf(scratch, "#%u", namesakes + 1);
+	return cy_out_contents(scratch).start;
+}
+
+const struct cy_power_cell *cy_power_measured(const struct cy_power_interval *interval,
+					      const struct cy_power_row *row, size_t index)
+{
+	if (row == &interval->summary && interval->columns[index].unit == CY_UNIT_RAW)
+		return NULL;
+	return row->cells[index].present ? &row->cells[index] : NULL;
+}
