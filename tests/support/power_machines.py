@@ -35,6 +35,7 @@ RATES = {
     "busy": ("cpu", BUSY),
     "cycles": ("cpu", [round(busy * mhz * 10**6) for busy, mhz in zip(BUSY, BUSY_MHZ)]),
     "instructions": ("cpu", [3 * 10**9, 10**8, 5 * 10**8, 75 * 10**6]),
+    "cache-references": ("cpu", 4 * 10**6), "cache-misses": ("cpu", 10**6),
     "irqs": ("cpu", [1000, 200, 30, 4]),
     "smis": ("system", 0),
     "c3": ("core", 0), "c6": ("core", [0.2, 0.6]), "c7": ("core", 0),
@@ -80,8 +81,9 @@ def _machine(vendor, family, model, mhz, multiplier=1, packages=1, cores=2, thre
         machine["msrs"] = {"0x10": machine["tsc"], "0x8b": 0, "0xe7": mperf | {"resets": True},
                            "0xe8": aperf | {"resets": True}}
     if perf:
-        instructions = {"config": 0xC0, "generic": 1, "counter": "instructions"}
-        machine["pmus"] = {"cpu": {"type": 4, "events": {"instructions": instructions}}}
+        generic = {name: {"config": number, "generic": number, "counter": name} for number, name
+                   in enumerate(("cycles", "instructions", "cache-references", "cache-misses"))}
+        machine["pmus"] = {"cpu": {"type": 4, "events": generic}}
         _add_events(machine, "msr", 10, None, {"tsc": machine["tsc"], "aperf": aperf,
                                                "mperf": mperf})
     return machine
