@@ -213,8 +213,23 @@ static bool is_long_with_one_dash(const struct cy_command *command, const char *
 	return false;
 }
 
+// As getopt_long_only() has it: "-Sum" is the start of a long option, while "-S" and "-Sq" are not.
+static bool starts_long_option(const struct parser *parser, const char *word)
+{
+	struct cy_text typed = { word, strcspn(word, "=") };
+	if (!word[1] && find_short(parser, word[0]).option)
+		return false;
+	FOR_EACH_OPTION(group, option, parser->command)
+	if (option->name && fit_of(typed, option->name))
+		return true;
+	return strcmp(word, "help") == 0;
+}
+
 static struct cy_error *parse_short(struct parser *parser, const char *letters)
 {
+	if (parser->command->one_dash && strcmp(letters, "h") != 0 &&
+	    starts_long_option(parser, letters))
+		return parse_long(parser, letters);
 	if (is_long_with_one_dash(parser->command, letters))
 		return cy_error_advise(cy_error_usage("unknown option '-%s'", letters),
 				       "did you mean '--%s'?", letters);

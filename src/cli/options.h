@@ -79,6 +79,7 @@ struct cy_command {
 	const char *examples;	 // lines
 	const struct cy_option_group *groups;
 	bool takes_words;		       // options end at the first word that is not one
+	bool one_dash;			       // a long option may have one dash, as in turbostat
 	void (*more_help)(struct cy_out *out); // lists that come from tables, such as sort keys
 	// Gets the words after the command's name, and returns the exit status.
 	int (*run)(struct cy_args args);
