@@ -5,10 +5,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/vec.h"
-
-struct cy_power_counter;
-struct cy_power_description;
-struct cy_power_formula;
+#include "power/formulas.h"
 
 // Which rows carry a column: every CPU's, or only that of the first CPU of each core or package.
 enum cy_column_scope {
@@ -42,13 +39,40 @@ enum cy_column_family {
 	CY_COLUMN_ADDED,      // by --add, under a name of the user's
 };
 
+// How the summary follows from the rows that carry the column.
+enum cy_column_summary {
+	CY_SUMMARY_MEAN,
+	CY_SUMMARY_SUM,
+	CY_SUMMARY_HIGHEST,
+	CY_SUMMARY_POOLED, // the sum of the numerators over that of the denominators
+	CY_SUMMARY_PASS,   // the formula again, for the whole pass over the CPUs
+	CY_SUMMARY_ZERO,
+	CY_SUMMARY_NONE,
+};
+
+// The sets of columns that can be chosen by one name.
+enum cy_column_group {
+	CY_GROUP_TOPOLOGY = 1 << 0,
+	CY_GROUP_FREQUENCY = 1 << 1,
+	CY_GROUP_POWER = 1 << 2,
+	CY_GROUP_HWIDLE = 1 << 3,
+	CY_GROUP_IDLE_COUNTS = 1 << 4,
+	CY_GROUP_IDLE_SHARES = 1 << 5,
+	CY_GROUP_BUSY = 1 << 6,
+	CY_GROUP_CACHE = 1 << 7,
+	CY_GROUP_OTHER = 1 << 8,
+	CY_GROUP_DEBUG = 1 << 9,
+	CY_GROUP_ESTIMATES = 1 << 10,
+};
+
 enum {
 	CY_COLUMN_MAX_NEEDS = 8
 };
 
 struct cy_power_column {
 	const char *name;
-	const char *help; // one line, without a full stop
+	const char *alias; // PkgWatt for Pkg_J and the other way round, or null
+	const char *help;  // one line, without a full stop
 	enum cy_column_unit unit;
 	enum cy_column_scope scope;
 	int decimals;
@@ -66,8 +90,9 @@ struct cy_power_column {
 	const struct cy_power_counter *lacks;
 	const char *absence;
 
-	unsigned groups; // see selection.h
-	const struct cy_power_formula *formula;
+	unsigned groups;
+	cy_power_formula *formula;
+	enum cy_column_summary summary;
 };
 
 CY_DEFINE_VEC(cy_power_column_vec, struct cy_power_column);
