@@ -170,6 +170,7 @@ static int decimals_of(enum cy_column_unit unit)
 	case CY_UNIT_RATIO:
 	case CY_UNIT_PERCENT:
 	case CY_UNIT_WATTS:
+	case CY_UNIT_JOULES:
 		return 2;
 	case CY_UNIT_SECONDS:
 		return 6;

@@ -1,0 +1,174 @@
+// turbostat on this machine: at intervals, or over the life of a command.
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+
+#include "cli/stop_signals.h"
+#include "cli/turbostat.h"
+#include "cli/turbostat_clock.h"
+#include "measure/workload.h"
+#include "power/capture.h"
+#include "power/configuration.h"
+
+static const uint64_t default_interval_ns = 5000000000;
+
+struct run {
+	const struct cy_turbostat_settings *settings;
+	struct cy_turbostat_output output;
+	struct cy_power_meter *meter;
+	struct cy_power_capture *capture; // or null
+	struct cy_power_snapshot before, after;
+};
+
+static void drop_meter(struct run *run)
+{
+	cy_power_snapshot_deinit(&run->before);
+	cy_power_snapshot_deinit(&run->after);
+	cy_power_meter_destroy(CY_STEAL(run->meter));
+}
+
+static void run_deinit(struct run *run)
+{
+	cy_turbostat_output_deinit(&run->output);
+	cy_power_capture_destroy(run->capture);
+	drop_meter(run);
+}
+
+static struct cy_error *probe(struct run *run, bool again)
+{
+	struct cy_power_request request = run->settings->request;
+	request.again = again;
+	drop_meter(run);
+	CY_TRY(cy_power_meter_create(&request, &run->meter));
+	return cy_turbostat_choose(&run->output, cy_power_meter_description(run->meter));
+}
+
+// A capture holds every counter, so that its replay may choose any column.
+static struct cy_error *start_meter(struct run *run)
+{
+	const struct cy_turbostat_settings *settings = run->settings;
+	struct cy_power_description *description = cy_power_meter_description(run->meter);
+	CY_FOR_EACH(counter, &description->counters)
+		counter->wanted = settings->capture;
+	cy_power_want(description, &run->output.chosen);
+	if (settings->capture || cy_turbostat_prints_configuration(settings))
+		CY_TRY(cy_power_read_configuration(run->meter));
+	CY_TRY(cy_power_meter_start(run->meter));
+	// A counter that looked readable may have failed to open.
+	CY_TRY(cy_turbostat_choose(&run->output, description));
+	CY_TRY(cy_power_snapshot_init(&run->before, description));
+	return cy_power_snapshot_init(&run->after, description);
+}
+
+static struct cy_error *take(struct run *run, struct cy_power_snapshot *snapshot)
+{
+	CY_TRY(cy_power_meter_read(run->meter, snapshot));
+	return run->capture ? cy_power_capture_add(run->capture, snapshot) : NULL;
+}
+
+static struct cy_error *take_first(struct run *run)
+{
+	if (run->capture)
+		CY_TRY(cy_power_capture_describe(run->capture,
+						 cy_power_meter_description(run->meter)));
+	return take(run, &run->before);
+}
+
+static struct cy_error *prepare(struct run *run)
+{
+	CY_TRY(probe(run, false));
+	CY_TRY(start_meter(run));
+	CY_TRY(cy_turbostat_open(&run->output));
+	if (!run->settings->capture)
+		return NULL;
+	return cy_power_capture_create(run->settings->capture, run->output.of_command,
+				       &run->capture);
+}
+
+static struct cy_error *end_interval(struct run *run)
+{
+	CY_TRY(take(run, &run->after));
+	struct cy_power_snapshot before = run->before;
+	run->before = run->after;
+	run->after = before;
+	return cy_turbostat_show(&run->output, &before, &run->before);
+}
+
+static struct cy_error *follow_hotplug(struct run *run)
+{
+	CY_TRY(probe(run, true));
+	CY_TRY(start_meter(run));
+	return take_first(run);
+}
+
+static struct cy_error *catch_sigusr1(int *ret)
+{
+	sigset_t signals;
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	*ret = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	return *ret < 0 ? cy_error_system(errno, "cannot catch SIGUSR1") : NULL;
+}
+
+static struct cy_error *measure_intervals(struct run *run)
+{
+	struct cy_turbostat_clock clock = {
+		.period_ns = run->settings->interval_ns ?: default_interval_ns,
+		.keys = fcntl(STDIN_FILENO, F_GETFD) < 0 ? -1 : STDIN_FILENO,
+	};
+	CY_AUTO_CLOSE int sigusr1 = -1;
+	CY_TRY(catch_sigusr1(&sigusr1));
+	clock.ender = sigusr1;
+	CY_TRY(cy_catch_stop_signals(false, &clock.stopper));
+	CY_TRY(prepare(run));
+	cy_turbostat_clock_restart(&clock);
+	CY_TRY(take_first(run));
+	for (;;) {
+		enum cy_turbostat_wake wake = cy_turbostat_clock_wait(&clock, run->meter);
+		struct signalfd_siginfo heard;
+		if (wake == CY_WAKE_ENDER && read(sigusr1, &heard, sizeof(heard)) < 0)
+			continue;
+		CY_TRY(end_interval(run));
+		if (wake == CY_WAKE_STOP || cy_turbostat_is_done(&run->output))
+			return NULL;
+		if (cy_power_meter_is_stale(run->meter))
+			CY_TRY(follow_hotplug(run));
+	}
+}
+
+static struct cy_error *measure_command(struct run *run, int *status)
+{
+	// It is made first, so that it has the user's limits and signals and not ours.
+	CY_SCOPED(cy_workload) workload = CY_NO_WORKLOAD;
+	CY_TRY(cy_workload_init(&workload, run->settings->command.items, STDOUT_FILENO));
+	struct cy_turbostat_clock clock = { .ender = workload.exit_fd, .keys = -1 };
+	CY_TRY(cy_catch_stop_signals(true, &clock.stopper));
+	signal(SIGQUIT, SIG_IGN);
+	signal(SIGUSR1, SIG_IGN);
+	CY_TRY(prepare(run));
+	cy_turbostat_clock_restart(&clock);
+	CY_TRY(take_first(run));
+	struct cy_error *err = cy_workload_start(&workload);
+	while (!err && !cy_workload_has_ended(&workload))
+		if (cy_turbostat_clock_wait(&clock, run->meter) == CY_WAKE_STOP)
+			cy_workload_end(&workload);
+	*status = workload.status;
+	return err ?: end_interval(run);
+}
+
+struct cy_error *cy_turbostat_measure(const struct cy_turbostat_settings *settings, int *status)
+{
+	bool of_command = settings->command.count;
+	CY_SCOPED(run) run = {
+		.settings = settings,
+		.output = { settings, of_command, of_command ? STDERR_FILENO : STDOUT_FILENO },
+	};
+	if (cy_turbostat_only_describes(settings)) {
+		CY_TRY(probe(&run, false));
+		return cy_turbostat_describe(&run.output);
+	}
+	CY_TRY(of_command ? measure_command(&run, status) : measure_intervals(&run));
+	return run.capture ? cy_power_capture_finish(run.capture) : NULL;
+}
