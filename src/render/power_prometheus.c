@@ -42,13 +42,7 @@ static void introduce(struct family *family)
 
 static void write_label_value(const struct family *family, size_t index)
 {
-	const struct cy_power_column *column = &family->interval->columns[index];
-	const char *text = cy_power_unique_name(family->scratch, family->interval, index);
-	if (column->state) {
-		cy_out_clear(family->scratch);
-		cy_out_printable(family->scratch, cy_text_of(column->state));
-		text = cy_out_contents(family->scratch).start;
-	}
+	const char *text = cy_power_unique_label(family->scratch, family->interval, index);
 	for (; *text; text++) {
 		cy_out_repeat(family->out, '\\', *text == '"' || *text == '\\');
 		cy_out_char(family->out, *text);

@@ -119,7 +119,8 @@ class Prometheus(MockMachineTest):
     def test_what_cannot_be_replaced_is_refused(self):
         os.mkfifo(self.folder / "fifo")
         for path, reason in (("fifo", "not a regular file"), ("none/a.prom", "No such file")):
-            self.assertIn(reason, self.turbostat(zen(), "-q", "--prometheus", path, status=1).stderr)
+            result = self.turbostat(zen(), "-q", "--prometheus", path, status=1)
+            self.assertIn(reason, result.stderr)
 
     @unittest.skipUnless(shutil.which("promtool"), "promtool, of Prometheus, is not on PATH")
     def test_promtool_accepts_it(self):
