@@ -53,6 +53,9 @@ static void write_label_value(const struct family *family, size_t index)
 static void write_labels(const struct family *family, const struct cy_power_row *row, size_t index)
 {
 	enum cy_column_scope scope = family->interval->columns[index].scope;
+	// Unless the core's number does not tell it from others: each die may count from 0.
+	if (scope == CY_COLUMN_CORE && (row->core < 0 || family->interval->description->has_dies))
+		scope = CY_COLUMN_CPU;
 	const struct {
 		const char *name;
 		int number;

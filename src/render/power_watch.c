@@ -6,8 +6,6 @@
 #include "render/power_view.h"
 #include "render/power_watch_picture.h"
 
-#pragma weak cy_power_interval_find
-
 struct watch_view {
 	struct cy_power_view view;
 	struct cy_watch_picture picture;
