@@ -129,8 +129,8 @@ const char *cy_capture_string(struct cy_capture_lines *lines, struct cy_arena *a
 	size_t length = 0;
 	lines->rest = cy_text_trim(lines->rest);
 	bool good = cy_text_take_prefix(&lines->rest, "\"");
-	while (good && !cy_text_take_prefix(&lines->rest, "\""))
-		good = length < sizeof(bytes) && take_byte(&lines->rest, &bytes[length++]);
+	for (; good && !cy_text_take_prefix(&lines->rest, "\""); length++)
+		good = length < sizeof(bytes) && take_byte(&lines->rest, &bytes[length]);
 	if (!good) {
 		cy_capture_fail(lines,
 				cy_error_new("expected %s, in quotes and of at most %d bytes", what,

@@ -9,7 +9,7 @@ from support.power_machines import (CPU_DIR, MockMachineTest, knights_landing, s
 from support.program import ROOT, ProgramTest
 
 MANUAL = (ROOT / "docs" / "captures.md").read_text()
-EXAMPLE = textwrap.dedent(re.search(r"^    cyclops-capture 1$.*?^    end\n", MANUAL, re.M | re.S)[0])
+EXAMPLE = textwrap.dedent(re.search(r"    cyclops-capture 1\n.*?    end\n", MANUAL, re.S)[0])
 THIRD_SNAPSHOT = """snapshot 5002000000000 0 1700000002000000000
 read 0 5002000000000 0 1700000002000000000 2800000000 1464844 1367188
 done
