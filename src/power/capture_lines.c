@@ -53,8 +53,10 @@ bool cy_capture_has_more(struct cy_capture_lines *lines)
 
 void cy_capture_next_line(struct cy_capture_lines *lines)
 {
-	if (cy_text_trim(lines->rest).length)
+	if (cy_text_trim(lines->rest).length) {
 		cy_capture_expected(lines, "the end of the line");
+		lines->ended = false; // no cut leaves a field too many
+	}
 	if (!cy_capture_has_more(lines))
 		cy_capture_expected(lines, "another line");
 }

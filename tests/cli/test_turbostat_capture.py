@@ -141,6 +141,7 @@ class Replay(ProgramTest):
         for old, new, message in (
                 ("capture 1", "capture 2", "line 1: the format's version is 2"),
                 ("cyclops-capture", "perf", "is not a capture"),
+                ("\n", "\r", "line 1: expected the end of the line"),
                 ("100 1400", "nan 1400", "line 4: expected the bus clock"),
                 ("cpu 0 ", "cpu 65536 ", "line 6: expected a CPU's number"),
                 ("counter tsc", "counter tsx", "line 7: expected a kind of counter"),
