@@ -139,8 +139,9 @@ class Watch(ProgramTest):
         self.resize(80, 24)
         self.modes = termios.tcgetattr(self.device)
         self.unread = b""
-        return self.start(self.program, "turbostat", "-q", "--watch", "-i", interval,
-                          stdout=self.device, env={"TERM": "xterm", **env})
+        self.process = self.start(self.program, "turbostat", "-q", "--watch", "-i", interval,
+                                  stdout=self.device, env={"TERM": "xterm", **env})
+        return self.process
 
     def resize(self, width, height):
         fcntl.ioctl(self.terminal, termios.TIOCSWINSZ, struct.pack("4H", height, width, 0, 0))
@@ -148,9 +149,12 @@ class Watch(ProgramTest):
     def read_past(self, text):
         deadline = time.monotonic() + TIMEOUT
         while text.encode() not in self.unread:
-            left = max(deadline - time.monotonic(), 0)
-            self.assertTrue(left and select.select([self.terminal], [], [], left)[0], self.unread)
-            self.unread += os.read(self.terminal, 65536)
+            self.assertLess(time.monotonic(), deadline, self.unread[-500:])
+            status = self.process.poll()
+            if select.select([self.terminal], [], [], 0.5)[0]:
+                self.unread += os.read(self.terminal, 65536)
+            else:
+                self.assertIsNone(status, f"it ended before writing {text!r}")
         before, _, self.unread = self.unread.partition(text.encode())
         return before.decode()
 
