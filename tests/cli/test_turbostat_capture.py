@@ -82,9 +82,11 @@ class RoundTrip(MockMachineTest):
                                    "--add", "msr0x3f9,package,percent,Deep")
         self.assertEqual(tables(live.stdout)[0][0]["Deep"], "10.00")
 
-    def test_a_command(self):
-        live = self.assert_replays(skylake(), (), "sleep", "3")
-        self.assertIn("\n3.000000 sec\n", live.stderr)
+    def test_a_command_replays_to_standard_output(self):
+        live = self.turbostat(skylake(), "--capture", "run.cap", "sleep", "3")
+        replayed = self.cyclops("turbostat", "--replay", "run.cap")
+        self.assertEqual(replayed.stderr + replayed.stdout, live.stderr)
+        self.assertRegex(replayed.stdout, r"^3\.000000 sec\n")
 
     def test_cpus_that_go_and_come(self):
         live = self.assert_replays(skylake(hotplug=[(1.5, [1, 3]), (3.5, [])]), ("-q",),
