@@ -136,7 +136,7 @@ static struct cy_error *show(struct cy_power_view *view, const struct cy_power_i
 		   interval->time_of_day);
 	write_time(&out, "cyclops_interval_seconds", "The interval's length", interval->seconds);
 	for (size_t i = 0; i < interval->column_count; i++) {
-		struct family family = { &out, &scratch, interval, "cyclops_summary_" };
+		struct family family = { &out, &scratch, interval, "cyclops_overall_" };
 		if (!cy_power_metric_of(&interval->columns[i], &family.metric))
 			continue;
 		write_family(family, i, &interval->summary, 1);

@@ -104,7 +104,7 @@ class Prometheus(MockMachineTest):
                           if "package_power" in series},
                          {'package_power_watts{package="0"}': 40,
                           'package_power_watts{package="1"}': 60,
-                          "summary_package_power_watts": 100})
+                          "overall_package_power_watts": 100})
 
     def test_every_column_has_a_name_of_its_own(self):
         self.assertNotIn("cyclops_other", self.export(skylake(), "--show", "all", "--estimate"))
@@ -183,7 +183,7 @@ class Watch(ProgramTest):
         self.assertIn("first interval", self.read_past("\033[40H"))
 
     def test_the_terminal_is_given_back(self):
-        for number in signal.SIGINT, signal.SIGTERM, signal.SIGUSR1:
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGUSR2:
             process = self.watch()
             self.picture()
             self.assertNotEqual(termios.tcgetattr(self.device), self.modes)
