@@ -58,6 +58,7 @@ struct cy_core {
 	unsigned slots;	       // issued each cycle, for top-down; 0 if unknown
 	struct cy_offcore_register offcore[2];
 	const struct cy_generic_code *generic; // for cy_core_generic_code()
+	uint16_t l2_requests, l2_hits;	       // codes, or 0 if unknown
 };
 
 struct cy_model {

@@ -81,16 +81,26 @@ struct cy_error *cy_power_description_add_fixed(struct cy_power_description *des
 	return NULL;
 }
 
+bool cy_power_share(const struct cy_power_cpu *a, const struct cy_power_cpu *b,
+		    enum cy_power_scope scope)
+{
+	if (scope == CY_POWER_SYSTEM || a->number == b->number)
+		return true;
+	if (scope == CY_POWER_CPU || a->package != b->package)
+		return false;
+	// Numbers of cores may repeat in each die, and on Arm in each cluster.
+	return scope == CY_POWER_PACKAGE ||
+	       (a->core >= 0 && a->core == b->core && a->die == b->die && a->module == b->module);
+}
+
 void cy_power_description_mark_leaders(struct cy_power_description *description)
 {
-	const struct cy_power_cpu *last = NULL;
 	CY_FOR_EACH(cpu, &description->cpus) {
-		bool new_package = !last || last->package != cpu->package;
-		cpu->leads[CY_POWER_SYSTEM] = !last;
-		cpu->leads[CY_POWER_PACKAGE] = new_package;
-		cpu->leads[CY_POWER_CORE] = new_package || cpu->core < 0 ||
-					    last->core != cpu->core || last->die != cpu->die;
-		cpu->leads[CY_POWER_CPU] = true;
-		last = cpu;
+		for (enum cy_power_scope scope = 0; scope < CY_POWER_SCOPES; scope++) {
+			const struct cy_power_cpu *first = description->cpus.items;
+			while (!cy_power_share(first, cpu, scope))
+				first++;
+			cpu->leads[scope] = first == cpu;
+		}
 	}
 }

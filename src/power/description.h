@@ -140,7 +140,8 @@ CY_DEFINE_VEC(cy_power_text_vec, struct cy_power_text);
 struct cy_power_description {
 	struct cy_arena arena;
 	struct cy_cpu_id id; // cy_model_find(&id)->power has the model's quirks
-	// In the order of the table: by package, each core followed by its other threads.
+	// In the order of the table: cores by their lowest CPU, each followed by its other threads.
+	// The cores of a package need not be together.
 	struct cy_power_cpu_vec cpus;
 	// Which topology columns tell something, judged by all online CPUs, measured or not.
 	bool has_packages, has_dies, has_l3s, has_nodes, has_modules;
@@ -157,6 +158,8 @@ struct cy_power_description {
 void cy_power_description_deinit(struct cy_power_description *description);
 // Appends a counter of each fixed kind, without a source, to a description that has none yet.
 struct cy_error *cy_power_description_add_fixed(struct cy_power_description *description);
+bool cy_power_share(const struct cy_power_cpu *a, const struct cy_power_cpu *b,
+		    enum cy_power_scope scope);
 // Sets `leads` from the order and the topology of the CPUs.
 void cy_power_description_mark_leaders(struct cy_power_description *description);
 

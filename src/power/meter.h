@@ -19,7 +19,8 @@ struct cy_power_request {
 struct cy_power_meter;
 
 // Fails on a malformed or unreadable added counter, or a CPU that cannot be measured. A machine
-// that offers nothing is no failure. The request is not kept.
+// that offers nothing is no failure. The request is not kept. It raises the soft limit on open
+// files, which a command that is started afterwards inherits.
 struct cy_error *cy_power_meter_create(const struct cy_power_request *request,
 				       struct cy_power_meter **ret);
 void cy_power_meter_destroy(struct cy_power_meter *meter);
@@ -31,8 +32,7 @@ struct cy_power_description *cy_power_meter_description(struct cy_power_meter *m
 bool cy_power_meter_register(struct cy_power_meter *meter, int cpu, uint32_t address,
 			     uint64_t *ret);
 
-// Opens the wanted counters, once. It clears `wanted` on those that are missing. It raises the
-// soft limit on open files, which a command that is started afterwards inherits.
+// Opens the wanted counters, once. It clears `wanted` on those that are missing.
 struct cy_error *cy_power_meter_start(struct cy_power_meter *meter);
 
 // Fills a snapshot that was made for its description. The thread visits each CPU, and has its old
