@@ -69,4 +69,3 @@ static inline bool cy_turbostat_is_done(const struct cy_turbostat_output *output
 // `status` gets the exit status of the command, if there is one.
 struct cy_error *cy_turbostat_measure(const struct cy_turbostat_settings *settings, int *status);
 struct cy_error *cy_turbostat_replay(const struct cy_turbostat_settings *settings);
-#pragma weak cy_render_power_configuration

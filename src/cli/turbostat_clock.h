@@ -24,14 +24,3 @@ void cy_turbostat_clock_restart(struct cy_turbostat_clock *clock);
 // Meanwhile it reads the meter's wrapping counters, if there is a meter.
 enum cy_turbostat_wake cy_turbostat_clock_wait(struct cy_turbostat_clock *clock,
 					       struct cy_power_meter *meter);
-
-#pragma weak cy_power_meter_create
-#pragma weak cy_power_meter_description
-#pragma weak cy_power_meter_destroy
-#pragma weak cy_power_meter_is_stale
-#pragma weak cy_power_meter_patience_ns
-#pragma weak cy_power_meter_poll
-#pragma weak cy_power_meter_read
-#pragma weak cy_power_meter_start
-#pragma weak cy_power_read_configuration
-#pragma weak cy_render_power_configuration
