@@ -8,7 +8,6 @@ extern const struct cy_command cy_record_command;
 extern const struct cy_command cy_report_command;
 extern const struct cy_command cy_script_command;
 extern const struct cy_command cy_mem_command;
-#pragma weak cy_turbostat_command
 extern const struct cy_command cy_turbostat_command;
 extern const struct cy_command cy_c2c_command;
 extern const struct cy_command cy_evlist_command;

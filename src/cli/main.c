@@ -24,8 +24,7 @@ static void write_overview(struct cy_out *out)
 			   "Counts, samples and explains what this machine's processors do.\n\n"
 			   "Commands:\n");
 	for (size_t i = 0; i < CY_COUNT(commands); i++)
-		if (commands[i])
-			cy_out_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
+		cy_out_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
 	cy_out_string(out, "\nStart with 'cyclops profile -- PROGRAM'. "
 			   "'cyclops COMMAND --help' explains a command.\n");
 }
@@ -35,8 +34,6 @@ static struct cy_error *find_command(const char *name, const struct cy_command *
 	struct cy_suggestion suggestion = { .word = cy_text_of(name) };
 	for (size_t i = 0; i < CY_COUNT(commands); i++) {
 		*ret = commands[i];
-		if (!*ret)
-			continue;
 		if (strcmp(name, commands[i]->name) == 0)
 			return NULL;
 		cy_suggestion_offer(&suggestion, commands[i]->name);
