@@ -35,13 +35,30 @@ static void run_deinit(struct run *run)
 	drop_meter(run);
 }
 
-static struct cy_error *probe(struct run *run, bool again)
+// A run keeps its columns when the last CPU of a package, say, goes offline.
+static void keep_topology(struct cy_power_description *now,
+			  const struct cy_power_description *before)
+{
+	now->has_packages |= before->has_packages;
+	now->has_dies |= before->has_dies;
+	now->has_l3s |= before->has_l3s;
+	now->has_nodes |= before->has_nodes;
+	now->has_modules |= before->has_modules;
+}
+
+// After a failure, the run still has the meter that it had.
+static struct cy_error *probe(struct run *run)
 {
 	struct cy_power_request request = run->settings->request;
-	request.again = again;
+	request.again = run->meter;
+	struct cy_power_meter *meter;
+	CY_TRY(cy_power_meter_create(&request, &meter));
+	if (run->meter)
+		keep_topology(cy_power_meter_description(meter),
+			      cy_power_meter_description(run->meter));
 	drop_meter(run);
-	CY_TRY(cy_power_meter_create(&request, &run->meter));
-	return cy_turbostat_choose(&run->output, cy_power_meter_description(run->meter));
+	run->meter = meter;
+	return cy_turbostat_choose(&run->output, cy_power_meter_description(meter));
 }
 
 // A capture holds every counter, so that its replay may choose any column.
@@ -77,7 +94,7 @@ static struct cy_error *take_first(struct run *run)
 
 static struct cy_error *prepare(struct run *run)
 {
-	CY_TRY(probe(run, false));
+	CY_TRY(probe(run));
 	CY_TRY(start_meter(run));
 	CY_TRY(cy_turbostat_open(&run->output));
 	if (!run->settings->capture)
@@ -97,7 +114,13 @@ static struct cy_error *end_interval(struct run *run)
 
 static struct cy_error *follow_hotplug(struct run *run)
 {
-	CY_TRY(probe(run, true));
+	struct cy_error *err = probe(run);
+	if (err &&
+	    err->errnum == ENODEV) { // the meter stays stale, so the next interval looks again
+		cy_error_destroy(err);
+		return NULL;
+	}
+	CY_TRY(err);
 	CY_TRY(start_meter(run));
 	return take_first(run);
 }
@@ -166,7 +189,7 @@ struct cy_error *cy_turbostat_measure(const struct cy_turbostat_settings *settin
 		.output = { settings, of_command, of_command ? STDERR_FILENO : STDOUT_FILENO },
 	};
 	if (cy_turbostat_only_describes(settings)) {
-		CY_TRY(probe(&run, false));
+		CY_TRY(probe(&run));
 		return cy_turbostat_describe(&run.output);
 	}
 	CY_TRY(of_command ? measure_command(&run, status) : measure_intervals(&run));

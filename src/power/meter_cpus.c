@@ -1,4 +1,6 @@
 // Which CPUs are measured, where each one sits, and in which order they come.
+#include <errno.h>
+
 #include "machine/affinity.h"
 #include "machine/cpuid.h"
 #include "machine/sysfs.h"
@@ -119,7 +121,7 @@ struct cy_error *cy_power_find_cpus(struct cy_power_meter *meter,
 		if (admits(&cpuset, cpu->number) && admits(&request->cpus, cpu->number))
 			CY_TRY_ALLOC(insert(&description->cpus, cpu));
 	if (!description->cpus.count)
-		return cy_error_new("none of the CPUs to measure is online");
+		return cy_error_system(ENODEV, "none of the CPUs to measure is online");
 	cy_power_description_mark_leaders(description);
 	interview(description);
 	return NULL;
