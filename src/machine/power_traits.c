@@ -55,6 +55,7 @@ const struct cy_power_traits cy_hsw_power = {
 		    CPU_ENERGY | CY_HAS_GFX_ENERGY,
 	.bus = CY_BUS_100,
 	.limits = HASWELL_LIMITS,
+	.has_limit_reasons = true,
 };
 
 const struct cy_power_traits cy_hsw_mobile_power = {
@@ -62,6 +63,7 @@ const struct cy_power_traits cy_hsw_mobile_power = {
 		    CPU_ENERGY | CY_HAS_GFX_ENERGY,
 	.bus = CY_BUS_100,
 	.limits = HASWELL_LIMITS,
+	.has_limit_reasons = true,
 };
 
 const struct cy_power_traits cy_hsx_power = {
@@ -71,6 +73,7 @@ const struct cy_power_traits cy_hsx_power = {
 	.turbo = CY_TURBO_18,
 	.dram_joules = 0x1p-16,
 	.limits = HASWELL_LIMITS,
+	.has_limit_reasons = true,
 };
 
 const struct cy_power_traits cy_bdx_power = {
@@ -79,6 +82,7 @@ const struct cy_power_traits cy_bdx_power = {
 	.bus = CY_BUS_100,
 	.dram_joules = 0x1p-16,
 	.limits = HASWELL_LIMITS,
+	.converts_c_states = true,
 };
 
 const struct cy_power_traits cy_skl_power = {
@@ -122,6 +126,7 @@ const struct cy_power_traits cy_skx_power = {
 	.turbo = CY_TURBO_GROUPS,
 	.dram_joules = 0x1p-16,
 	.limits = SERVER_LIMITS,
+	.converts_c_states = true,
 };
 
 const struct cy_power_traits cy_icx_power = {
@@ -131,6 +136,7 @@ const struct cy_power_traits cy_icx_power = {
 	.turbo = CY_TURBO_GROUPS,
 	.dram_joules = 0x1p-16,
 	.limits = ICE_LAKE_SERVER_LIMITS,
+	.has_prewake = true,
 };
 
 const struct cy_power_traits cy_spr_power = {
@@ -140,6 +146,7 @@ const struct cy_power_traits cy_spr_power = {
 	.turbo = CY_TURBO_GROUPS,
 	.platform_joules = 1,
 	.limits = SERVER_LIMITS,
+	.has_prewake = true,
 };
 
 const struct cy_power_traits cy_dmr_power = {
@@ -252,4 +259,14 @@ struct cy_package_limit cy_package_limit(const struct cy_power_traits *traits, u
 			limit.deepest = (unsigned)deepest;
 	}
 	return limit;
+}
+
+struct cy_rapl_units cy_rapl_units(const struct cy_power_traits *traits, uint64_t value)
+{
+	double energy = (double)CY_BIT(cy_bits(value, 8, 5));
+	return (struct cy_rapl_units){
+		.watts = 1 / (double)CY_BIT(cy_bits(value, 0, 4)),
+		.joules = traits->energy_in_microjoules ? energy / 1e6 : 1 / energy,
+		.seconds = 1 / (double)CY_BIT(cy_bits(value, 16, 4) ?: 10),
+	};
 }

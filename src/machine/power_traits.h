@@ -59,6 +59,10 @@ struct cy_power_traits {
 	double dram_joules, platform_joules; // units that hold whatever the register says, or 0
 	unsigned usual_tdp;		     // watts, where no register says; 0 means 135
 	uint32_t core_c6_register, package_c6_register; // where they are not the usual ones
+	// What only the configuration lines tell:
+	bool has_limit_reasons; // from Skylake on, their addresses are last branch records
+	bool has_prewake;	// bit 30 of MSR 0x1fc
+	bool converts_c_states; // bit 16 of MSR 0xe2
 };
 
 // Named for the first model that had them. The plain ones promise only what CPUID tells.
@@ -75,3 +79,10 @@ struct cy_package_limit {
 };
 
 struct cy_package_limit cy_package_limit(const struct cy_power_traits *traits, uint64_t msr_0xe2);
+
+struct cy_rapl_units {
+	double watts, joules, seconds;
+};
+
+// From MSR 0x606, or AMD's like it. DRAM and the platform may have units of their own.
+struct cy_rapl_units cy_rapl_units(const struct cy_power_traits *traits, uint64_t value);

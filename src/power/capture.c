@@ -159,9 +159,15 @@ struct cy_error *cy_power_capture_add(struct cy_power_capture *capture,
 		cy_out_printf(out, "\n%s %d", snapshot->cpus[i].lost ? "lost" : "read",
 			      cpu->number);
 		put_times(out, &snapshot->cpus[i]);
-		CY_FOR_EACH(counter, &description->counters)
-			if (is_saved(counter) && cy_capture_carries(cpu, counter))
-				put_number(out, values[counter - description->counters.items]);
+		CY_FOR_EACH(counter, &description->counters) {
+			ptrdiff_t index = counter - description->counters.items;
+			if (!is_saved(counter) || !cy_capture_carries(cpu, counter))
+				continue;
+			if (cy_power_unread(snapshot, i)[index])
+				cy_out_string(out, " -");
+			else
+				put_number(out, values[index]);
+		}
 	}
 	cy_out_string(out, "\ndone\n");
 	return flush(capture);

@@ -243,9 +243,14 @@ static void read_values(struct cy_power_replay *replay, struct cy_power_snapshot
 	snapshot->cpus[position] = read_times(lines);
 	snapshot->cpus[position].lost = lost;
 	uint64_t *values = cy_power_values(snapshot, position);
-	CY_FOR_EACH(index, &replay->saved)
-		if (cy_capture_carries(cpu, &replay->description.counters.items[*index]))
+	CY_FOR_EACH(index, &replay->saved) {
+		if (!cy_capture_carries(cpu, &replay->description.counters.items[*index]))
+			continue;
+		bool unread = cy_capture_take(lines, "-");
+		cy_power_unread(snapshot, position)[*index] = unread;
+		if (!unread)
 			values[*index] = cy_capture_number(lines, UINT64_MAX, "a counter's value");
+	}
 }
 
 // Reads what follows the word "snapshot".

@@ -150,7 +150,7 @@ static const struct design of_added[] = {
 	[CY_POWER_DELTA] = FIGURE(NULL, 0, COUNT, amount, MEAN, { 0 }, "Growth of an added counter"),
 	[CY_POWER_PERCENT] = FIGURE(NULL, 0, PERCENT, tick_share, MEAN, { K(TSC) },
 				    "Growth of an added counter against the base clock"),
-	[CY_POWER_AVERAGE] = FIGURE(NULL, 0, RAW, amount, MEAN, { 0 }, "Value of an added counter"),
+	[CY_POWER_AVERAGE] = FIGURE(NULL, 0, COUNT, amount, MEAN, { 0 }, "Value of an added counter"),
 	[CY_POWER_RAW] = FIGURE(NULL, 0, RAW, amount, ZERO, { 0 }, "Bits of an added register"),
 };
 // clang-format on

@@ -84,9 +84,7 @@ static struct cy_error *add_package_registers(struct cy_power_meter *meter, int 
 	struct cy_cpuid thermal = intel ? cy_cpuid(6) : (struct cy_cpuid){ 0 };
 	bool hwp = cy_bits(thermal.eax, 7, 1), package_sensor = cy_bits(thermal.eax, 6, 1);
 	unsigned has = intel ? model->features : 0;
-	// From Skylake on, these addresses belong to the last branch records.
-	bool reasons =
-		model == &cy_hsw_power || model == &cy_hsw_mobile_power || model == &cy_hsx_power;
+	bool reasons = model->has_limit_reasons;
 	const struct setting settings[] = {
 		{ CY_SETTING_HWP_ENABLE, hwp },
 		{ CY_SETTING_HWP_CAPABILITIES, hwp },

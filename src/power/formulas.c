@@ -1,5 +1,7 @@
 #include "power/formulas.h"
 
+#include <math.h>
+
 #define FORMULA(name)                                                   \
 	struct cy_power_fraction name(const struct cy_power_span *span, \
 				      const struct cy_power_counter *counter)
@@ -104,10 +106,12 @@ FORMULA(cy_formula_l2_hits)
 	return fraction(100 * amount(span, counter), amount_of(span, CY_POWER_L2_REFERENCES));
 }
 
+// An interval can be shorter than a tick of the scheduler.
 FORMULA(cy_formula_os_busy)
 {
 	long double busy = amount(span, counter);
-	return fraction(100 * busy, busy + amount_of(span, CY_POWER_OS_IDLE));
+	long double ticks = busy + amount_of(span, CY_POWER_OS_IDLE);
+	return fraction(ticks > 0 ? 100 * busy : NAN, ticks);
 }
 
 // What is left of the time when the thread neither ran nor had its core in a deeper state.

@@ -15,6 +15,7 @@ struct cy_power_span {
 	double seconds;
 };
 
+// `over` is NAN where nothing was measured.
 struct cy_power_fraction {
 	long double over, under;
 };

@@ -7,6 +7,7 @@ struct total {
 	struct cy_power_fraction pooled;
 	long double sum, highest;
 	size_t count;
+	bool lacks_a_share; // of a core or a package whose counter was not read
 };
 
 struct cy_power_interval_state {
@@ -14,6 +15,7 @@ struct cy_power_interval_state {
 	enum cy_power_rows rows;
 	struct total *totals;
 	struct cy_power_cell *cells; // for each CPU, for each column
+	bool *unread; // for each counter: the CPU at hand, or its core, lacks one of the readings
 };
 
 struct cy_error *cy_power_interval_init(struct cy_power_interval *interval,
@@ -35,6 +37,7 @@ struct cy_error *cy_power_interval_init(struct cy_power_interval *interval,
 	state->rows = rows;
 	CY_TRY_ALLOC(state->totals = CY_ARENA_NEW(arena, struct total, width));
 	CY_TRY_ALLOC(state->cells = CY_ARENA_NEW(arena, struct cy_power_cell, width * height));
+	CY_TRY_ALLOC(state->unread = CY_ARENA_NEW(arena, bool, description->counters.count));
 	CY_TRY_ALLOC(interval->summary.cells = CY_ARENA_NEW(arena, struct cy_power_cell, width));
 	CY_TRY_ALLOC(interval->rows = CY_ARENA_NEW(arena, struct cy_power_row, height));
 	return NULL;
@@ -68,12 +71,29 @@ static bool is_kept_by(const struct cy_power_column *column, const struct cy_pow
 	       cpu->leads[column->needs[0]->scope];
 }
 
+static bool lacks_a_reading(const struct cy_power_column *column,
+			    const struct cy_power_description *description, const bool *unread)
+{
+	for (size_t i = 0; i < column->need_count; i++)
+		if (unread[column->needs[i] - description->counters.items])
+			return true;
+	return false;
+}
+
 static struct cy_power_cell measure(const struct cy_power_column *column,
-				    const struct cy_power_span *span, struct total *total)
+				    const struct cy_power_span *span, const bool *unread,
+				    struct total *total)
 {
 	if (!is_kept_by(column, span->cpu))
 		return (struct cy_power_cell){ 0 };
+	if (lacks_a_reading(column, span->description, unread)) {
+		// The other packages' watts must not pass for the machine's.
+		total->lacks_a_share |= column->scope != CY_COLUMN_CPU;
+		return (struct cy_power_cell){ 0 };
+	}
 	struct cy_power_fraction fraction = column->formula(span, column->needs[0]);
+	if (isnan(fraction.over))
+		return (struct cy_power_cell){ 0 };
 	long double value = quotient(fraction);
 	total->pooled.over += fraction.over;
 	total->pooled.under += fraction.under;
@@ -92,7 +112,7 @@ static struct cy_power_cell summarize(const struct cy_power_column *column,
 	case CY_SUMMARY_MEAN:
 		return cell_of(total->sum / total->count);
 	case CY_SUMMARY_SUM:
-		return cell_of(total->sum);
+		return total->lacks_a_share ? (struct cy_power_cell){ 0 } : cell_of(total->sum);
 	case CY_SUMMARY_HIGHEST:
 		return cell_of(total->highest);
 	case CY_SUMMARY_POOLED:
@@ -113,14 +133,14 @@ static bool is_shown(enum cy_power_rows rows, const struct cy_power_cpu *cpu)
 	       (rows == CY_ROWS_PACKAGES && cpu->leads[CY_POWER_PACKAGE]);
 }
 
-static void add_row(struct cy_power_interval *interval, const struct cy_power_span *span)
+static void add_row(struct cy_power_interval *interval, const struct cy_power_span *span, bool lost)
 {
 	struct cy_power_interval_state *state = interval->state;
 	const struct cy_power_cpu *cpu = span->cpu;
 	struct cy_power_cell *cells = state->cells + interval->row_count * interval->column_count;
 	for (size_t i = 0; i < interval->column_count; i++)
-		cells[i] = measure(&interval->columns[i], span, &state->totals[i]);
-	if (is_shown(state->rows, cpu))
+		cells[i] = measure(&interval->columns[i], span, state->unread, &state->totals[i]);
+	if (!lost && is_shown(state->rows, cpu))
 		interval->rows[interval->row_count++] = (struct cy_power_row){
 			.cpu = cpu->number,
 			.core = cpu->core,
@@ -131,11 +151,23 @@ static void add_row(struct cy_power_interval *interval, const struct cy_power_sp
 		};
 }
 
-static bool was_reset(const struct cy_power_span *span)
+// The other threads of a core keep what its first one found of the core's counters.
+static void note_unread(struct cy_power_interval *interval, const struct cy_power_snapshot *before,
+			const struct cy_power_snapshot *after, size_t cpu, bool lost)
+{
+	const struct cy_power_description *description = interval->description;
+	for (size_t i = 0; i < description->counters.count; i++)
+		if (description->cpus.items[cpu].leads[description->counters.items[i].scope])
+			interval->state->unread[i] = lost || cy_power_unread(before, cpu)[i] ||
+						     cy_power_unread(after, cpu)[i];
+}
+
+static bool was_reset(const struct cy_power_span *span, const bool *unread)
 {
 	static const enum cy_power_kind clocks[] = { CY_POWER_TSC, CY_POWER_APERF, CY_POWER_MPERF };
 	for (size_t i = 0; i < CY_COUNT(clocks); i++)
-		if ((int64_t)(span->after[clocks[i]] - span->before[clocks[i]]) < 0)
+		if (!unread[clocks[i]] &&
+		    (int64_t)(span->after[clocks[i]] - span->before[clocks[i]]) < 0)
 			return true;
 	return span->seconds <= 0;
 }
@@ -167,13 +199,12 @@ bool cy_power_interval_compute(struct cy_power_interval *interval,
 		span.seconds = seconds_between(&before->cpus[i], &after->cpus[i]);
 		if (!i || span.cpu->leads[CY_POWER_CORE]) {
 			span.core_before = span.before;
-			span.core_after = lost ? span.before : span.after;
+			span.core_after = span.after;
 		}
-		if (lost)
-			continue;
-		if (was_reset(&span))
+		note_unread(interval, before, after, i, lost);
+		if (!lost && was_reset(&span, interval->state->unread))
 			return false;
-		add_row(interval, &span);
+		add_row(interval, &span, lost);
 	}
 
 	struct cy_power_span pass = { .reading = &after->pass };

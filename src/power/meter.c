@@ -118,8 +118,7 @@ struct cy_error *cy_power_meter_start(struct cy_power_meter *meter)
 	return NULL;
 }
 
-// False if the tap's CPU has been offline.
-static bool read_tap(struct cy_power_meter *meter, struct cy_power_tap *tap)
+static enum cy_tap_outcome read_tap(struct cy_power_meter *meter, struct cy_power_tap *tap)
 {
 	const struct cy_power_route *route = route_of(meter, tap);
 	enum cy_tap_outcome outcome = tap->unused ? CY_TAP_FAILED : route->source->read(meter, tap);
@@ -128,7 +127,7 @@ static bool read_tap(struct cy_power_meter *meter, struct cy_power_tap *tap)
 			tap->raw - tap->previous + (tap->raw < tap->previous ? route->wrap : 0);
 		tap->previous = tap->raw;
 	}
-	return outcome != CY_TAP_DEAD;
+	return outcome;
 }
 
 static bool needs_polling(const struct cy_power_route *route)
@@ -174,7 +173,9 @@ static size_t read_cpu(struct cy_power_meter *meter, struct cy_tour *tour, size_
 	struct cy_power_reading *reading = &snapshot->cpus[cpu];
 	*reading = (struct cy_power_reading){ .time_ns = cy_now() };
 	for (size_t i = first; i < end; i++) {
-		reading->lost |= !read_tap(meter, &taps[i]);
+		enum cy_tap_outcome outcome = read_tap(meter, &taps[i]);
+		reading->lost |= outcome == CY_TAP_DEAD;
+		cy_power_unread(snapshot, cpu)[taps[i].counter] = outcome == CY_TAP_FAILED;
 		cy_power_values(snapshot, cpu)[taps[i].counter] = taps[i].total;
 	}
 	finish_reading(reading);

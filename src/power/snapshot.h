@@ -19,6 +19,7 @@ struct cy_power_snapshot {
 	// For each CPU, for each counter. It is 0 unless the counter is wanted and the CPU leads
 	// the counter's scope.
 	uint64_t *values;
+	bool *unread; // likewise: this CPU lacks the counter, or reading it failed
 	size_t cpu_count, counter_count;
 };
 
@@ -30,4 +31,9 @@ void cy_power_snapshot_deinit(struct cy_power_snapshot *snapshot);
 static inline uint64_t *cy_power_values(const struct cy_power_snapshot *snapshot, size_t cpu)
 {
 	return snapshot->values + cpu * snapshot->counter_count;
+}
+
+static inline bool *cy_power_unread(const struct cy_power_snapshot *snapshot, size_t cpu)
+{
+	return snapshot->unread + cpu * snapshot->counter_count;
 }

@@ -43,7 +43,7 @@ struct cy_power_tap {
 
 enum cy_tap_outcome {
 	CY_TAP_READ,
-	CY_TAP_FAILED, // for now: the last value stands
+	CY_TAP_FAILED, // this time, or on this CPU
 	CY_TAP_DEAD,   // its CPU is offline, or has been
 };
 

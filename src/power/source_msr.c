@@ -236,13 +236,12 @@ static double rapl_unit(const struct cy_power_traits *traits, enum cy_power_kind
 			uint64_t units)
 {
 	if (counts_time(kind))
-		return 1 / (double)CY_BIT(cy_bits(units, 16, 4) ?: 10);
+		return cy_rapl_units(traits, units).seconds;
 	if (kind == CY_POWER_DRAM_ENERGY && traits->dram_joules > 0)
 		return traits->dram_joules;
 	if (kind == CY_POWER_PLATFORM_ENERGY && traits->platform_joules > 0)
 		return traits->platform_joules;
-	double power_of_two = (double)CY_BIT(cy_bits(units, 8, 5));
-	return traits->energy_in_microjoules ? power_of_two / 1e6 : 1 / power_of_two;
+	return cy_rapl_units(traits, units).joules;
 }
 
 static void offer_rapl(struct cy_power_meter *meter, enum cy_power_kind kind, uint32_t address)

@@ -76,8 +76,11 @@ void cy_power_subset_copy(const struct cy_power_subset *subset,
 	for (size_t cpu = 0; cpu < part->cpu_count; cpu++) {
 		const size_t *holders = subset->holders[cpu];
 		part->cpus[cpu] = whole->cpus[holders[CY_POWER_CPU]];
-		for (size_t i = 0; i < part->counter_count; i++)
-			cy_power_values(part, cpu)[i] =
-				cy_power_values(whole, holders[counters[i].scope])[i];
+		for (size_t i = 0; i < part->counter_count; i++) {
+			size_t holder = holders[counters[i].scope];
+			cy_power_values(part, cpu)[i] = cy_power_values(whole, holder)[i];
+			cy_power_unread(part, cpu)[i] =
+				cy_power_unread(whole, holder)[i] || whole->cpus[holder].lost;
+		}
 	}
 }

@@ -7,16 +7,12 @@
 #include "power/configuration.h"
 #include "power/configuration_registers.h"
 
-struct units {
-	double watts, joules, seconds;
-};
-
 // A register whose line is being written.
 struct line {
 	struct cy_out *out;
 	const struct cy_power_description *description;
 	const struct cy_power_traits *model;
-	struct units units;
+	struct cy_rapl_units units;
 	int cpu;
 	uint32_t address;
 	uint64_t value;
@@ -30,11 +26,6 @@ static unsigned field(const struct line *line, unsigned lowest, unsigned width)
 static const char *choose(const struct line *line, unsigned bit, const char *set, const char *clear)
 {
 	return field(line, bit, 1) ? set : clear;
-}
-
-static double power_of_two(uint64_t exponent)
-{
-	return (double)CY_BIT(exponent);
 }
 
 // Features
@@ -249,7 +240,7 @@ static void limit_reasons(const struct line *line)
 static void power_control(const struct line *line)
 {
 	cy_out_printf(line->out, " (C1E auto-promotion: %sabled)", choose(line, 1, "EN", "DIS"));
-	if (line->model == &cy_icx_power || line->model == &cy_spr_power)
+	if (line->model->has_prewake)
 		cy_out_printf(line->out, "\nC-state Pre-wake: %sabled",
 			      choose(line, 30, "DIS", "EN"));
 }
@@ -266,7 +257,7 @@ static void idle_control(const struct line *line)
 	else
 		cy_out_string(line->out,
 			      strcmp(limit.name, "any") == 0 ? "(unlimited)" : "(reserved)");
-	if (line->model == &cy_skx_power || line->model == &cy_bdx_power)
+	if (line->model->converts_c_states)
 		cy_out_printf(line->out, ", automatic c-state conversion=%s",
 			      choose(line, 16, "on", "off"));
 	cy_out_char(line->out, ')');
@@ -287,22 +278,15 @@ static void latency(const struct line *line)
 // Power
 
 // All zero if no register gives them.
-static struct units find_units(const struct cy_power_description *description)
+static struct cy_rapl_units find_units(const struct cy_power_description *description)
 {
 	const struct cy_power_register *found =
 		cy_power_find_register(description, CY_SETTING_RAPL_UNITS);
 	if (!found)
 		found = cy_power_find_register(description, CY_SETTING_AMD_RAPL_UNITS);
 	if (!found)
-		return (struct units){ 0 };
-	bool micro = cy_model_find(&description->id)->power->energy_in_microjoules;
-	double energy = power_of_two(cy_bits(found->value, 8, 5));
-	uint64_t time = cy_bits(found->value, 16, 4);
-	return (struct units){
-		.watts = 1 / power_of_two(cy_bits(found->value, 0, 4)),
-		.joules = micro ? energy / 1e6 : 1 / energy,
-		.seconds = 1 / power_of_two(time ? time : 10),
-	};
+		return (struct cy_rapl_units){ 0 };
+	return cy_rapl_units(cy_model_find(&description->id)->power, found->value);
 }
 
 static double watts(const struct line *line, unsigned lowest)
@@ -325,7 +309,7 @@ static void power_info(const struct line *line)
 // The time window is a small floating-point number.
 static void one_limit(const struct line *line, const char *name, unsigned lowest)
 {
-	double window = power_of_two(field(line, lowest + 17, 5)) *
+	double window = (double)CY_BIT(field(line, lowest + 17, 5)) *
 			(1 + field(line, lowest + 22, 2) / 4.0) * line->units.seconds;
 	cy_out_printf(line->out, "\ncpu%d: %s: %sabled (%.3f Watts, %f%s sec, clamp %sabled)",
 		      line->cpu, name, choose(line, lowest + 15, "EN", "DIS"), watts(line, lowest),
@@ -362,7 +346,7 @@ static void policy(const struct line *line)
 
 void cy_render_energy_range(struct cy_out *out, const struct cy_power_description *description)
 {
-	struct units units = find_units(description);
+	struct cy_rapl_units units = find_units(description);
 	if (units.joules == 0)
 		return;
 	const struct cy_power_register *info =

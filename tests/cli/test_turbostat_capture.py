@@ -77,6 +77,13 @@ class RoundTrip(MockMachineTest):
             live = self.assert_replays(machine, ("--show", "all"), "-n", "2")
             self.assertEqual(len(tables(live.stdout)), 2)
 
+    def test_a_counter_that_one_cpu_lacks_is_not_zero(self):
+        machine = skylake()
+        del machine["files"][f"{CPU_DIR}/cpu{{cpu}}/cpufreq/scaling_cur_freq"]
+        machine["files"][f"{CPU_DIR}/cpu0/cpufreq/scaling_cur_freq"] = 2_000_000
+        live = self.assert_replays(machine, ("-q", "--show", "CPU,OS_MHz"), "-n", "1")
+        self.assertEqual(live.stdout, "CPU\tOS_MHz\n-\t2000\n0\t2000\n2\n1\n3\n")
+
     def test_added_counters(self):
         live = self.assert_replays(skylake(), ("-q",), "-n", "1", "--add", "msr0x10,u32,raw,Raw",
                                    "--add", "msr0x3f9,package,percent,Deep")

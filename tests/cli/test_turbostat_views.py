@@ -50,6 +50,12 @@ class Json(MockMachineTest):
                          [50, 4_800_000_000, 50, "0x80000001800"])
         self.assertNotIn("ratios", interval["summary"])
 
+    def test_an_added_average_is_a_number_and_has_a_summary(self):
+        [table] = tables(self.turbostat(skylake(), *ONCE, *ODD_NAMES).stdout)
+        [interval] = self.intervals(skylake(), *ONCE, *ODD_NAMES)
+        self.assertEqual([interval["summary"]["level"], interval["cpus"][0]["values"]["level"]],
+                         [int(row["level"]) for row in table[:2]])
+
 
 class Csv(MockMachineTest):
     def records(self, *arguments):

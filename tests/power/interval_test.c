@@ -115,6 +115,30 @@ static void a_lost_cpu_leaves_the_rows_and_the_summary(void **state)
 		     "CPU\tOS_Busy%\n-\t20.00\n0\t50.00\n2\t10.00\n1\t0.00\n");
 }
 
+static void a_thread_has_no_c1_without_its_cores_counters(void **state)
+{
+	struct bench *bench = *state;
+	bench->after.cpus[2].lost = true;
+	assert_table(bench, "CPU,CPU%c1", "CPU\tCPU%c1\n-\t45.00\n0\t25.00\n2\t65.00\n3\n");
+}
+
+static void power_has_no_sum_without_one_of_the_packages(void **state)
+{
+	struct bench *bench = *state;
+	bench->description.cpus.items[2].package = bench->description.cpus.items[3].package = 1;
+	cy_power_description_mark_leaders(&bench->description);
+	bench->after.cpus[2].lost = true;
+	assert_table(bench, "CPU,PkgWatt", "CPU\tPkgWatt\n-\n0\t30.50\n2\n3\n");
+}
+
+static void a_cpu_without_a_tick_has_no_estimate(void **state)
+{
+	struct bench *bench = *state;
+	cy_power_values(&bench->after, 2)[CY_POWER_OS_IDLE] = 0;
+	assert_table(bench, "CPU,OS_Busy%",
+		     "CPU\tOS_Busy%\n-\t26.67\n0\t50.00\n2\t10.00\n1\n3\t20.00\n");
+}
+
 static void a_clock_that_goes_back_drops_the_interval(void **state)
 {
 	struct bench *bench = *state;
@@ -134,6 +158,9 @@ static void a_subset_keeps_the_counters_of_its_cores_and_package(void **state)
 	cy_power_subset_copy(&subset, &whole->after, &part.after);
 	assert_table(&part, "CPU,CPU%c6,PkgWatt",
 		     "CPU\tCPU%c6\tPkgWatt\n-\t37.50\t30.50\n1\t50.00\t30.50\n2\t25.00\n");
+	whole->after.cpus[0].lost = true;
+	cy_power_subset_copy(&subset, &whole->after, &part.after);
+	assert_table(&part, "CPU,CPU%c6,PkgWatt", "CPU\tCPU%c6\tPkgWatt\n-\t50.00\n1\t50.00\n2\n");
 	cy_power_snapshot_deinit(&part.before);
 	cy_power_snapshot_deinit(&part.after);
 }
@@ -145,6 +172,9 @@ int main(void)
 		TEST(busy_frequency_is_weighted_by_busy_time),
 		TEST(rows_end_with_their_scope),
 		TEST(a_lost_cpu_leaves_the_rows_and_the_summary),
+		TEST(a_thread_has_no_c1_without_its_cores_counters),
+		TEST(power_has_no_sum_without_one_of_the_packages),
+		TEST(a_cpu_without_a_tick_has_no_estimate),
 		TEST(a_clock_that_goes_back_drops_the_interval),
 		TEST(a_subset_keeps_the_counters_of_its_cores_and_package),
 	};
