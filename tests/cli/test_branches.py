@@ -241,7 +241,7 @@ class Dump(BranchTest):
         rec.add(200, b"strange!")
         rec.add(Record.SAMPLE, rec.words(APP))
         for layout in rec.file(), rec.pipe(), rec.file(Record.COMPRESSED):
-            text = self.cyclops("report", "-D", "-i", "-", input=layout).stdout
+            text = self.cyclops("report", "-D", "-i", "-", input=layout, status=1).stdout
             for part in ("PERF_RECORD_COMM: app:100/100", "PERF_RECORD_UNKNOWN", "strange!",
                          "2000000000 [0x40]: PERF_RECORD_SAMPLE(IP, 0x2): 100/100: 0x400000",
                          "addr: 0x1234", "... weight: 9", "PERF_RECORD_SAMPLE [damaged]"):
