@@ -26,6 +26,7 @@ add_project_arguments(cc.get_supported_arguments('-fno-tree-slp-vectorize'), lan
 libraries = [
   dependency('threads'),
   dependency('libelf'),
+  dependency('libdw'),
   dependency('libzstd'),
   dependency('liblzma'),
   dependency('json-c'),
