@@ -39,18 +39,25 @@ struct cy_object {
 	struct cy_object_symbols *symbols; // null until first needed
 };
 
-// A function, or a variable.
+// A function, or a variable. All the inlined copies of a function in one object are one more
+// function, which has the bounds of the function in which the first copy was found.
 struct cy_function {
 	uint32_t id;
+	bool inlined;
 	struct cy_text name; // demangled and printable; ends in a NUL
 	uint64_t start, end; // offsets in the object
 	struct cy_object *object;
 };
 
-// The strings must outlive the objects. Zero is the default of each.
+struct cy_packed;
+
+// What they point to must outlive the objects. Zero is the default of each.
 struct cy_objects_options {
-	const char *symfs;    // look for every file under this folder, and nowhere else
-	const char *kallsyms; // take the kernel's symbols from this file
+	const char *symfs;		// look for every file under this folder, and nowhere else
+	const char *kallsyms;		// take the kernel's symbols from this file
+	const char *vmlinux;		// take the kernel's symbols and lines from this image
+	const struct cy_packed *packed; // answers that the recording holds, which win over any file
+	bool debuginfod;		// fetch missing files from the servers of $DEBUGINFOD_URLS
 	bool nameless;	      // look for no symbols at all, so that no offset has a function
 	bool mangled;	      // leave names as the linker has them
 	bool with_parameters; // demangle C++ names with their parameters
