@@ -159,10 +159,14 @@ struct cy_stack cy_replay_stack(struct cy_replay *replay, const struct cy_hit *h
 		replay->failure = cy_error_first(replay->failure, &cy_error_no_memory);
 		return (struct cy_stack){ 0 };
 	}
-	replay->has_stack_dumps |= sample->user_stack.left > 0;
 	bool in_branches = hit->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK &&
 			   sample->branch_count;
 	size_t depth = in_branches ? locate_calls(replay, hit)
 				   : locate_chain(replay, hit, sample->chain_length);
 	return (struct cy_stack){ replay->stack.items, depth };
+}
+
+struct cy_objects *cy_replay_objects(struct cy_replay *replay)
+{
+	return replay->objects;
 }

@@ -3,6 +3,7 @@
 // While it has the hit, the visitor can turn addresses into places and ask for the call stack.
 #pragma once
 
+#include "abi/stack_end.h"
 #include "perfdata/source.h"
 #include "replay/itrace.h"
 #include "symbols/object.h"
@@ -37,10 +38,17 @@ static inline uint64_t cy_place_offset(const struct cy_place *place)
 	return place->address - (place->map ? place->map->bias : 0);
 }
 
-// A call stack, from the leaf outwards. It is valid until the next is asked for.
+// A call stack, from the leaf outwards. It is valid until the next is asked for. The addresses are
+// those of a chain: an unwound caller's is the return address less one, as perf has it.
 struct cy_stack {
 	const struct cy_place *items;
 	size_t count;
+	enum cy_stack_end end;
+};
+
+// How many stacks ended in each way.
+struct cy_stack_tally {
+	uint64_t ends[CY_STACK_END_COUNT];
 };
 
 struct cy_hit {
@@ -109,5 +117,8 @@ struct cy_place cy_replay_data(struct cy_replay *replay, const struct cy_hit *hi
 // The place of an address that has no mode of its own, such as the end of a branch.
 struct cy_place cy_replay_place(struct cy_replay *replay, const struct cy_hit *hit,
 				uint64_t address);
-// Empty if the sample has no call chain.
+// The sample's call chain and then the frames of its stack dump; empty if it has neither.
 struct cy_stack cy_replay_stack(struct cy_replay *replay, const struct cy_hit *hit);
+// Each call of cy_replay_stack() so far is counted once.
+struct cy_stack_tally cy_replay_stack_tally(const struct cy_replay *replay);
+struct cy_objects *cy_replay_objects(struct cy_replay *replay);
