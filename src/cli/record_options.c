@@ -83,7 +83,7 @@ static struct cy_error *set_call_graph(void *settings, const char *value)
 		return cy_error_advise(cy_error_usage("'%s' is not supported", value),
 				       "use fp, and build with -fno-omit-frame-pointer");
 	sampling_of(settings)->call_chains = frame_pointers || lbr;
-	sampling_of(settings)->lbr_call_chains = lbr;
+	sampling_of(settings)->stack_mode = lbr ? CY_STACKS_LBR : CY_STACKS_FP;
 	return NULL;
 }
 

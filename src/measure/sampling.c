@@ -53,7 +53,7 @@ struct cy_error *cy_sampling_check(const struct cy_sampling *sampling, struct cy
 		return cy_error_usage("only one of -F and -c can be given");
 	if (sampling->all_user && sampling->all_kernel)
 		return cy_error_usage("only one of --all-user and --all-kernel can be given");
-	if (sampling->lbr_call_chains && sampling->branch_filter)
+	if (sampling->stack_mode == CY_STACKS_LBR && sampling->branch_filter)
 		return cy_error_advise(
 			cy_error_usage("--call-graph lbr needs the registers that -b and -j use"),
 			"-g takes call stacks by frame pointers");
@@ -143,7 +143,7 @@ static void set_contents(const struct cy_sampling *sampling, struct cy_event_spe
 	struct cy_attr *attr = &spec->attr;
 	attr->sample_type |= chosen_fields(sampling);
 	attr->branch_sample_type =
-		sampling->lbr_call_chains ? LBR_CALL_STACK : sampling->branch_filter;
+		sampling->stack_mode == CY_STACKS_LBR ? LBR_CALL_STACK : sampling->branch_filter;
 	if (attr->branch_sample_type)
 		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 	if (cy_pmu_is_spe(spec->pmu))
