@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "cli/messages.h"
+#include "perfdata/off_cpu.h"
 
 #define SETS(field) CY_SETS(struct cy_input_settings, field)
 
@@ -48,7 +49,10 @@ const struct cy_option cy_symbol_options[] = {
 	  "the samples to make of an Arm SPE trace: iNi every Nth instruction, b branches, M loads and stores, f, m and t cache and TLB events, a remote accesses, l branch stacks (default: all but l)",
 	  CY_CALLS(choose_trace_samples) },
 	{ 0, "no-itrace", NULL, "skip hardware traces without a warning", CY_CALLS(skip_traces) },
-	CY_REFUSE('k', "vmlinux", "use --kallsyms"),
+	{ 'k', "vmlinux", "FILE", "take the kernel's symbols and source lines from this image",
+	  SETS(symbols.vmlinux) },
+	{ 0, "debuginfod", NULL, "fetch missing binaries and debug files from $DEBUGINFOD_URLS",
+	  SETS(symbols.debuginfod) },
 	{ 0 },
 };
 
@@ -84,6 +88,8 @@ struct cy_error *cy_input_init(struct cy_input *input, const struct cy_input_set
 	*input = (struct cy_input){ 0 };
 	cy_explain_lost_files();
 	CY_TRY(open_recording(settings->path, &input->source));
+	if (!settings->as_recorded)
+		CY_TRY(cy_off_cpu_interpose(&input->source, &cy_stderr_warnings));
 	input->header = input->source->header;
 	CY_TRY(cy_filter_init(&input->filter, &settings->filter, input->header));
 	struct cy_replay_options options = {

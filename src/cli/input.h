@@ -13,6 +13,7 @@ struct cy_input_settings {
 	const char *itrace;	    // the letters of --itrace, or null
 	const char *default_itrace; // the command's own, such as "M"; null for every kind of sample
 	uint64_t max_stack;
+	bool as_recorded; // switch records are not made into samples of blocked time
 	struct cy_filter_options filter;
 };
 
