@@ -42,6 +42,14 @@ JOBS: dict[str, Job] = {
                               read_report),
     "script-fp": Analysis("fp", "script --no-inline", read_stacks),
     "report-zstd": Analysis("zstd", f"{REPORT} --no-children", read_report),
+    # Unwinders differ in where they give up, so the two perfs do not quite agree either.
+    "report-dwarf": Analysis("dwarf", f"{REPORT} --children", read_report, needed=0.95),
+    "script-dwarf": Analysis("dwarf", "script --no-inline", read_stacks, needed=0.95),
+    "report-inline": Analysis("dwarf", "report --stdio --inline --children", read_report,
+                              needed=0.95),
+    "script-inline": Analysis("dwarf", "script --inline", read_stacks, needed=0.95),
+    "report-srcline": Analysis("dwarf", f"{REPORT} --no-children -g none -s srcline", read_report,
+                               needed=0.95),
     "report-build": Analysis("build", "report --stdio", read_report),
     "mem-report": Analysis("memory", f"mem {TABLES}", read_tables, needed=1),
     # A mean latency that is exactly a half goes either way in perf, which keeps a running mean.
@@ -52,4 +60,5 @@ JOBS: dict[str, Job] = {
     "stat-start": Counting("task-clock"),
     "record-start": Recorder(),
     "record-fp": Recorder("-g", "service", seconds=2, frequency=20000),
+    "record-dwarf": Recorder("--call-graph dwarf -m 8M", "engine", seconds=2, frequency=2000),
 }

@@ -27,6 +27,7 @@ RECIPES = {
     "flat": Recipe("-F 80000 -m 1M", [(SERVICE, 6), (ENGINE, 4), (PYTHON, 3)] * 2),
     "fp": Recipe("-F 40000 -m 2M -g", [(SERVICE, 6.5)] * 2),
     "zstd": Recipe("-F 40000 -m 2M -g -z", [(SERVICE, 6.5)] * 2),
+    "dwarf": Recipe("-F 4000 -m 8M --call-graph dwarf", [(ENGINE, 5)]),
     "build": Recipe("", [("./rebuild", 1)]),
 }
 GENERATORS = {"memory": memory.record, "branches": branches.record, "spe": spe.record}
