@@ -3,14 +3,11 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+#include "replay/jit.h"
 #include "replay/state.h"
+#include "symbols/jit_file.h"
 
 static const char kernel_name[] = "[kernel.kallsyms]";
-
-// Maps whose paths start like this have no file behind them.
-static const char *const fileless_paths[] = {
-	"//anon", "/dev/zero", "/anon_hugepage", "[heap]", "[stack", "/SYSV", "[anon:",
-};
 
 struct mapping {
 	const struct cy_mmap_record *record;
@@ -81,12 +78,13 @@ static void describe_module(struct mapping *mapping)
 	mapping->object.name = mapping->name;
 }
 
-static bool has_no_file(const struct mapping *mapping)
+static void describe_jit(struct mapping *mapping)
 {
-	for (size_t i = 0; i < CY_COUNT(fileless_paths); i++)
-		if (cy_starts_with(mapping->path, fileless_paths[i]))
-			return true;
-	return mapping->record->flags & MAP_HUGETLB;
+	struct cy_object_description *object = &mapping->object;
+	object->kind = CY_OBJECT_JIT;
+	object->pid = mapping->record->pid;
+	object->name = mapping->name;
+	snprintf(mapping->name, sizeof(mapping->name), "[JIT] tid %d", object->pid);
 }
 
 static void describe_fileless(struct mapping *mapping)
@@ -96,17 +94,16 @@ static void describe_fileless(struct mapping *mapping)
 	object->kind = CY_OBJECT_ANONYMOUS;
 	if (!(mapping->record->prot & PROT_EXEC))
 		return;
-	object->kind = CY_OBJECT_JIT;
-	object->pid = mapping->record->pid;
-	object->name = mapping->name;
-	snprintf(mapping->path, sizeof(mapping->path), "/tmp/perf-%d.map", object->pid);
-	snprintf(mapping->name, sizeof(mapping->name), "[JIT] tid %d", object->pid);
+	describe_jit(mapping);
+	snprintf(mapping->path, sizeof(mapping->path), CY_JIT_MAP_PATH, object->pid);
 }
 
 static void describe_user(struct mapping *mapping)
 {
-	if (has_no_file(mapping)) {
+	if (cy_map_has_no_file(mapping->record)) {
 		describe_fileless(mapping);
+	} else if (cy_is_jitdump(mapping->path)) {
+		describe_jit(mapping);
 	} else if (strcmp(mapping->path, "[vdso]") == 0) {
 		// That of a 32-bit process is another image than the one whose names are at hand.
 		if (mapping->map.start > UINT32_MAX)
@@ -166,7 +163,7 @@ static struct cy_error *add_kernel_mapping(struct cy_replay *replay, struct mapp
 }
 
 struct cy_error *cy_replay_add_mapping(struct cy_replay *replay, const struct cy_mmap_record *mmap,
-				       enum cy_mode mode)
+				       enum cy_mode mode, uint64_t time)
 {
 	struct mapping mapping;
 	init_mapping(&mapping, mmap);
@@ -178,7 +175,10 @@ struct cy_error *cy_replay_add_mapping(struct cy_replay *replay, const struct cy
 	CY_TRY(find_object(replay, &mapping));
 	struct cy_thread *thread = cy_tasks_thread(&replay->tasks, mmap->pid, mmap->tid);
 	CY_TRY_ALLOC(thread);
-	return cy_tasks_map(&replay->tasks, thread->space, mapping.map);
+	CY_TRY(cy_replay_note_jit(replay, thread, mapping.map, time));
+	bool is_load =
+		mapping.object.kind == CY_OBJECT_JIT && mmap->pgoff && cy_is_jitdump(mapping.path);
+	return is_load ? NULL : cy_tasks_map(&replay->tasks, thread->space, mapping.map);
 }
 
 struct cy_error *cy_replay_add_ksymbol(struct cy_replay *replay,

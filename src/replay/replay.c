@@ -1,7 +1,10 @@
 #include <inttypes.h>
 
+#include "replay/jit.h"
 #include "replay/state.h"
 #include "replay/trace.h"
+#include "replay/unwinding.h"
+#include "symbols/packed.h"
 
 enum {
 	DEFAULT_MAX_STACK = 127
@@ -38,6 +41,8 @@ void cy_replay_destroy(struct cy_replay *replay)
 	if (!replay)
 		return;
 	cy_trace_destroy(replay->trace);
+	cy_unwinding_destroy(replay->unwinding);
+	cy_jit_logs_destroy(replay->jit);
 	cy_replay_drop_held(replay);
 	cy_u64_vec_deinit(&replay->joined_chain);
 	cy_counter_map_deinit(&replay->last_readings);
@@ -75,7 +80,17 @@ static struct cy_error *count_malformed(struct cy_replay *replay)
 	return NULL;
 }
 
-static struct cy_error *apply(struct cy_replay *replay, const struct cy_record *record, int32_t tid)
+static struct cy_error *take_comm(struct cy_replay *replay, const struct cy_comm_record *comm,
+				  bool by_exec)
+{
+	CY_TRY(cy_tasks_rename(&replay->tasks, comm));
+	if (by_exec)
+		cy_replay_forget_jit(replay, cy_replay_thread(replay, comm->tid)->space);
+	return NULL;
+}
+
+static struct cy_error *apply(struct cy_replay *replay, const struct cy_record *record,
+			      const struct cy_sample *trailer)
 {
 	union {
 		struct cy_mmap_record mmap;
@@ -88,11 +103,12 @@ static struct cy_error *apply(struct cy_replay *replay, const struct cy_record *
 	case PERF_RECORD_MMAP2:
 		if (!cy_mmap_decode(record, &as.mmap))
 			return count_malformed(replay);
-		return cy_replay_add_mapping(replay, &as.mmap, cy_record_mode(record));
+		return cy_replay_add_mapping(replay, &as.mmap, cy_record_mode(record),
+					     trailer->time);
 	case PERF_RECORD_COMM:
 		if (!cy_comm_decode(record, &as.comm))
 			return count_malformed(replay);
-		return cy_tasks_rename(&replay->tasks, &as.comm);
+		return take_comm(replay, &as.comm, record->misc & PERF_RECORD_MISC_COMM_EXEC);
 	case PERF_RECORD_FORK:
 		if (!cy_task_decode(record, &as.task))
 			return count_malformed(replay);
@@ -109,7 +125,7 @@ static struct cy_error *apply(struct cy_replay *replay, const struct cy_record *
 		replay->lost_samples += cy_record_lost_count(record);
 		return NULL;
 	case CY_RECORD_CALLCHAIN_DEFERRED:
-		return cy_replay_take_deferred_chain(replay, record, tid);
+		return cy_replay_take_deferred_chain(replay, record, trailer->tid);
 	default:
 		return NULL;
 	}
@@ -126,7 +142,7 @@ static struct cy_error *take_kernels_record(struct cy_replay *replay,
 	};
 	cy_sample_init(&hit.sample, &hit.event->attr);
 	cy_sample_decode_trailer(&hit.sample, &hit.event->attr, record);
-	CY_TRY(apply(replay, record, hit.sample.tid));
+	CY_TRY(apply(replay, record, &hit.sample));
 	if (!replay->visitor->record)
 		return NULL;
 	CY_TRY_ALLOC(hit.thread = cy_tasks_thread(&replay->tasks, hit.sample.pid, hit.sample.tid));
@@ -187,6 +203,7 @@ static struct cy_error *take_all(struct cy_replay *replay)
 		CY_TRY(replay->source->next(replay->source, &batch));
 		if (!batch.count)
 			return NULL;
+		CY_TRY(cy_replay_refresh_jit(replay));
 		CY_TRY(replay->trace ? take_batch(replay, &batch, true)
 				     : take_batch(replay, &batch, false));
 		if (options->progress)
@@ -211,9 +228,6 @@ static void warn_of_gaps(const struct cy_replay *replay)
 	if (replay->has_traces && !replay->trace && !replay->options.skip_traces)
 		cy_warn(warnings,
 			"skipped the recording's hardware trace (Intel PT, CoreSight or the like), which is not decoded");
-	if (replay->has_stack_dumps)
-		cy_warn(warnings,
-			"stack dumps (--call-graph dwarf) are not unwound, so the stacks lack their user frames");
 }
 
 struct cy_error *cy_replay_run(struct cy_replay *replay, struct cy_visitor *visitor)

@@ -1,5 +1,6 @@
 // From sample records to hits. Most give one hit at once. One that reads a group of counters gives
 // a hit for each that moved, and one whose user call chain was deferred waits until that arrives.
+#include "replay/jit.h"
 #include "replay/state.h"
 
 CY_INLINE struct cy_error *visit(struct cy_replay *replay, const struct cy_hit *hit)
@@ -32,6 +33,8 @@ static struct cy_error *visit_readings(struct cy_replay *replay, const struct cy
 
 CY_INLINE struct cy_error *deliver(struct cy_replay *replay, struct cy_hit *hit)
 {
+	if (CY_UNLIKELY(hit->sample.time >= replay->jit_due))
+		CY_TRY(cy_replay_advance_jit(replay, hit->sample.time));
 	hit->thread = cy_tasks_thread(&replay->tasks, hit->sample.pid, hit->sample.tid);
 	CY_TRY_ALLOC(hit->thread);
 	return CY_UNLIKELY(hit->sample.readings.count) ? visit_readings(replay, hit)

@@ -51,6 +51,7 @@ struct cy_replay {
 	struct cy_visitor *visitor;
 	struct cy_error *failure; // of a call that cannot return one
 
+	struct cy_packed *packed; // null unless the recording is packed
 	struct cy_objects *objects;
 	struct cy_text_map build_id_by_path; // indexes into the header's list
 	size_t build_ids_indexed;
@@ -60,6 +61,9 @@ struct cy_replay {
 	struct cy_map kernel_image; // beneath those: old recorders gave it all addresses
 	struct cy_known_pair *known_places;
 	struct cy_place_vec stack;
+	struct cy_unwinding *unwinding; // null until first needed
+	struct cy_jit_logs *jit;	// null until JIT code is mapped
+	uint64_t jit_due;		// the time of the next load from a jitdump
 
 	struct cy_hit_vec hits; // one for each event, reused
 	struct cy_counter_map last_readings;
@@ -70,7 +74,7 @@ struct cy_replay {
 
 	uint64_t lost_records, lost_samples;
 	uint64_t malformed, ownerless;
-	bool has_traces, has_stack_dumps;
+	bool has_traces;
 };
 
 // Where an address would be known. It takes only what a record says, so that the entry can be
@@ -85,7 +89,7 @@ CY_INLINE struct cy_known_pair *cy_known_pair_of(const struct cy_replay *replay,
 
 // mappings.c
 struct cy_error *cy_replay_add_mapping(struct cy_replay *replay, const struct cy_mmap_record *mmap,
-				       enum cy_mode mode);
+				       enum cy_mode mode, uint64_t time);
 struct cy_error *cy_replay_add_ksymbol(struct cy_replay *replay,
 				       const struct cy_ksymbol_record *ksymbol);
 

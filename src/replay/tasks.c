@@ -113,3 +113,10 @@ struct cy_error *cy_tasks_map(struct cy_tasks *tasks, struct cy_space *space, st
 	CY_TRY_ALLOC(cy_space_add(space, map));
 	return NULL;
 }
+
+struct cy_error *cy_tasks_overlay(struct cy_tasks *tasks, struct cy_space *space, struct cy_map map)
+{
+	space->generation = ++tasks->generations;
+	CY_TRY_ALLOC(cy_space_overlay(space, map));
+	return NULL;
+}

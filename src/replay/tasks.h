@@ -43,3 +43,5 @@ struct cy_error *cy_tasks_rename(struct cy_tasks *tasks, const struct cy_comm_re
 struct cy_error *cy_tasks_fork(struct cy_tasks *tasks, const struct cy_task_record *fork,
 			       bool made_up);
 struct cy_error *cy_tasks_map(struct cy_tasks *tasks, struct cy_space *space, struct cy_map map);
+struct cy_error *cy_tasks_overlay(struct cy_tasks *tasks, struct cy_space *space,
+				  struct cy_map map);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -13,6 +14,20 @@ enum {
 	MS_BETWEEN_LOOKS = 100,
 	MOST_GIGABYTES = 4,
 };
+
+bool cy_map_has_no_file(const struct cy_mmap_record *map)
+{
+	// The last is the second view through which .NET runs the code that it writes.
+	static const char *const starts[] = {
+		"//anon", "/dev/zero", "/anon_hugepage", "[heap]",
+		"[stack", "/SYSV",     "[anon:",	 "/memfd:doublemapper",
+	};
+	struct cy_text path = map->path;
+	for (size_t i = 0; i < CY_COUNT(starts); i++)
+		if (cy_text_take_prefix(&path, starts[i]))
+			return true;
+	return map->flags & MAP_HUGETLB;
+}
 
 bool cy_is_jitdump(const char *path)
 {

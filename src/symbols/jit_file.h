@@ -3,12 +3,15 @@
 // one is trusted only if it is no link, and root, the reader or the process's user owns it.
 #pragma once
 
+#include "abi/record.h"
 #include "base/file.h"
 #include "symbols/host_process.h"
 #include "symbols/object.h"
 
 #define CY_JIT_MAP_PATH "/tmp/perf-%d.map"
 
+// Such memory holds JIT code if it is executable.
+bool cy_map_has_no_file(const struct cy_mmap_record *map);
 // Whether the file's name is jit-NUMBER.dump.
 bool cy_is_jitdump(const char *path);
 
