@@ -16,6 +16,7 @@ enum {
 struct cy_packed_function {
 	uint32_t number;  // below cy_packed_function_count(); the same function has the same number
 	const char *name; // as the linker has it: see cy_packed_name()
+	const char *plain_name; // null if demangling gives it
 	uint64_t start, end;
 	bool inlined;
 };
@@ -36,15 +37,17 @@ struct cy_packed_place {
 struct cy_packed;
 
 // The section must outlive the result. Sets *ret to null if there is none (`section.at` is null),
-// or, with a warning, if it is damaged or of a later version. Null is a `packed` that knows nothing.
+// or, with a warning, if it is damaged or of a later version. Null is a `packed` that knows
+// nothing.
 struct cy_error *cy_packed_create(struct cy_cursor section, struct cy_warnings *warnings,
 				  struct cy_packed **ret);
 void cy_packed_destroy(struct cy_packed *packed);
+CY_DEFINE_AUTO(cy_packed);
 
 size_t cy_packed_function_count(const struct cy_packed *packed);
 // False if the offset was not packed. If true, the answer is final even where it is "no function",
 // and no file should be opened or warned of.
-bool cy_packed_find(struct cy_packed *packed, const struct cy_object *object, uint64_t offset,
+bool cy_packed_find(const struct cy_packed *packed, const struct cy_object *object, uint64_t offset,
 		    struct cy_packed_place *ret);
 // `index` runs from a place's `first_frame`.
 struct cy_packed_frame cy_packed_frame(const struct cy_packed *packed, uint32_t index);
