@@ -74,7 +74,9 @@ static const struct cy_option mem_options[] = {
 
 static const struct cy_option c2c_options[] = { ACCESS_OPTIONS(0, 'l', 'u', 'k'), { 0 } };
 
-static const struct cy_option mem_target_options[] = { CY_RECORD_TARGET_OPTIONS(0, 0), { 0 } };
+static const struct cy_option mem_target_options[] = { CY_RECORD_TARGET_OPTIONS(0, 0, 0), { 0 } };
+static const struct cy_option c2c_target_options[] = { CY_RECORD_TARGET_OPTIONS('p', 't', 0),
+						       { 0 } };
 
 #define GROUPS(own, target)                                                   \
 	(const struct cy_option_group[])                                      \
@@ -106,7 +108,7 @@ static const struct cy_command c2c_record = {
 		"It takes Intel's PEBS, AMD's IBS or Arm's SPE.",
 	.examples = "cyclops c2c record -- ./program\n"
 		    "cyclops c2c record -a -u --ldlat 50 -- sleep 10\n",
-	.groups = GROUPS(c2c_options, cy_record_target_options),
+	.groups = GROUPS(c2c_options, c2c_target_options),
 	.takes_words = true,
 };
 

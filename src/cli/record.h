@@ -19,23 +19,29 @@ struct cy_record_settings {
 };
 
 // Rows for a group whose settings are a struct cy_record_settings.
-extern const struct cy_option cy_record_target_options[];  // -p -t -a -C
-extern const struct cy_option cy_record_event_options[];   // -e
+extern const struct cy_option cy_record_target_options[];  // -p -t -u -a -C
+extern const struct cy_option cy_record_event_options[];   // -e -G --filter
 extern const struct cy_option cy_record_rate_options[];	   // -F -c -m
 extern const struct cy_option cy_record_content_options[]; // -g -d -b and their like
 extern const struct cy_option cy_record_output_options[];  // the rest, and those refused
 
-// The rows of the first, for a command that has other uses for -p and -t.
-#define CY_RECORD_TARGET_OPTIONS(pid, tid)                                     \
-	{ pid, "pid", "PID,...", "running processes, and all that they start", \
-	  CY_SETS(struct cy_record_settings, target.pids) },                   \
-		{ tid, "tid", "TID,...", "running threads",                    \
-		  CY_SETS(struct cy_record_settings, target.tids) },           \
-		{ 'a', "all-cpus", NULL, "everything, on every CPU",           \
-		  CY_SETS(struct cy_record_settings, target.all_cpus) },       \
-	{                                                                      \
-		'C', "cpu", "LIST", "only these CPUs, such as 0-3,8",          \
-			CY_SETS(struct cy_record_settings, target.cpus)        \
+// The rows of the first, for a command that has other uses for -p, -t and -u.
+#define CY_RECORD_TARGET_OPTIONS(pid, tid, uid)                                                \
+	{ pid, "pid", "PID,...", "running processes, and all that they start",                 \
+	  CY_SETS(struct cy_record_settings, target.pids) },                                   \
+		{ tid, "tid", "TID,...", "running threads",                                    \
+		  CY_SETS(struct cy_record_settings, target.tids) },                           \
+		{ uid, "uid", "USER", "a user's processes, and all that they start",           \
+		  CY_SETS(struct cy_record_settings, target.user) },                           \
+		{ 'i', "no-inherit", NULL, "leave out new threads and children",               \
+		  CY_SETS(struct cy_record_settings, target.no_children) },                    \
+		{ 0, "per-thread", NULL, "a buffer for each thread, not each CPU; implies -i", \
+		  CY_SETS(struct cy_record_settings, target.per_thread) },                     \
+		{ 'a', "all-cpus", NULL, "everything, on every CPU",                           \
+		  CY_SETS(struct cy_record_settings, target.all_cpus) },                       \
+	{                                                                                      \
+		'C', "cpu", "LIST", "only these CPUs, such as 0-3,8",                          \
+			CY_SETS(struct cy_record_settings, target.cpus)                        \
 	}
 
 // Records until the command, which may be empty, ends or a signal comes, and says on standard error

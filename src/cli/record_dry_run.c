@@ -8,7 +8,9 @@ static void write_event(struct cy_out *out, const struct cy_sampler *sampler, si
 {
 	struct cy_counter counter = sampler->counters.items[index];
 	struct cy_event_spec *spec = &counter.spec;
-	cy_counter_aim(&counter, target);
+	struct cy_target aim = *target;
+	aim.starts_later &= index != sampler->tracker;
+	cy_counter_aim(&counter, &aim);
 	cy_counter_complete(&counter, spec->leader == index);
 	uint64_t precision = cy_pmu_capability(spec->pmu, "max_precise", CY_MOST_PRECISE);
 	if (spec->most_precise)

@@ -1,8 +1,6 @@
 // The options of commands that record.
 #include "cli/record.h"
 
-#include "cli/record_branches.h"
-
 #define SETS(field) CY_SETS(struct cy_record_settings, field)
 
 static const uint64_t largest_ring = UINT64_C(4) << 30;
@@ -76,30 +74,41 @@ static struct cy_error *set_ring_sizes(void *settings, const char *value)
 			       &sampling_of(settings)->aux_size);
 }
 
-static struct cy_error *set_call_graph(void *settings, const char *value)
+static struct cy_error *add_note(struct cy_record_settings *settings, struct cy_event_notes *notes,
+				 const char *text)
 {
-	bool frame_pointers = strcmp(value, "fp") == 0, lbr = strcmp(value, "lbr") == 0;
-	if (!frame_pointers && !lbr && strcmp(value, "none") != 0)
-		return cy_error_advise(cy_error_usage("'%s' is not supported", value),
-				       "use fp, and build with -fno-omit-frame-pointer");
-	sampling_of(settings)->call_chains = frame_pointers || lbr;
-	sampling_of(settings)->stack_mode = lbr ? CY_STACKS_LBR : CY_STACKS_FP;
+	const struct cy_string_vec *events = &settings->events;
+	if (notes->count == CY_COUNT(notes->items))
+		return cy_error_usage("it can be given at most %zu times", notes->count);
+	notes->items[notes->count++] =
+		(struct cy_event_note){ events->count ? events->items[events->count - 1] : NULL,
+					text };
 	return NULL;
 }
 
-static struct cy_error *set_branch_filter(void *settings, const char *value)
+static struct cy_error *add_filter(void *settings, const char *value)
 {
-	uint64_t *filter = &sampling_of(settings)->branch_filter;
-	if (*filter)
-		return cy_error_usage("only one -b or -j can be given");
-	return cy_parse_branch_filter(value ?: "any", filter);
+	return add_note(settings, &sampling_of(settings)->filters, value);
 }
 
-const struct cy_option cy_record_target_options[] = { CY_RECORD_TARGET_OPTIONS('p', 't'), { 0 } };
+static struct cy_error *add_cgroups(void *settings, const char *value)
+{
+	struct cy_record_settings *own = settings;
+	own->target.whole_cpus = true; // the kernel measures a cgroup only CPU by CPU
+	return add_note(own, &own->sampling.cgroups, value);
+}
+
+const struct cy_option cy_record_target_options[] = { CY_RECORD_TARGET_OPTIONS('p', 't', 'u'),
+						      { 0 } };
 
 const struct cy_option cy_record_event_options[] = {
 	{ 'e', "event", "EVENT,...", "what to sample (cycles, or else cpu-clock)",
 	  CY_CALLS(add_events) },
+	{ 0, "filter", "EXPRESSION", "for the tracepoints of the last -e, such as 'count > 8'",
+	  CY_CALLS(add_filter) },
+	{ 'G', "cgroup", "NAME,...",
+	  "a cgroup for each event before this, or one for them all; implies -a",
+	  CY_CALLS(add_cgroups) },
 	{ 0 },
 };
 
@@ -114,27 +123,6 @@ const struct cy_option cy_record_rate_options[] = {
 	{ 0 },
 };
 
-const struct cy_option cy_record_content_options[] = {
-	{ 'g', NULL, NULL, "call stacks, by frame pointers", SETS(sampling.call_chains) },
-	{ 0, "call-graph", "fp|lbr|none",
-	  "fp is the same as -g; lbr takes them from Intel's branch registers",
-	  CY_CALLS(set_call_graph) },
-	{ 'd', "data", NULL, "the data's address, and what served it",
-	  SETS(sampling.data_addresses) },
-	{ 'W', "weight", NULL, "the latency", SETS(sampling.weights) },
-	{ 0, "phys-data", NULL, "the data's physical address", SETS(sampling.physical_addresses) },
-	{ 0, "data-page-size", NULL, "the size of the data's page",
-	  SETS(sampling.data_page_sizes) },
-	{ 0, "code-page-size", NULL, "the size of the code's page",
-	  SETS(sampling.code_page_sizes) },
-	{ 0, "sample-cpu", NULL, "the CPU", SETS(sampling.cpus) },
-	{ 'b', "branch-any", NULL, "the last branches taken", CY_CALLS(set_branch_filter) },
-	{ 'j', "branch-filter", "FILTER,...",
-	  "those of some kinds: any any_call any_ret call ind_call ind_jmp cond abort_tx stack; in some code: u k hv in_tx no_tx; with more or less detail: save_type priv counter hw_index no_flags no_cycles",
-	  CY_CALLS(set_branch_filter) },
-	{ 0 },
-};
-
 const struct cy_option cy_record_output_options[] = {
 	{ 'o', "output", "FILE", "the recording, or - for standard output (perf.data)",
 	  SETS(output) },
@@ -146,55 +134,33 @@ const struct cy_option cy_record_output_options[] = {
 	{ 0, "no-bpf-event", NULL, "BPF programs' code is never recorded", CY_ACCEPTED },
 	{ 0, "timestamp-boundary", NULL, "a file always has its first and last times",
 	  CY_ACCEPTED },
-	{ 'T', "timestamp", .help = "samples always have their times", CY_REFUSED },
-	{ 'B', "no-buildid",
-	  .help = "-N leaves the cache alone; the ids themselves cost next to nothing",
-	  CY_REFUSED },
 	{ 'D', "delay", CY_REFUSED },
-	{ 'G', "cgroup", CY_REFUSED },
-	{ 'I', "intr-regs", CY_REFUSED },
-	{ 'i', "no-inherit", CY_REFUSED },
-	{ 'k', "clockid", CY_REFUSED },
 	{ 'n', "no-samples", CY_REFUSED },
-	{ 'P', "period", CY_REFUSED },
-	{ 'R', "raw-samples", CY_REFUSED },
 	{ 'r', "realtime", CY_REFUSED },
 	{ 'S', "snapshot", CY_REFUSED },
-	{ 's', "stat", CY_REFUSED },
-	{ 'u', "uid", CY_REFUSED },
 	{ 'v', "verbose", CY_REFUSED },
 	{ 'z', "compression-level", CY_REFUSED },
 	{ 0, "affinity", CY_REFUSED },
-	{ 0, "aio", CY_REFUSED },
 	{ 0, "all-cgroups", CY_REFUSED },
 	{ 0, "aux-sample", CY_REFUSED },
 	{ 0, "buildid-all", CY_REFUSED },
-	{ 0, "buildid-mmap", CY_REFUSED },
 	{ 0, "control", CY_REFUSED },
-	{ 0, "data-mmap", CY_REFUSED },
 	{ 0, "debuginfod", CY_REFUSED },
 	{ 0, "exclude-perf", CY_REFUSED },
-	{ 0, "filter", CY_REFUSED },
 	{ 0, "group", CY_REFUSED },
 	{ 0, "kcore", CY_REFUSED },
-	{ 0, "kernel-callchains", CY_REFUSED },
 	{ 0, "latency", CY_REFUSED },
 	{ 0, "max-size", CY_REFUSED },
 	{ 0, "mmap-flush", CY_REFUSED },
-	{ 0, "namespaces", CY_REFUSED },
 	{ 0, "no-buffering", CY_REFUSED },
 	{ 0, "num-thread-synthesize", CY_REFUSED },
-	{ 0, "off-cpu", CY_REFUSED },
 	{ 0, "off-cpu-thresh", CY_REFUSED },
 	{ 0, "overwrite", CY_REFUSED },
-	{ 0, "per-thread", CY_REFUSED },
 	{ 0, "proc-map-timeout", CY_REFUSED },
 	{ 0, "running-time", CY_REFUSED },
-	{ 0, "sample-identifier", CY_REFUSED },
 	{ 0, "sample-mem-info", CY_REFUSED },
 	{ 0, "setup-filter", CY_REFUSED },
 	{ 0, "strict-freq", CY_REFUSED },
-	{ 0, "switch-events", CY_REFUSED },
 	{ 0, "switch-max-files", CY_REFUSED },
 	{ 0, "switch-output", CY_REFUSED },
 	{ 0, "switch-output-event", CY_REFUSED },
@@ -203,8 +169,6 @@ const struct cy_option cy_record_output_options[] = {
 	{ 0, "threads", CY_REFUSED },
 	{ 0, "timestamp-filename", CY_REFUSED },
 	{ 0, "transaction", CY_REFUSED },
-	{ 0, "user-callchains", CY_REFUSED },
-	{ 0, "user-regs", CY_REFUSED },
 	{ 0, "vmlinux", CY_REFUSED },
 	{ 0 },
 };

@@ -74,6 +74,8 @@ struct cy_error *cy_event_list_parse(struct cy_event_list *list, struct cy_event
 	struct cy_error *err = cy_arrange_groups(list, &parser.events, &parser.syntax.groups);
 	if (err)
 		list->specs.count = count_before;
+	for (size_t i = count_before; i < list->specs.count; i++)
+		list->specs.items[i].source = text;
 	return err;
 }
 

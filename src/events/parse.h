@@ -20,6 +20,7 @@ struct cy_event_spec {
 	// As perf shows it: as written, or by its name= term; "cpu_core/cycles/" on a hybrid CPU.
 	const char *name;
 	const char *written; // the same for all events of one `item`
+	const char *source;  // the very pointer that was parsed, to tell which -e it came from
 	// attr.sample_period is 0 unless a period= or freq= term set it.
 	struct cy_attr attr;
 	// Never null. Software events, tracepoints, breakpoints and tool events have PMUs of those

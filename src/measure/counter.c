@@ -11,17 +11,69 @@ enum {
 	MOST_PRECISE = 3
 };
 
-// Clears a field, and is true if it was set.
-#define GIVE_UP(field) ((field) ? ((field) = 0, true) : false)
+#define PAGE_SIZES (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE)
+
+// What an event can do without: bits of its attr, and those to ask for instead.
+struct feature {
+	struct cy_attr bits;
+	uint64_t sample_type_instead;
+};
 
 // Newest first: a kernel that lacks one of these lacks those before it too.
-static bool give_up_a_feature(struct cy_attr *attr)
+static const struct feature features[] = {
+	{ .bits.read_format = CY_FORMAT_LOST },				      // 6.0
+	{ .bits.build_id = true },					      // 5.12
+	{ { .sample_type = PERF_SAMPLE_WEIGHT_STRUCT }, PERF_SAMPLE_WEIGHT }, // 5.12
+	{ .bits.sample_type = PAGE_SIZES },				      // 5.11
+	{ .bits.branch_sample_type = PERF_SAMPLE_BRANCH_HW_INDEX },	      // 5.7
+	{ .bits.ksymbol = true },					      // 5.1
+	{ .bits.exclude_guest = true }, // which some PMUs lack to this day
+};
+
+// Returns whether the attr had it.
+static bool drop(struct cy_attr *attr, const struct feature *feature)
 {
-	if (attr->read_format & CY_FORMAT_LOST) {
-		attr->read_format &= ~CY_FORMAT_LOST;
-		return true;
+	const struct cy_attr *bits = &feature->bits;
+	if (!(attr->read_format & bits->read_format) && !(attr->flags & bits->flags) &&
+	    !(attr->sample_type & bits->sample_type) &&
+	    !(attr->branch_sample_type & bits->branch_sample_type))
+		return false;
+	attr->read_format &= ~bits->read_format;
+	attr->flags &= ~bits->flags;
+	attr->sample_type = (attr->sample_type & ~bits->sample_type) | feature->sample_type_instead;
+	attr->branch_sample_type &= ~bits->branch_sample_type;
+	return true;
+}
+
+// The kernel does not say what it dislikes. So the last that had to go is given up for good, and
+// the search begins again with all the others.
+struct search {
+	struct cy_attr wanted;
+	size_t next;	// of the features
+	size_t dropped; // since `wanted`
+};
+
+static bool give_up_a_feature(struct cy_attr *attr, struct search *search)
+{
+	if (!search->dropped)
+		search->wanted = *attr;
+	while (search->next < CY_COUNT(features)) {
+		if (drop(attr, &features[search->next++])) {
+			search->dropped++;
+			return true;
+		}
 	}
-	return GIVE_UP(attr->build_id) || GIVE_UP(attr->ksymbol) || GIVE_UP(attr->exclude_guest);
+	return false;
+}
+
+static bool take_features_back(struct cy_attr *attr, struct search *search)
+{
+	if (search->dropped < 2)
+		return false;
+	drop(&search->wanted, &features[search->next - 1]);
+	*attr = search->wanted;
+	*search = (struct search){ 0 };
+	return true;
 }
 
 static bool give_up_the_kernel(struct cy_counter *counter)
@@ -44,15 +96,17 @@ static bool allow_more_files(void)
 }
 
 // Whether something was changed that makes another try worthwhile.
-static bool make_way(struct cy_counter *counter, int errnum)
+static bool make_way(struct cy_counter *counter, int errnum, struct search *search)
 {
 	if (errnum == EMFILE)
 		return allow_more_files();
 	if (counter->descriptors.count) // all of them must have the same attr
 		return false;
-	if (errnum == EACCES || errnum == EPERM)
+	if (errnum == EACCES || errnum == EPERM) {
+		search->wanted.exclude_kernel = search->wanted.exclude_hv = true;
 		return give_up_the_kernel(counter);
-	return errnum == EINVAL && give_up_a_feature(&counter->spec.attr);
+	}
+	return errnum == EINVAL && give_up_a_feature(&counter->spec.attr, search);
 }
 
 // Descriptors are in the order of threads and then of CPUs, so the leader's is rarely far from the
@@ -120,11 +174,14 @@ static int open_most_precisely(struct cy_counter *counter, int tid, int cpu)
 static int open_one(struct cy_counter *counter, int tid, int cpu)
 {
 	bool choose_precision = counter->spec.most_precise && !counter->descriptors.count;
+	struct search search = { 0 };
 	for (;;) {
 		int fd = choose_precision ? open_most_precisely(counter, tid, cpu)
 					  : open_as_it_is(counter, tid, cpu);
 		int errnum = errno;
-		if (fd >= 0 || !make_way(counter, errnum))
+		if (fd >= 0 && take_features_back(&counter->spec.attr, &search))
+			close(fd);
+		else if (fd >= 0 || !make_way(counter, errnum, &search))
 			return fd >= 0 ? fd : -errnum;
 	}
 }
@@ -144,6 +201,8 @@ struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_tar
 {
 	cy_counter_aim(counter, target);
 	counter->errnum = 0;
+	uint64_t fields = counter->spec.attr.sample_type;
+	int errnum = ESRCH;
 	struct cy_descriptor_vec *descriptors = &counter->descriptors;
 	CY_TRY_ALLOC(cy_descriptor_vec_reserve(descriptors, target->tids.count * cpus->count));
 	CY_FOR_EACH(tid, &target->tids) {
@@ -151,13 +210,18 @@ struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_tar
 			int fd = open_one(counter, *tid, *cpu);
 			if (fd == -ESRCH) // it ended since it was listed
 				break;
+			if (fd == -EACCES && target->skips_forbidden) {
+				errnum = EACCES;
+				break;
+			}
 			if (fd < 0)
 				return give_up(counter, *tid, -fd);
 			descriptors->items[descriptors->count++] =
 				(struct cy_descriptor){ fd, *cpu, *tid };
 		}
 	}
-	return descriptors->count ? NULL : give_up(counter, target->tids.items[0], ESRCH);
+	counter->lacks_page_sizes = fields & ~counter->spec.attr.sample_type & PAGE_SIZES;
+	return descriptors->count ? NULL : give_up(counter, target->tids.items[0], errnum);
 }
 
 bool cy_counter_needs_the_kernel(const struct cy_counter *counter)

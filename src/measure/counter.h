@@ -21,9 +21,10 @@ struct cy_counter {
 	const struct cy_counter *leader; // of its group, open already; null for the leader itself
 	const int *cgroup;		 // the open folder of the one cgroup to count, or null
 	struct cy_descriptor_vec descriptors;
-	int errnum;	    // why it could not be opened
-	bool denied_kernel; // it was to count the kernel too, and may not
-	bool absent;	    // it failed because this machine cannot measure it
+	int errnum;	       // why it could not be opened
+	bool denied_kernel;    // it was to count the kernel too, and may not
+	bool lacks_page_sizes; // they were asked for, and the kernel is too old
+	bool absent;	       // it failed because this machine cannot measure it
 };
 
 // It is left disabled; for a workload, exec enables it. A member of a group starts and stops with

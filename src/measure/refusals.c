@@ -1,12 +1,16 @@
 #include "measure/refusals.h"
 
 #include <errno.h>
+#include <time.h>
 
 #include "machine/access.h"
+#include "measure/sampling.h"
 
 static struct cy_error *explain_denial(const struct cy_event_spec *spec)
 {
 	struct cy_access access = cy_access_of_this_process();
+	if (spec->attr.namespaces && !access.privileged)
+		return cy_error_new("--namespaces needs root or CAP_PERFMON");
 	if (cy_access_sees_the_kernel(&access))
 		return NULL;
 	if (spec->attr.sample_type & PERF_SAMPLE_PHYS_ADDR)
@@ -53,10 +57,20 @@ struct cy_error *cy_explain_sampling_refusal(const struct cy_counter *counter)
 			cy_error_new("this processor samples loads only in a group that "
 				     "mem-loads-aux leads"),
 			"'cyclops mem record' makes that group");
+	if (counter->errnum == EOVERFLOW && attr->sample_max_stack)
+		return cy_error_new("%u frames are more than kernel.perf_event_max_stack allows",
+				    attr->sample_max_stack);
 	bool unsupported = counter->errnum == EOPNOTSUPP || counter->errnum == EINVAL;
 	if (attr->branch_sample_type &&
 	    (unsupported || (counter->absent && !cy_has_hardware_counters())))
 		return explain_branches(spec);
+	if (unsupported && (attr->sample_regs_user | attr->sample_regs_intr) & ~CY_HOST_REGISTERS)
+		return cy_error_new("this event has only the general registers");
+	if (unsupported && attr->use_clockid && spec->pmu->is_core &&
+	    attr->clockid != CLOCK_MONOTONIC && attr->clockid != CLOCK_MONOTONIC_RAW)
+		return cy_error_advise(
+			cy_error_new("the processor's counters cannot read that clock"),
+			"use -k monotonic or -k monotonic_raw");
 	if (unsupported && cy_pmu_is_ibs(spec->pmu) && (attr->exclude_kernel || attr->exclude_user))
 		return cy_error_advise(
 			cy_error_new("this kernel's IBS cannot tell user code from the kernel's"),

@@ -1,17 +1,10 @@
 #include "measure/sampler.h"
 
 #include <errno.h>
-#include <sys/ioctl.h>
 
 #include "measure/refusals.h"
-
-enum {
-	SMALLEST_DEFAULT_RING = 512 << 10, // what the kernel lets any user lock for each CPU
-	LARGEST_DEFAULT_RING = 4 << 20,
-	TYPICAL_SAMPLE_SIZE = 48,
-	TYPICAL_CHAIN_SIZE = 200,
-	TYPICAL_BRANCH_STACK_SIZE = 32 * 24,
-};
+#include "measure/sampler_rings.h"
+#include "measure/sampler_scopes.h"
 
 static struct cy_pmu software = { "software", PERF_TYPE_SOFTWARE };
 static const struct cy_event_spec dummy = {
@@ -24,12 +17,26 @@ static const struct cy_event_spec dummy = {
 		  .exclude_hv = true },
 };
 
+static const struct cy_event_spec cpu_clock = {
+	.name = "cpu-clock",
+	.pmu = &software,
+	.attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK },
+};
+static const struct cy_event_spec off_cpu_stacks = {
+	.name = "offcpu-stacks",
+	.pmu = &software,
+	.levels_chosen = true,
+	.attr = { .type = PERF_TYPE_SOFTWARE,
+		  .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+		  .sample_period = 1 },
+};
+
 // Appends the CPUs of the target that the PMU serves.
 static struct cy_error *cpus_of(const struct cy_pmu *pmu, const struct cy_target *target,
 				struct cy_int_vec *cpus)
 {
 	CY_SCOPED(cy_int_vec) served = { 0 };
-	if (pmu->cpus)
+	if (pmu->cpus && !target->per_thread)
 		CY_TRY(cy_parse_cpu_list(cy_text_of(pmu->cpus), &served));
 	return cy_target_cpus_for(target, &served, pmu->is_core || cy_pmu_is_spe(pmu), cpus);
 }
@@ -66,7 +73,7 @@ static struct cy_error *add_group(struct cy_sampler *sampler, const struct cy_ev
 	if (!cpus.count)
 		sampler->counters.count = leader;
 	else if (!leader)
-		*needs_dummy = cpus.count < target->online_cpus.count;
+		*needs_dummy = !target->per_thread && cpus.count < target->online_cpus.count;
 	return NULL;
 }
 
@@ -78,22 +85,41 @@ static bool has_spe(const struct cy_sampler *sampler)
 	return false;
 }
 
+static struct cy_error *add_chosen_events(struct cy_sampler *sampler,
+					  const struct cy_sampling *sampling,
+					  const struct cy_target *target, bool *needs_dummy)
+{
+	// Time on a CPU must be in the unit of time off it.
+	if (sampling->off_cpu && cy_sampling_has_default_event(sampling))
+		return add_group(sampler, &cpu_clock, 1, target, needs_dummy);
+	const struct cy_event_list list = { .specs = sampling->events };
+	for (size_t i = 0, size; i < list.specs.count; i += size) {
+		size = cy_event_group_size(&list, i);
+		CY_TRY(add_group(sampler, &list.specs.items[i], size, target, needs_dummy));
+	}
+	if (!sampler->counters.count)
+		return cy_error_usage("none of the chosen CPUs has these events");
+	if (target->per_thread && has_spe(sampler))
+		return cy_error_usage("SPE cannot be recorded with --per-thread");
+	return NULL;
+}
+
 static struct cy_error *choose_counters(struct cy_sampler *sampler,
 					const struct cy_sampling *sampling,
 					const struct cy_target *target)
 {
-	const struct cy_event_list list = { .specs = sampling->events };
 	bool needs_dummy = false;
-	for (size_t i = 0, size; i < list.specs.count; i += size) {
-		size = cy_event_group_size(&list, i);
-		CY_TRY(add_group(sampler, &list.specs.items[i], size, target, &needs_dummy));
+	CY_TRY(add_chosen_events(sampler, sampling, target, &needs_dummy));
+	if (sampling->off_cpu) {
+		sampler->off_cpu = sampler->counters.count;
+		CY_TRY(add_counter(sampler, &off_cpu_stacks, sampler->off_cpu));
 	}
-	if (!sampler->counters.count)
-		return cy_error_usage("none of the chosen CPUs has these events");
-	if (!needs_dummy && !has_spe(sampler))
+	// A program may be loaded on one CPU and sampled on another, so all must be watched. So
+	// must the times before it enters a cgroup, or when sampling is paused. SPE is stopped
+	// whenever its buffer is full.
+	if (!needs_dummy && !has_spe(sampler) && !sampling->cgroups.count && !sampling->pausable &&
+	    !target->starts_later)
 		return NULL;
-	// A program may be loaded on one CPU and sampled on another, so all must be watched.
-	// SPE is stopped whenever its buffer is full, and would miss some.
 	sampler->tracker = sampler->counters.count;
 	return add_counter(sampler, &dummy, sampler->tracker);
 }
@@ -101,15 +127,22 @@ static struct cy_error *choose_counters(struct cy_sampler *sampler,
 static void set_attrs(struct cy_sampler *sampler, const struct cy_sampling *sampling,
 		      const struct cy_target *target, struct cy_warnings *warnings)
 {
-	cy_sampling_set_attrs(sampling, sampler->counters.items, sampler->counters.count,
+	struct cy_counter *counters = sampler->counters.items;
+	cy_sampling_set_attrs(sampling, counters, sampler->counters.count,
 			      sampling->cpus || target->kind == CY_TARGET_CPUS || sampler->tracker,
 			      warnings);
-	struct cy_attr *attr = &sampler->counters.items[sampler->tracker].spec.attr;
+	struct cy_attr *attr = &counters[sampler->tracker].spec.attr;
 	attr->task = attr->comm = attr->comm_exec = true;
-	attr->mmap = attr->mmap2 = attr->build_id = attr->ksymbol = true;
-	attr->mmap_data = sampling->data_addresses || has_spe(sampler);
-	// Packets do not always name their thread.
-	attr->context_switch = has_spe(sampler);
+	attr->mmap = attr->mmap2 = attr->ksymbol = true;
+	attr->build_id = !sampling->no_build_ids;
+	attr->namespaces = sampling->namespaces;
+	// perf finds a binary's unwinding rules through its maps of data.
+	attr->mmap_data = sampling->data_maps || sampling->data_addresses || has_spe(sampler) ||
+			  (sampling->call_chains && sampling->stack_mode == CY_STACKS_DWARF);
+	if (sampler->off_cpu)
+		cy_sampling_set_off_cpu_attr(sampling, &counters[sampler->off_cpu].spec.attr);
+	else // SPE's packets do not always name their thread.
+		attr->context_switch = sampling->switches || has_spe(sampler);
 }
 
 static bool is_cycles(const struct cy_attr *attr)
@@ -204,133 +237,108 @@ static struct cy_error *open_group(struct group group, const struct cy_target *t
 	return NULL;
 }
 
-static struct cy_error *open_counters(struct cy_sampler *sampler, const struct cy_target *target,
-				      struct cy_warnings *warnings)
+// Anyone may learn when their threads are switched, though not where.
+static struct cy_error *open_off_cpu(struct group group, const struct cy_target *target,
+				     struct cy_warnings *warnings)
 {
-	for (size_t first = 0, end; first < sampler->counters.count; first = end) {
-		end = cy_sampler_group_end(sampler, first);
-		struct group group = { &sampler->counters.items[first], end - first,
-				       &target->online_cpus };
-		CY_SCOPED(cy_int_vec) cpus = { 0 };
-		if (first != sampler->tracker) {
-			CY_TRY(cpus_of(pmu_of_group(group.items, group.count), target, &cpus));
-			group.cpus = &cpus;
-		}
-		CY_TRY(open_group(group, target, warnings));
+	struct cy_counter *counter = group.items;
+	CY_AUTO(cy_error) *err = open_counter(counter, target, group.cpus, warnings);
+	if (!err || (counter->errnum != EACCES && counter->errnum != EPERM))
+		return CY_STEAL(err);
+	struct cy_attr *attr = &counter->spec.attr;
+	counter->spec.name = "offcpu-switches";
+	attr->config = PERF_COUNT_SW_DUMMY;
+	attr->exclude_kernel = attr->exclude_hv = true;
+	attr->sample_type &= ~(uint64_t)(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+	attr->sample_regs_user = attr->sample_stack_user = 0;
+	cy_warn(warnings, "blocked time will show, but its stacks need CAP_PERFMON, or "
+			  "kernel.perf_event_paranoid at 1 or less");
+	return open_counter(counter, target, group.cpus, warnings);
+}
+
+static struct cy_error *open_group_at(struct cy_sampler *sampler, size_t first,
+				      const struct cy_target *target, struct cy_warnings *warnings)
+{
+	struct group group = { &sampler->counters.items[first],
+			       cy_sampler_group_end(sampler, first) - first,
+			       target->per_thread ? &target->cpus : &target->online_cpus };
+	if (first == sampler->tracker) {
+		struct cy_target from_the_start = *target;
+		from_the_start.starts_later = false;
+		return open_group(group, &from_the_start, warnings);
 	}
+	CY_SCOPED(cy_int_vec) cpus = { 0 };
+	CY_TRY(cpus_of(pmu_of_group(group.items, group.count), target, &cpus));
+	group.cpus = &cpus;
+	return group.items == cy_sampler_off_cpu(sampler) ? open_off_cpu(group, target, warnings)
+							  : open_group(group, target, warnings);
+}
+
+static void warn_of_denials(const struct cy_sampler *sampler, struct cy_warnings *warnings)
+{
 	bool denied_kernel = false;
 	CY_FOR_EACH(counter, &sampler->counters) {
 		denied_kernel |= counter->denied_kernel;
 		if (counter->denied_kernel && cy_counter_needs_the_kernel(counter))
 			cy_warn(warnings, "%s happens in the kernel, so it will have no samples",
 				counter->spec.name);
+		if (counter->lacks_page_sizes && !counter->leader)
+			cy_warn(warnings, "%s will have no page sizes: those need Linux 5.11",
+				counter->spec.name);
 	}
 	if (denied_kernel)
 		cy_warn(warnings, "only user code is sampled: the kernel's needs root, or "
 				  "kernel.perf_event_paranoid at 1 or less");
-	return NULL;
 }
 
-// Returns an errno, or 0.
-static int map_missing_rings(struct cy_sampler *sampler, const struct cy_counter *owner,
-			     size_t size)
+static struct cy_error *open_counters(struct cy_sampler *sampler, const struct cy_target *target,
+				      struct cy_warnings *warnings)
 {
-	CY_FOR_EACH(descriptor, &owner->descriptors) {
-		struct cy_ring *ring = cy_ring_vec_reach(&sampler->rings, (size_t)descriptor->cpu);
-		if (!ring)
-			return ENOMEM;
-		if (!ring->control && !cy_ring_map(ring, descriptor->fd, size))
-			return errno;
+	for (size_t first = 0, end; first < sampler->counters.count; first = end) {
+		end = cy_sampler_group_end(sampler, first);
+		CY_TRY(open_group_at(sampler, first, target, warnings));
 	}
-	return 0;
-}
-
-// The tracker owns the rings, except where SPE must, to have its AUX ring beside them.
-static int map_rings_of_size(struct cy_sampler *sampler, size_t size)
-{
-	int errnum = 0;
-	CY_FOR_EACH(ring, &sampler->rings)
-		cy_ring_unmap(ring);
-	CY_FOR_EACH(counter, &sampler->counters)
-		if (!errnum && cy_pmu_is_spe(counter->spec.pmu))
-			errnum = map_missing_rings(sampler, counter, size);
-	return errnum
-		       ?: map_missing_rings(sampler, &sampler->counters.items[sampler->tracker],
-					    size);
-}
-
-// Room for a quarter of a second, since a busy machine keeps the recorder waiting for tens of
-// milliseconds. No more than that, since rings cost time at the start and stay locked in memory.
-static size_t default_ring_size(const struct cy_sampler *sampler)
-{
-	uint64_t bytes_a_second = 0;
-	CY_FOR_EACH(counter, &sampler->counters) {
-		const struct cy_attr *attr = &counter->spec.attr;
-		if (attr->type == PERF_TYPE_TRACEPOINT && !attr->freq) // nothing bounds its rate
-			return LARGEST_DEFAULT_RING;
-		uint64_t chain = attr->sample_type & PERF_SAMPLE_CALLCHAIN ? TYPICAL_CHAIN_SIZE : 0;
-		uint64_t branches = attr->branch_sample_type ? TYPICAL_BRANCH_STACK_SIZE : 0;
-		bytes_a_second +=
-			attr->freq ? attr->sample_freq * (TYPICAL_SAMPLE_SIZE + chain + branches)
-				   : 0;
-	}
-	size_t size = SMALLEST_DEFAULT_RING;
-	while (size < bytes_a_second / 4 && size < LARGEST_DEFAULT_RING)
-		size *= 2;
-	return size;
-}
-
-static struct cy_error *map_rings(struct cy_sampler *sampler, size_t wanted)
-{
-	size_t size = wanted ?: default_ring_size(sampler);
-	int errnum = map_rings_of_size(sampler, size);
-	// What an ordinary user may lock is limited, and shared with their other recordings.
-	while (!wanted && (errnum == EPERM || errnum == ENOMEM) && size > (size_t)getpagesize())
-		errnum = map_rings_of_size(sampler, size /= 2);
-	if (errnum == EPERM)
-		return cy_error_advise(
-			cy_error_new("buffers of %zu KiB a CPU are more than you may lock",
-				     size >> 10),
-			"ask for less with -m, or raise 'ulimit -l' or kernel.perf_event_mlock_kb");
-	if (errnum)
-		return cy_error_system(errnum, "cannot get buffers of %zu KiB a CPU", size >> 10);
-	return NULL;
-}
-
-static struct cy_error *share_rings(const struct cy_sampler *sampler,
-				    const struct cy_counter *counter)
-{
-	CY_FOR_EACH(descriptor, &counter->descriptors) {
-		size_t cpu = (size_t)descriptor->cpu;
-		if (cpu >= sampler->rings.count || !sampler->rings.items[cpu].control)
-			return cy_error_new("the threads ended before they could be sampled");
-		int owner = sampler->rings.items[cpu].fd;
-		if (descriptor->fd != owner &&
-		    ioctl(descriptor->fd, PERF_EVENT_IOC_SET_OUTPUT, owner) != 0)
-			return cy_error_system(errno, "cannot give %s a buffer",
-					       counter->spec.name);
-	}
+	warn_of_denials(sampler, warnings);
 	return NULL;
 }
 
 struct cy_error *cy_sampler_plan(struct cy_sampler *sampler, const struct cy_sampling *sampling,
 				 const struct cy_target *target, struct cy_warnings *warnings)
 {
-	*sampler = (struct cy_sampler){ 0 };
+	*sampler = (struct cy_sampler){ .starts_paused = target->starts_later };
 	CY_TRY(cy_sampling_check(sampling, warnings));
+	if (sampling->cgroups.count && target->kind != CY_TARGET_CPUS)
+		return cy_error_usage("-G cannot be used with -p, -t or -u");
 	CY_TRY(choose_counters(sampler, sampling, target));
 	set_attrs(sampler, sampling, target, warnings);
 	return NULL;
 }
 
+// *size is that of the rings to try first, or 0, and becomes that of those granted.
+static struct cy_error *start(struct cy_sampler *sampler, const struct cy_sampling *sampling,
+			      const struct cy_target *target, struct cy_warnings *warnings,
+			      size_t *size)
+{
+	CY_TRY(cy_sampler_plan(sampler, sampling, target, warnings));
+	*size = *size ?: cy_sampler_ring_size(sampler, sampling, target);
+	cy_sampler_set_wakeups(sampler, *size);
+	CY_TRY(cy_sampler_enter_cgroups(sampler, sampling));
+	CY_TRY(open_counters(sampler, target, warnings));
+	CY_TRY(cy_sampler_set_filters(sampler, sampling));
+	return cy_sampler_map_rings(sampler, sampling, target, size);
+}
+
 struct cy_error *cy_sampler_init(struct cy_sampler *sampler, const struct cy_sampling *sampling,
 				 const struct cy_target *target, struct cy_warnings *warnings)
 {
-	CY_TRY(cy_sampler_plan(sampler, sampling, target, warnings));
-	CY_TRY(open_counters(sampler, target, warnings));
-	CY_TRY(map_rings(sampler, sampling->ring_size));
-	CY_FOR_EACH(counter, &sampler->counters)
-		CY_TRY(share_rings(sampler, counter));
+	size_t size = 0;
+	CY_TRY(start(sampler, sampling, target, warnings, &size));
+	// An event is told when to wake us as it is opened, before it is known what rings it gets.
+	if (!cy_sampler_wakeups_suit(sampler, size)) {
+		cy_sampler_deinit(sampler);
+		CY_TRY(start(sampler, sampling, target, NULL, &size));
+	}
+	cy_sampler_judge_rings(sampler, sampling, size, warnings);
 	return NULL;
 }
 
@@ -340,6 +348,9 @@ void cy_sampler_deinit(struct cy_sampler *sampler)
 		cy_ring_unmap(ring);
 	CY_FOR_EACH(counter, &sampler->counters)
 		cy_counter_deinit(counter);
+	CY_FOR_EACH(folder, &sampler->cgroups)
+		close(*folder);
+	cy_int_vec_deinit(&sampler->cgroups);
 	cy_ring_vec_deinit(&sampler->rings);
 	cy_counter_vec_deinit(&sampler->counters);
 }
@@ -348,14 +359,24 @@ void cy_sampler_switch(const struct cy_sampler *sampler, bool on)
 {
 	// Backwards, so that the tracker is on before the samples that need it, if it is the dummy.
 	for (size_t i = sampler->counters.count; i--;)
-		cy_counter_switch(&sampler->counters.items[i], on);
+		if (!on || !sampler->starts_paused || i == sampler->tracker)
+			cy_counter_switch(&sampler->counters.items[i], on);
 }
 
-// A reading is the value, the id and the losses. A group's has their number in front of all.
+void cy_sampler_pause(const struct cy_sampler *sampler, bool paused)
+{
+	for (size_t i = sampler->tracker ?: sampler->counters.count; i--;)
+		cy_counter_switch(&sampler->counters.items[i], !paused);
+}
+
+// A reading is the value, perhaps two times, the id and the losses. A group's begins with their
+// number.
 static uint64_t lost_by(const struct cy_counter *counter, size_t group_size)
 {
 	const struct cy_attr *attr = &counter->spec.attr;
-	size_t index = attr->read_format & PERF_FORMAT_GROUP ? 3 : 2, words = 1 + 3 * group_size;
+	size_t times = attr->read_format & PERF_FORMAT_TOTAL_TIME_ENABLED ? 2 : 0;
+	size_t index = times + (attr->read_format & PERF_FORMAT_GROUP ? 3 : 2);
+	size_t words = times + 1 + 3 * group_size;
 	CY_AUTO_FREE uint64_t *reading = calloc(words, sizeof(*reading));
 	uint64_t lost = 0;
 	if (!reading || !attr->sample_period || !(attr->read_format & CY_FORMAT_LOST))

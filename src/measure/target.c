@@ -1,6 +1,8 @@
 #include "measure/target.h"
 
 #include <limits.h>
+#include <pwd.h>
+#include <unistd.h>
 
 #include "machine/topology.h"
 #include "measure/tasks.h"
@@ -69,21 +71,47 @@ static struct cy_error *add_tasks(struct cy_target *target, const char *list)
 	return target->tids.count ? NULL : cy_error_usage("'%s' names nothing that runs", list);
 }
 
-struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target_request *request,
-				int workload_pid)
+static struct cy_error *find_user(const char *name, uint64_t *ret)
 {
-	*target = (struct cy_target){ .no_children = request->no_children,
-				      .starts_later = request->starts_later };
-	if (!!request->pids + !!request->tids + request->all_cpus > 1)
-		return cy_error_usage("only one of -p, -t and -a can be given");
-	CY_TRY(choose_cpus(target, request->cpus));
+	const struct passwd *user = getpwnam(name);
+	if (user)
+		*ret = user->pw_uid;
+	else if (!cy_text_to_number(cy_text_of(name), ret))
+		return cy_error_usage("there is no user '%s'", name);
+	return NULL;
+}
+
+static struct cy_error *add_processes_of(struct cy_target *target, const char *user)
+{
+	target->kind = CY_TARGET_PROCESSES;
+	target->skips_forbidden = true;
+	uint64_t uid;
+	CY_TRY(find_user(user, &uid));
+	CY_SCOPED(cy_int_vec) pids = { 0 };
+	CY_TRY(cy_list_processes(&pids));
+	CY_FOR_EACH(pid, &pids) {
+		struct cy_task task;
+		if (*pid == getpid() || !cy_task_find(*pid, &task) || task.uid != uid)
+			continue;
+		CY_TRY_ALLOC(cy_int_vec_push(&target->pids, *pid));
+		CY_TRY(cy_list_threads(*pid, &target->tids));
+	}
+	cy_int_vec_sort(&target->tids, compare_ids);
+	return target->tids.count ? NULL : cy_error_new("user %s has no processes", user);
+}
+
+static struct cy_error *choose_tasks(struct cy_target *target,
+				     const struct cy_target_request *request, int workload_pid)
+{
+	if (request->user)
+		return add_processes_of(target, request->user);
 	if (request->pids || request->tids) {
 		target->kind = request->pids ? CY_TARGET_PROCESSES : CY_TARGET_THREADS;
 		return add_tasks(target, request->pids ?: request->tids);
 	}
 	if (request->all_threads)
 		return add_all_threads(target);
-	if (request->all_cpus || request->cpus || !workload_pid) {
+	if (request->all_cpus || request->whole_cpus || request->cpus || !workload_pid) {
 		target->kind = CY_TARGET_CPUS;
 		CY_TRY_ALLOC(cy_int_vec_push(&target->tids, -1));
 		return NULL;
@@ -91,6 +119,26 @@ struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target
 	target->kind = CY_TARGET_WORKLOAD;
 	CY_TRY_ALLOC(cy_int_vec_push(&target->pids, workload_pid) &&
 		     cy_int_vec_push(&target->tids, workload_pid));
+	return NULL;
+}
+
+struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target_request *request,
+				int workload_pid)
+{
+	*target = (struct cy_target){ .no_children = request->no_children || request->per_thread,
+				      .starts_later = request->starts_later,
+				      .per_thread = request->per_thread };
+	if (!!request->pids + !!request->tids + !!request->user + request->all_cpus > 1)
+		return cy_error_usage("only one of -p, -t%s and -a can be given",
+				      request->user ? ", -u" : "");
+	CY_TRY(choose_cpus(target, request->cpus));
+	CY_TRY(choose_tasks(target, request, workload_pid));
+	if (!request->per_thread)
+		return NULL;
+	if (target->kind == CY_TARGET_CPUS || request->cpus)
+		return cy_error_usage("--per-thread needs a command, -p, -t or -u, and no CPUs");
+	target->cpus.items[0] = -1;
+	target->cpus.count = 1;
 	return NULL;
 }
 

@@ -7,7 +7,11 @@
 // What the user asked for. The lists are text, such as "12,34" and "0-3", or null.
 struct cy_target_request {
 	const char *pids, *tids, *cpus;
+	const char *user; // a name or a number, for all of their processes
 	bool all_cpus;
+	bool whole_cpus;   // the same, unless tasks are named
+	bool per_thread;   // each event follows its thread from CPU to CPU, and so cannot be
+			   // inherited
 	bool all_threads;  // every thread that runs now, each by itself
 	bool no_children;  // leave out what the tasks start
 	bool starts_later; // exec does not enable the events
@@ -27,6 +31,8 @@ struct cy_target {
 	struct cy_int_vec cpus;
 	struct cy_int_vec online_cpus;
 	bool no_children, starts_later;
+	bool per_thread;      // `cpus` is just -1
+	bool skips_forbidden; // the threads were not chosen one by one, and some may be off limits
 };
 
 // An empty request means the workload, or if its pid is 0, every CPU. Needs cy_target_deinit()

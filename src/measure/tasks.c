@@ -19,6 +19,7 @@ bool cy_task_find(int tid, struct cy_task *ret)
 		return false;
 	ret->pid = status_number(status, "\nTgid:");
 	ret->parent_pid = status_number(status, "\nPPid:");
+	ret->uid = (unsigned)status_number(status, "\nUid:");
 	snprintf(ret->name, sizeof(ret->name), "%.15s", name);
 	return true;
 }

@@ -6,6 +6,7 @@
 
 struct cy_task {
 	int pid, parent_pid;
+	unsigned uid; // the real one
 	char name[16];
 };
 
