@@ -13,7 +13,7 @@ enum cy_stack_end {
 	CY_STACK_END_NO_BINARY = 4, // missing or another build, and no frame pointer leads on
 	CY_STACK_END_DEPTH_LIMIT = 5,
 	CY_STACK_END_BAD_FRAME = 6, // the rules led to where there is no code or no stack
-	CY_STACK_END_NO_DUMP = 7,   // the kernel could not copy any of the stack
+	CY_STACK_END_NO_DUMP = 7,   // the kernel could not copy the stack, or the rest of it
 	CY_STACK_END_KERNEL_ONLY =
 		8, // a kernel thread, which has no user stack: nothing is missing
 	CY_STACK_END_COUNT,
@@ -26,7 +26,7 @@ enum {
 
 static inline uint16_t cy_misc_with_stack_end(uint16_t misc, enum cy_stack_end end)
 {
-	return (uint16_t)((misc & ~CY_MISC_STACK_END_MASK) | end << CY_MISC_STACK_END_SHIFT);
+	return (uint16_t)((misc & ~CY_MISC_STACK_END_MASK) | (int)end << CY_MISC_STACK_END_SHIFT);
 }
 
 static inline enum cy_stack_end cy_stack_end_in_misc(uint16_t misc)

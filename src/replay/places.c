@@ -1,5 +1,6 @@
 // From addresses to places, and from a sample's call chain to a stack of them.
 #include "replay/state.h"
+#include "replay/unwinding.h"
 
 // Chain entries from here up are markers, which set the mode of the addresses that follow.
 static const uint64_t first_marker = (uint64_t)PERF_CONTEXT_MAX;
@@ -79,6 +80,12 @@ void cy_replay_find_leaf(struct cy_replay *replay, const struct cy_hit *hit, str
 	*ret = locate(replay, hit, hit->mode, hit->sample.ip);
 }
 
+void cy_replay_find_user_place(struct cy_replay *replay, const struct cy_hit *hit, uint64_t address,
+			       struct cy_place *ret)
+{
+	*ret = locate(replay, hit, CY_MODE_USER, address);
+}
+
 struct cy_place cy_replay_data(struct cy_replay *replay, const struct cy_hit *hit, uint64_t address)
 {
 	// Most data is on a heap or a stack, whose many addresses would only crowd out the code's.
@@ -135,15 +142,20 @@ static size_t locate_chain(struct cy_replay *replay, const struct cy_hit *hit, s
 	return depth;
 }
 
+static size_t locate_kernel_part(struct cy_replay *replay, const struct cy_hit *hit)
+{
+	const struct cy_sample *sample = &hit->sample;
+	size_t length = 0;
+	while (length < sample->chain_length && sample->chain[length] != PERF_CONTEXT_USER)
+		length++;
+	return locate_chain(replay, hit, length);
+}
+
 // The processor kept the user's calls as a branch stack; the chain is good for the kernel's only.
 static size_t locate_calls(struct cy_replay *replay, const struct cy_hit *hit)
 {
 	const struct cy_sample *sample = &hit->sample;
-	size_t kernel_part = 0;
-	while (kernel_part < sample->chain_length &&
-	       sample->chain[kernel_part] != PERF_CONTEXT_USER)
-		kernel_part++;
-	size_t depth = locate_chain(replay, hit, kernel_part);
+	size_t depth = locate_kernel_part(replay, hit);
 	uint64_t leaf = hit->mode == CY_MODE_USER ? sample->ip : sample->branches[0].to;
 	for (size_t i = 0; i <= sample->branch_count && depth < replay->options.max_stack; i++)
 		replay->stack.items[depth++] =
@@ -151,19 +163,53 @@ static size_t locate_calls(struct cy_replay *replay, const struct cy_hit *hit)
 	return depth;
 }
 
+static bool has_more_frames(const struct cy_sample *sample, size_t depth)
+{
+	size_t frames = 0;
+	for (size_t i = 0; i < sample->chain_length; i++)
+		frames += sample->chain[i] < first_marker;
+	return frames > depth;
+}
+
+static enum cy_stack_end fill_stack(struct cy_replay *replay, const struct cy_hit *hit)
+{
+	const struct cy_sample *sample = &hit->sample;
+	const struct cy_attr *attr = &hit->event->attr;
+	size_t *depth = &replay->stack.count;
+	if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK && sample->branch_count) {
+		*depth = locate_calls(replay, hit);
+		return CY_STACK_END_UNKNOWN;
+	}
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER &&
+	    attr->sample_type & PERF_SAMPLE_REGS_USER) {
+		*depth = locate_kernel_part(replay, hit);
+		return cy_unwind_dump(replay, hit);
+	}
+	*depth = locate_chain(replay, hit, sample->chain_length);
+	if (CY_UNLIKELY(*depth == replay->options.max_stack) && has_more_frames(sample, *depth))
+		return CY_STACK_END_DEPTH_LIMIT;
+	return cy_stack_end_in_misc(hit->misc);
+}
+
 struct cy_stack cy_replay_stack(struct cy_replay *replay, const struct cy_hit *hit)
 {
 	const struct cy_sample *sample = &hit->sample;
-	if (!cy_place_vec_reserve(&replay->stack,
+	if (CY_UNLIKELY(!replay->unwinding))
+		replay->unwinding = calloc(1, sizeof(*replay->unwinding));
+	if (!replay->unwinding ||
+	    !cy_place_vec_reserve(&replay->stack,
 				  sample->chain_length + sample->branch_count + 1)) {
 		replay->failure = cy_error_first(replay->failure, &cy_error_no_memory);
 		return (struct cy_stack){ 0 };
 	}
-	bool in_branches = hit->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK &&
-			   sample->branch_count;
-	size_t depth = in_branches ? locate_calls(replay, hit)
-				   : locate_chain(replay, hit, sample->chain_length);
-	return (struct cy_stack){ replay->stack.items, depth };
+	enum cy_stack_end end = fill_stack(replay, hit);
+	replay->unwinding->tally.ends[end]++;
+	return (struct cy_stack){ replay->stack.items, replay->stack.count, end };
+}
+
+struct cy_stack_tally cy_replay_stack_tally(const struct cy_replay *replay)
+{
+	return replay->unwinding ? replay->unwinding->tally : (struct cy_stack_tally){ 0 };
 }
 
 struct cy_objects *cy_replay_objects(struct cy_replay *replay)
