@@ -8,20 +8,7 @@
 enum {
 	// perf 6.1 reads a stream's attrs as if they had its own size, whatever they say.
 	STREAM_ATTR_SIZE = 128,
-	LARGEST_BODY = (CY_RECORD_MAX_SIZE - CY_RECORD_HEADER_SIZE) / 8 * 8,
 };
-
-struct section {
-	uint64_t offset, size;
-};
-
-struct file_header {
-	uint64_t magic, size, attr_stride;
-	struct section attrs, data, event_types;
-	uint64_t features[CY_FEATURE_BITS / 64];
-};
-
-_Static_assert(sizeof(struct file_header) == CY_FILE_HEADER_SIZE, "the layout is perf's");
 
 struct cy_error *cy_writer_init(struct cy_writer *writer, const char *path,
 				struct cy_header *header)
@@ -32,7 +19,14 @@ struct cy_error *cy_writer_init(struct cy_writer *writer, const char *path,
 
 void cy_writer_deinit(struct cy_writer *writer)
 {
+	cy_compressor_deinit(&writer->compressor);
+	cy_body_deinit(&writer->body);
 	cy_output_deinit(&writer->output);
+}
+
+struct cy_error *cy_writer_compress(struct cy_writer *writer, int level)
+{
+	return level ? cy_compressor_init(&writer->compressor, level) : NULL;
 }
 
 static struct cy_error *cannot_write(const struct cy_writer *writer)
@@ -40,12 +34,40 @@ static struct cy_error *cannot_write(const struct cy_writer *writer)
 	return cy_error_system(errno, "cannot write %s", writer->output.name);
 }
 
-struct cy_error *cy_writer_append(struct cy_writer *writer, const void *records, size_t size)
+static struct cy_error *write_plain(struct cy_writer *writer, const void *bytes, size_t size)
 {
-	if (!cy_write_all(writer->output.fd, records, size))
+	if (!writer->output.is_stream)
+		return cy_body_write(&writer->body, &writer->size, bytes, size)
+			       ? NULL
+			       : cannot_write(writer);
+	if (!cy_write_all(writer->output.fd, bytes, size))
 		return cannot_write(writer);
 	writer->size += size;
 	return NULL;
+}
+
+static struct cy_error *write_encoded(struct cy_writer *writer, struct cy_out *encoded)
+{
+	struct cy_text bytes = cy_out_contents(encoded);
+	CY_TRY_ALLOC(!encoded->errnum);
+	cy_out_clear(encoded);
+	return write_plain(writer, bytes.start, bytes.length);
+}
+
+static struct cy_error *flush(struct cy_writer *writer)
+{
+	if (!writer->compressor.zstd)
+		return NULL;
+	CY_TRY(cy_compressor_flush(&writer->compressor));
+	return write_encoded(writer, &writer->compressor.records);
+}
+
+struct cy_error *cy_writer_append(struct cy_writer *writer, const void *records, size_t size)
+{
+	if (!writer->compressor.zstd)
+		return write_plain(writer, records, size);
+	CY_TRY(cy_compressor_add(&writer->compressor, records, size));
+	return write_encoded(writer, &writer->compressor.records);
 }
 
 struct cy_error *cy_writer_append_encoded(struct cy_writer *writer, struct cy_out *encoded)
@@ -59,7 +81,8 @@ struct cy_error *cy_writer_append_encoded(struct cy_writer *writer, struct cy_ou
 struct cy_error *cy_writer_append_mark(struct cy_writer *writer, enum cy_record_type type)
 {
 	struct perf_event_header mark = { .type = type, .size = sizeof(mark) };
-	return cy_writer_append(writer, &mark, sizeof(mark));
+	CY_TRY(flush(writer));
+	return write_plain(writer, &mark, sizeof(mark));
 }
 
 struct cy_error *cy_header_add_encoded(struct cy_header *header, enum cy_feature bit,
@@ -98,35 +121,24 @@ static void encode_event_descriptions(const struct cy_writer *writer, struct cy_
 	}
 }
 
-// With a data size of 0, which is how readers know a recording that was never finished.
-static struct file_header unfinished_header(const struct cy_writer *writer)
-{
-	return (struct file_header){
-		.magic = CY_PERFDATA_MAGIC,
-		.size = CY_FILE_HEADER_SIZE,
-		.attr_stride = writer->attr_size + sizeof(struct section),
-		.attrs = { writer->attrs_offset, writer->data_offset - writer->attrs_offset },
-		.data = { writer->data_offset, 0 },
-	};
-}
-
 // The header, every event's ids, and the attrs, which point back at them.
 static void encode_file_start(struct cy_writer *writer, struct cy_out *out)
 {
 	const struct cy_event_vec *events = &writer->header->events;
-	writer->attrs_offset = CY_FILE_HEADER_SIZE;
+	uint64_t stride = writer->attr_size + sizeof(struct cy_file_section);
+	struct cy_file_section attrs = { CY_FILE_HEADER_SIZE, events->count * stride };
 	CY_FOR_EACH(event, events)
-		writer->attrs_offset += size_of_ids(*event);
-	writer->data_offset =
-		writer->attrs_offset + events->count * (writer->attr_size + sizeof(struct section));
-
-	struct file_header header = unfinished_header(writer);
-	cy_out_bytes(out, &header, sizeof(header));
+		attrs.offset += size_of_ids(*event);
+	writer->body.fd = writer->output.fd;
+	writer->body.header =
+		(struct cy_file_header){ CY_PERFDATA_MAGIC, CY_FILE_HEADER_SIZE, stride, attrs,
+					 .data = { attrs.offset + attrs.size, 0 } };
+	cy_out_bytes(out, &writer->body.header, sizeof(writer->body.header));
 	CY_FOR_EACH(event, events)
 		cy_out_bytes(out, (*event)->ids.items, size_of_ids(*event));
-	struct section ids = { CY_FILE_HEADER_SIZE, 0 };
+	struct cy_file_section ids = { CY_FILE_HEADER_SIZE, 0 };
 	CY_FOR_EACH(event, events) {
-		ids = (struct section){ ids.offset + ids.size, size_of_ids(*event) };
+		ids = (struct cy_file_section){ ids.offset + ids.size, size_of_ids(*event) };
 		encode_attr(writer, *event, out);
 		cy_out_bytes(out, &ids, sizeof(ids));
 	}
@@ -136,7 +148,7 @@ static void encode_file_start(struct cy_writer *writer, struct cy_out *out)
 static void encode_feature_record(struct cy_out *out, unsigned bit, struct cy_cursor section)
 {
 	size_t padded = CY_ALIGN_UP(section.left, 8);
-	if (sizeof(uint64_t) + padded > LARGEST_BODY)
+	if (sizeof(uint64_t) + padded > CY_LARGEST_RECORD_BODY)
 		return;
 	cy_encode_record_header(out, CY_RECORD_FEATURE, 0, sizeof(uint64_t) + padded);
 	cy_encode_u64(out, bit);
@@ -162,7 +174,7 @@ static struct cy_error *encode_stream_start(const struct cy_writer *writer, stru
 	cy_encode_u64(out, CY_PIPE_HEADER_SIZE);
 	CY_FOR_EACH(event, &header->events) {
 		size_t size = writer->attr_size + size_of_ids(*event);
-		if (size > LARGEST_BODY)
+		if (size > CY_LARGEST_RECORD_BODY)
 			return cy_error_advise(cy_error_new("too many threads and CPUs for a pipe"),
 					       "record to a file, or record whole CPUs with -a");
 		cy_encode_record_header(out, CY_RECORD_ATTR, 0, size);
@@ -183,6 +195,16 @@ static struct cy_error *encode_stream_start(const struct cy_writer *writer, stru
 	return NULL;
 }
 
+static struct cy_error *describe_compression(struct cy_writer *writer)
+{
+	if (!writer->compressor.zstd)
+		return NULL;
+	CY_SCOPED(cy_out) out;
+	cy_out_init_memory(&out);
+	cy_compressor_encode_feature(&writer->compressor, &out);
+	return cy_header_add_encoded(writer->header, CY_FEATURE_COMPRESSED, &out);
+}
+
 struct cy_error *cy_writer_begin(struct cy_writer *writer)
 {
 	writer->attr_size = writer->output.is_stream ? STREAM_ATTR_SIZE : 0;
@@ -193,17 +215,18 @@ struct cy_error *cy_writer_begin(struct cy_writer *writer)
 	cy_out_init_memory(&out);
 	encode_event_descriptions(writer, &out);
 	CY_TRY(cy_header_add_encoded(writer->header, CY_FEATURE_EVENT_DESC, &out));
+	CY_TRY(describe_compression(writer));
 	if (writer->output.is_stream)
 		CY_TRY(encode_stream_start(writer, &out));
 	else
 		encode_file_start(writer, &out);
-	return cy_writer_append_encoded(writer, &out);
+	return write_encoded(writer, &out);
 }
 
 // The table of sections, for a place in the file, and then the sections.
 static void encode_features(const struct cy_header *header, uint64_t offset, struct cy_out *out)
 {
-	struct section section = { offset, 0 };
+	struct cy_file_section section = { offset, 0 };
 	for (unsigned bit = 0; bit < CY_FEATURE_BITS; bit++)
 		section.offset += cy_header_has(header, bit) ? sizeof(section) : 0;
 	for (unsigned bit = 0; bit < CY_FEATURE_BITS; bit++) {
@@ -217,28 +240,49 @@ static void encode_features(const struct cy_header *header, uint64_t offset, str
 		cy_out_bytes(out, header->features[bit].at, header->features[bit].left);
 }
 
-static struct cy_error *finish_file(struct cy_writer *writer)
+static struct cy_error *commit(struct cy_writer *writer)
 {
-	struct file_header header = unfinished_header(writer);
-	header.data.size = writer->size - writer->data_offset;
-	for (unsigned bit = 0; bit < CY_FEATURE_BITS; bit++)
-		if (cy_header_has(writer->header, bit))
-			header.features[bit / 64] |= CY_BIT(bit % 64);
 	CY_SCOPED(cy_out) out;
 	cy_out_init_memory(&out);
 	encode_features(writer->header, writer->size, &out);
-	CY_TRY(cy_writer_append_encoded(writer, &out));
-	// Last, so that the header never promises what the file does not hold.
-	if (pwrite(writer->output.fd, &header, sizeof(header), 0) != sizeof(header))
-		return cannot_write(writer);
-	return NULL;
+	struct cy_text tail = cy_out_contents(&out);
+	CY_TRY_ALLOC(!out.errnum);
+	return cy_body_commit(&writer->body, writer->size, writer->header, tail)
+		       ? NULL
+		       : cannot_write(writer);
+}
+
+struct cy_error *cy_writer_checkpoint(struct cy_writer *writer)
+{
+	CY_TRY(flush(writer));
+	return writer->output.is_stream ? NULL : commit(writer);
 }
 
 struct cy_error *cy_writer_finish(struct cy_writer *writer)
 {
-	if (!writer->output.is_stream)
-		return finish_file(writer);
-	// The entries of this section are records as they stand.
-	struct cy_cursor build_ids = writer->header->features[CY_FEATURE_BUILD_ID];
-	return cy_writer_append(writer, build_ids.at, build_ids.left);
+	CY_TRY(flush(writer));
+	if (writer->output.is_stream) {
+		// The entries of this section are records as they stand.
+		struct cy_cursor build_ids = writer->header->features[CY_FEATURE_BUILD_ID];
+		return write_plain(writer, build_ids.at, build_ids.left);
+	}
+	CY_TRY(describe_compression(writer));
+	CY_TRY(commit(writer));
+	writer->size += writer->body.tail.size;
+	return cy_body_trim(&writer->body) ? NULL : cannot_write(writer);
+}
+
+bool cy_writer_salvage(struct cy_writer *writer)
+{
+	if (!writer->body.tail.size)
+		return false;
+	size_t tail_size = 0;
+	for (unsigned bit = 0; bit < CY_FEATURE_BITS; bit++)
+		if (cy_header_has(writer->header, bit))
+			tail_size +=
+				sizeof(struct cy_file_section) + writer->header->features[bit].left;
+	writer->size = cy_body_last_fit(&writer->body, writer->size, tail_size);
+	cy_error_destroy(commit(writer)); // if that fails too, the last checkpoint stands
+	cy_body_trim(&writer->body);
+	return true;
 }

@@ -5,6 +5,10 @@
 #include "abi/record.h"
 #include "base/out.h"
 
+enum {
+	CY_LARGEST_RECORD_BODY = (CY_RECORD_MAX_SIZE - CY_RECORD_HEADER_SIZE) / 8 * 8
+};
+
 static inline void cy_encode_u32(struct cy_out *out, uint32_t value)
 {
 	cy_out_bytes(out, &value, sizeof(value));
