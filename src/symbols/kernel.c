@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "symbols/cache.h"
+#include "symbols/elf_symbols.h"
 #include "symbols/kallsyms.h"
 #include "symbols/locate.h"
 
@@ -25,10 +26,38 @@ static struct cy_error *read_given(struct cy_kernel_lists *lists, const char *pa
 	return NULL;
 }
 
+static struct cy_error *check_given_image(const char *path)
+{
+	CY_AUTO_CLOSE int fd = cy_open_regular(path);
+	if (fd < 0)
+		return cy_error_system(errno, "cannot open %s", path);
+	CY_AUTO(cy_elf) *image = cy_elf_open_fd(fd, path);
+	if (image)
+		return NULL;
+	return cy_error_advise(
+		cy_error_new("%s is not an ELF file", path),
+		"--vmlinux takes the uncompressed vmlinux of the kernel's build or debug package, not the vmlinuz that boots");
+}
+
+struct cy_elf *cy_kernel_open_given_image(const struct cy_objects_options *options,
+					  const struct cy_object_description *kernel)
+{
+	CY_AUTO(cy_elf) *image = options->vmlinux ? cy_elf_open(options->vmlinux) : NULL;
+	if (!image || !kernel->build_id.size ||
+	    cy_build_id_equal(&kernel->build_id, &image->build_id))
+		return CY_STEAL(image);
+	cy_warn(options->warnings,
+		"%s is not the kernel that was recorded (build id %s), so it is not used",
+		options->vmlinux, cy_build_id_text(&kernel->build_id).hex);
+	return NULL;
+}
+
 struct cy_error *cy_kernel_lists_init(struct cy_kernel_lists *lists,
 				      const struct cy_objects_options *options)
 {
 	*lists = (struct cy_kernel_lists){ .options = options };
+	if (options->vmlinux)
+		CY_TRY(check_given_image(options->vmlinux));
 	return options->kallsyms ? read_given(lists, options->kallsyms) : NULL;
 }
 
@@ -82,6 +111,19 @@ uint64_t cy_kernel_slide(const struct cy_object_description *kernel,
 		return 0;
 	const struct cy_symbol *reference = cy_symbol_table_named(table, kernel->reference);
 	return reference ? reference->start - kernel->address : 0;
+}
+
+uint64_t cy_kernel_image_slide(const struct cy_object_description *kernel,
+			       const struct cy_elf *image)
+{
+	struct cy_elf_symbols symbols = cy_elf_symbols_of(image, SHT_SYMTAB);
+	for (size_t i = 0; kernel->reference && kernel->address && i < symbols.count; i++) {
+		GElf_Sym symbol;
+		const char *name = cy_elf_symbols_get(&symbols, i, &symbol);
+		if (name && strcmp(name, kernel->reference) == 0)
+			return symbol.st_value - kernel->address;
+	}
+	return 0;
 }
 
 static bool recorded_kernel_is_running(struct cy_kernel_lists *lists)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "symbols/elf_file.h"
 #include "symbols/object.h"
 #include "symbols/table.h"
 
@@ -33,3 +34,10 @@ void cy_kernel_lists_explain(struct cy_kernel_lists *lists);
 // The bias of a table of the kernel's symbols: how far its layout was moved from the recorded one.
 uint64_t cy_kernel_slide(const struct cy_object_description *kernel,
 			 const struct cy_symbol_table *table);
+// The same for the addresses of a vmlinux.
+uint64_t cy_kernel_image_slide(const struct cy_object_description *kernel,
+			       const struct cy_elf *image);
+
+// The vmlinux that the user gave, if any. One of another build is warned of and not used.
+struct cy_elf *cy_kernel_open_given_image(const struct cy_objects_options *options,
+					  const struct cy_object_description *kernel);

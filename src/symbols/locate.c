@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "symbols/cache.h"
+#include "symbols/dwarf_file.h"
 
 // One search: places are tried in turn, and once a file is found the rest cost nothing.
 struct search {
@@ -37,8 +38,7 @@ static bool is_match(const struct search *search, const struct cy_elf *elf)
 
 static bool has_debug_data(const struct cy_elf *elf)
 {
-	return cy_elf_section_of_type(elf, SHT_SYMTAB).handle ||
-	       cy_elf_section_named(elf, ".debug_info").handle;
+	return cy_elf_section_of_type(elf, SHT_SYMTAB).handle || cy_has_dwarf(elf);
 }
 
 static void consider(struct search *search, struct cy_elf *opened)
@@ -142,9 +142,6 @@ struct cy_elf *cy_locate_debug_file(const struct cy_objects_options *options,
 				    const struct cy_object_description *object,
 				    const struct cy_elf *binary)
 {
-	if (binary && cy_elf_section_named(binary, ".debug_info").handle &&
-	    cy_elf_section_of_type(binary, SHT_SYMTAB).handle)
-		return NULL;
 	struct search search = { options, root_of(options),
 				 binary ? binary->build_id : object->build_id, true };
 	try_id_tree(&search, search.root, "/usr/lib/debug", ".debug");
@@ -162,6 +159,31 @@ struct cy_elf *cy_locate_debug_file(const struct cy_objects_options *options,
 		search.crc = &crc;
 		try_debug_link(&search, object->path, cy_base_name(link));
 	}
+	return search.found;
+}
+
+static void try_beside(struct search *search, const char *root, const char *path, const char *name)
+{
+	try_path(search, "%s%.*s%s", root, (int)(cy_base_name(path) - path), path, name);
+}
+
+struct cy_elf *cy_locate_shared_file(const struct cy_objects_options *options,
+				     const struct cy_object_description *object,
+				     const struct cy_elf *elf, const char *link,
+				     const struct cy_build_id *id)
+{
+	struct search search = { options, root_of(options), *id };
+	try_id_tree(&search, search.root, "/usr/lib/debug", ".debug");
+	if (link[0] == '/') {
+		try_path(&search, "%s%s", search.root, link);
+		return search.found;
+	}
+	// The file may have been found through a link of a .build-id tree, or as a copy in a cache.
+	char real[PATH_MAX];
+	if (elf->path && realpath(elf->path, real))
+		try_beside(&search, "", real, link);
+	if (object->path[0] == '/')
+		try_beside(&search, search.root, object->path, link);
 	return search.found;
 }
 

@@ -14,6 +14,11 @@ struct cy_elf *cy_locate_binary(const struct cy_objects_options *options,
 struct cy_elf *cy_locate_debug_file(const struct cy_objects_options *options,
 				    const struct cy_object_description *object,
 				    const struct cy_elf *binary);
+// The file with that id to which `elf`, which has the object's DWARF, links since dwz ran; or null.
+struct cy_elf *cy_locate_shared_file(const struct cy_objects_options *options,
+				     const struct cy_object_description *object,
+				     const struct cy_elf *elf, const char *link,
+				     const struct cy_build_id *id);
 
 // Whether perf's build-id cache has a copy of a kernel's symbols, and its path.
 bool cy_locate_perf_kallsyms(const struct cy_objects_options *options, const struct cy_build_id *id,

@@ -3,61 +3,11 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "base/intern.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/jit_map.h"
-#include "symbols/kernel.h"
 #include "symbols/locate.h"
+#include "symbols/object_state.h"
 #include "symbols/plt.h"
-
-// A recording from another machine may find every one of its binaries stale.
-static const size_t most_stale_named = 3;
-
-// A table, and the functions that were made of those of its symbols that were hit.
-struct listing {
-	struct cy_symbol_table table;
-	uint32_t *functions; // for each symbol, its function's id plus one, or 0
-};
-
-struct cy_object_symbols {
-	bool loaded, sought_binary, sought_debug_file;
-	struct cy_elf *binary, *debug_file, *embedded;
-	struct cy_file jit_map;
-	struct listing own, stubs;
-	// An offset becomes an address of the tables through this file's segments, or else the
-	// bias.
-	const struct cy_elf *layout;
-	uint64_t bias;
-};
-
-// The strings of both are interned.
-static uint64_t hash_description(const struct cy_object_description *is)
-{
-	uint64_t hash = cy_hash_bytes(is->build_id.bytes, sizeof(is->build_id.bytes));
-	return cy_hash_mix(cy_hash_mix(hash, (uintptr_t)is->path), is->address + (uint32_t)is->pid);
-}
-
-static bool equal_descriptions(const struct cy_object_description *a,
-			       const struct cy_object_description *b)
-{
-	return a->kind == b->kind && a->path == b->path && a->name == b->name && a->pid == b->pid &&
-	       a->address == b->address && a->reference == b->reference &&
-	       cy_build_id_equal(&a->build_id, &b->build_id);
-}
-
-CY_DEFINE_MAP(object_map, const struct cy_object_description *, struct cy_object *,
-	      hash_description, equal_descriptions);
-CY_DEFINE_VEC(function_vec, const struct cy_function *);
-
-struct cy_objects {
-	struct cy_objects_options options;
-	struct cy_arena arena;
-	struct cy_strings strings;
-	struct object_map known;
-	struct function_vec functions;
-	struct cy_u64_map stale_paths; // of the binaries found to be another build
-	struct cy_kernel_lists kernel_lists;
-};
 
 static struct cy_error *check_symfs(struct cy_objects_options *options)
 {
@@ -78,11 +28,13 @@ struct cy_error *cy_objects_create(const struct cy_objects_options *options,
 	objects->options = *options;
 	CY_TRY(check_symfs(&objects->options));
 	CY_TRY(cy_kernel_lists_init(&objects->kernel_lists, &objects->options));
+	if (options->debuginfod)
+		CY_TRY(cy_debuginfod_create(options->warnings, &objects->servers));
 	*ret = CY_STEAL(objects);
 	return NULL;
 }
 
-static void listing_deinit(struct listing *listing)
+static void listing_deinit(struct cy_listing *listing)
 {
 	cy_symbol_table_deinit(&listing->table);
 	free(CY_STEAL(listing->functions));
@@ -90,6 +42,7 @@ static void listing_deinit(struct listing *listing)
 
 static void symbols_deinit(struct cy_object_symbols *symbols)
 {
+	cy_object_source_destroy(symbols->source);
 	listing_deinit(&symbols->own);
 	listing_deinit(&symbols->stubs);
 	cy_elf_destroy(symbols->binary);
@@ -98,27 +51,19 @@ static void symbols_deinit(struct cy_object_symbols *symbols)
 	cy_file_deinit(&symbols->jit_map);
 }
 
-static void warn_of_more_stale(const struct cy_objects *objects)
-{
-	if (objects->stale_paths.count > most_stale_named)
-		cy_warn(objects->options.warnings,
-			"%zu binaries in all are not the builds that were recorded; "
-			"'cyclops buildid-list' lists those that are needed",
-			objects->stale_paths.count);
-}
-
 void cy_objects_destroy(struct cy_objects *objects)
 {
 	if (!objects)
 		return;
-	warn_of_more_stale(objects);
+	cy_objects_warn_of_more_stale(objects);
 	CY_MAP_FOR_EACH(slot, &objects->known)
 		if (slot->value->symbols)
 			symbols_deinit(slot->value->symbols);
 	cy_kernel_lists_deinit(&objects->kernel_lists);
+	cy_debuginfod_destroy(objects->servers);
 	cy_u64_map_deinit(&objects->stale_paths);
-	function_vec_deinit(&objects->functions);
-	object_map_deinit(&objects->known);
+	cy_function_vec_deinit(&objects->functions);
+	cy_object_map_deinit(&objects->known);
 	cy_strings_deinit(&objects->strings);
 	cy_arena_deinit(&objects->arena);
 	free(objects);
@@ -130,7 +75,7 @@ static bool intern(struct cy_objects *objects, const char **string)
 	return *string;
 }
 
-static bool make_printable(struct cy_objects *objects, struct cy_text raw, struct cy_text *ret)
+bool cy_objects_printable(struct cy_objects *objects, struct cy_text raw, struct cy_text *ret)
 {
 	const char *printable = cy_strings_intern_printable(&objects->strings, raw);
 	if (printable)
@@ -145,7 +90,7 @@ struct cy_error *cy_objects_get(struct cy_objects *objects,
 	struct cy_object_description is = *description;
 	CY_TRY_ALLOC(intern(objects, &is.path) && intern(objects, &is.name) &&
 		     (!is.reference || intern(objects, &is.reference)));
-	struct cy_object **known = object_map_find(&objects->known, &is);
+	struct cy_object **known = cy_object_map_find(&objects->known, &is);
 	if (known) {
 		*ret = *known;
 		return NULL;
@@ -154,65 +99,20 @@ struct cy_error *cy_objects_get(struct cy_objects *objects,
 	struct cy_object *object = CY_ARENA_NEW(&objects->arena, struct cy_object, 1);
 	CY_TRY_ALLOC(object);
 	*object = (struct cy_object){ .id = (uint32_t)objects->known.count, .is = is };
-	CY_TRY_ALLOC(make_printable(objects, cy_text_of(is.path), &object->path) &&
-		     make_printable(objects, cy_text_of(is.name), &object->name) &&
-		     object_map_set(&objects->known, &object->is, object));
+	CY_TRY_ALLOC(cy_objects_printable(objects, cy_text_of(is.path), &object->path) &&
+		     cy_objects_printable(objects, cy_text_of(is.name), &object->name) &&
+		     cy_object_map_set(&objects->known, &object->is, object));
 	if (is.kind == CY_OBJECT_KERNEL)
 		objects->kernel_lists.kernel = &object->is;
 	*ret = object;
 	return NULL;
 }
 
-static struct cy_object_symbols *symbols_of(struct cy_objects *objects, struct cy_object *object)
+struct cy_object_symbols *cy_object_symbols_of(struct cy_objects *objects, struct cy_object *object)
 {
 	if (!object->symbols)
 		object->symbols = CY_ARENA_NEW(&objects->arena, struct cy_object_symbols, 1);
 	return object->symbols;
-}
-
-static bool has_files(const struct cy_object *object)
-{
-	enum cy_object_kind kind = object->is.kind;
-	return kind != CY_OBJECT_KSYMBOL && kind != CY_OBJECT_JIT && kind != CY_OBJECT_ANONYMOUS;
-}
-
-static void warn_of_stale(struct cy_objects *objects, const struct cy_object *object)
-{
-	uint64_t *times = cy_u64_map_at(&objects->stale_paths, (uintptr_t)object->is.path);
-	if (!times || (*times)++ || objects->stale_paths.count > most_stale_named)
-		return;
-	cy_warn(objects->options.warnings,
-		"%s is not the build that was recorded (build id %s), so its functions have no "
-		"names; record again, or give a folder that holds that build with --symfs",
-		object->path.start, cy_build_id_text(&object->is.build_id).hex);
-}
-
-const struct cy_elf *cy_objects_binary(struct cy_objects *objects, struct cy_object *object)
-{
-	struct cy_object_symbols *symbols = symbols_of(objects, object);
-	if (!symbols || !has_files(object))
-		return NULL;
-	if (!symbols->sought_binary) {
-		bool stale;
-		symbols->sought_binary = true;
-		symbols->binary = cy_locate_binary(&objects->options, &object->is, &stale);
-		if (stale && object->is.kind != CY_OBJECT_VDSO)
-			warn_of_stale(objects, object);
-	}
-	return symbols->binary;
-}
-
-const struct cy_elf *cy_objects_debug_file(struct cy_objects *objects, struct cy_object *object)
-{
-	struct cy_object_symbols *symbols = symbols_of(objects, object);
-	if (!symbols || !has_files(object))
-		return NULL;
-	if (!symbols->sought_debug_file) {
-		symbols->sought_debug_file = true;
-		symbols->debug_file = cy_locate_debug_file(&objects->options, &object->is,
-							   cy_objects_binary(objects, object));
-	}
-	return symbols->debug_file;
 }
 
 // The full list from wherever it is, then the exported symbols, which a MiniDebugInfo leaves out.
@@ -234,16 +134,31 @@ static struct cy_error *add_elf_symbols(struct cy_objects *objects, struct cy_ob
 	return cy_elf_add_symbols(binary, SHT_DYNSYM, table);
 }
 
+// From the ELF file of the kernel or a module, unless the user gave a list.
+static struct cy_error *add_image_symbols(struct cy_objects *objects, struct cy_object *object)
+{
+	struct cy_object_symbols *symbols = object->symbols;
+	if (objects->options.kallsyms)
+		return NULL;
+	CY_TRY(add_elf_symbols(objects, object));
+	bool is_module = object->is.kind == CY_OBJECT_MODULE;
+	symbols->bias = is_module ? 0 : cy_kernel_slide(&object->is, &symbols->own.table);
+	return NULL;
+}
+
 static struct cy_error *add_kernel_symbols(struct cy_objects *objects, struct cy_object *object)
 {
 	struct cy_object_symbols *symbols = object->symbols;
 	struct cy_symbol_table *table = &symbols->own.table;
 	bool is_module = object->is.kind == CY_OBJECT_MODULE;
-	CY_TRY(cy_kernel_lists_load(&objects->kernel_lists, &object->is, table, &symbols->bias));
-	if (!table->count && !objects->options.kallsyms) {
-		CY_TRY(add_elf_symbols(objects, object));
-		symbols->bias = is_module ? 0 : cy_kernel_slide(&object->is, table);
-	}
+	bool image_first = !is_module && objects->options.vmlinux;
+	if (image_first)
+		CY_TRY(add_image_symbols(objects, object));
+	if (!table->count)
+		CY_TRY(cy_kernel_lists_load(&objects->kernel_lists, &object->is, table,
+					    &symbols->bias));
+	if (!table->count && !image_first)
+		CY_TRY(add_image_symbols(objects, object));
 	if (!table->count && !is_module)
 		cy_kernel_lists_explain(&objects->kernel_lists);
 	return NULL;
@@ -278,35 +193,51 @@ static struct cy_error *add_symbols(struct cy_objects *objects, struct cy_object
 	return NULL;
 }
 
-static bool listing_index(struct listing *listing, const struct cy_objects_options *options)
+enum cy_name_style cy_objects_name_style(const struct cy_objects *objects)
 {
-	listing->table.style = options->mangled		  ? CY_NAME_MANGLED
-			       : options->with_parameters ? CY_NAME_WITH_PARAMETERS
-							  : CY_NAME_PLAIN;
+	if (objects->options.mangled)
+		return CY_NAME_MANGLED;
+	return objects->options.with_parameters ? CY_NAME_WITH_PARAMETERS : CY_NAME_PLAIN;
+}
+
+static bool listing_index(struct cy_listing *listing, const struct cy_objects *objects)
+{
+	listing->table.style = cy_objects_name_style(objects);
 	listing->functions = calloc(listing->table.count + 1, sizeof(*listing->functions));
 	return listing->functions && cy_symbol_table_index(&listing->table);
 }
 
 static struct cy_error *load(struct cy_objects *objects, struct cy_object *object)
 {
-	struct cy_object_symbols *symbols = symbols_of(objects, object);
+	struct cy_object_symbols *symbols = cy_object_symbols_of(objects, object);
 	CY_TRY_ALLOC(symbols);
 	symbols->loaded = true;
 	if (objects->options.nameless)
 		return NULL;
 	CY_TRY(add_symbols(objects, object));
-	CY_TRY_ALLOC(listing_index(&symbols->own, &objects->options));
+	CY_TRY_ALLOC(listing_index(&symbols->own, objects));
 	if (symbols->layout) {
 		CY_TRY(cy_plt_add_stubs(symbols->layout, &symbols->own.table,
 					&symbols->stubs.table));
-		CY_TRY_ALLOC(listing_index(&symbols->stubs, &objects->options));
+		CY_TRY_ALLOC(listing_index(&symbols->stubs, objects));
 	}
 	return NULL;
 }
 
+const struct cy_function *cy_objects_add_function(struct cy_objects *objects,
+						  struct cy_function model)
+{
+	struct cy_function *function = CY_ARENA_NEW(&objects->arena, struct cy_function, 1);
+	if (!function)
+		return NULL;
+	*function = model;
+	function->id = (uint32_t)objects->functions.count;
+	return cy_function_vec_push(&objects->functions, function) ? function : NULL;
+}
+
 // `start` is the symbol's offset in the object.
 static bool add_function(struct cy_objects *objects, struct cy_object *object,
-			 const struct listing *listing, const struct cy_symbol *symbol,
+			 const struct cy_listing *listing, const struct cy_symbol *symbol,
 			 uint64_t start)
 {
 	CY_SCOPED(cy_out) name;
@@ -315,17 +246,11 @@ static bool add_function(struct cy_objects *objects, struct cy_object *object,
 	if (listing == &object->symbols->stubs && symbol->name != cy_plt_header_name)
 		cy_out_string(&name, "@plt");
 
-	struct cy_function *function = CY_ARENA_NEW(&objects->arena, struct cy_function, 1);
-	if (!function || name.errnum)
-		return false;
-	*function = (struct cy_function){
-		.id = (uint32_t)objects->functions.count,
-		.start = start,
-		.end = start + symbol->size,
-		.object = object,
-	};
-	return make_printable(objects, cy_out_contents(&name), &function->name) &&
-	       function_vec_push(&objects->functions, function);
+	struct cy_function model = { .start = start,
+				     .end = start + symbol->size,
+				     .object = object };
+	return !name.errnum && cy_objects_printable(objects, cy_out_contents(&name), &model.name) &&
+	       cy_objects_add_function(objects, model);
 }
 
 struct cy_error *cy_objects_find_function(struct cy_objects *objects, struct cy_object *object,
@@ -340,7 +265,7 @@ struct cy_error *cy_objects_find_function(struct cy_objects *objects, struct cy_
 		return NULL;
 
 	// Stubs go first, since _init has no size and would reach over them.
-	struct listing *listing = &symbols->stubs;
+	struct cy_listing *listing = &symbols->stubs;
 	const struct cy_symbol *symbol = cy_symbol_table_find(&listing->table, address);
 	if (!symbol) {
 		listing = &symbols->own;

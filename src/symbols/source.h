@@ -34,3 +34,7 @@ struct cy_error *cy_objects_find_source(struct cy_objects *objects, struct cy_ob
 // saves reading the line tables, and a chain without an inlined frame may be left empty.
 struct cy_error *cy_objects_find_inlined(struct cy_objects *objects, struct cy_object *object,
 					 uint64_t offset, struct cy_source_chain *ret);
+// For callers that show no inlined frames: one frame at most, with the file and line of the offset
+// itself and the function that was not inlined. This saves reading the units' functions.
+struct cy_error *cy_objects_find_line(struct cy_objects *objects, struct cy_object *object,
+				      uint64_t offset, struct cy_source_chain *ret);
