@@ -9,7 +9,8 @@
 #define NO_CALL UINT32_MAX
 
 enum {
-	DEEPEST_ENTRY = CY_MAX_SOURCE_FRAMES - 1
+	DEEPEST_ENTRY = CY_MAX_SOURCE_FRAMES - 1,
+	AT_GNU_DISCRIMINATOR = 0x2136, // which dwarf.h lacks
 };
 
 // An inlined call. A function's calls are numbered in DWARF's order, so each after its caller.
@@ -260,7 +261,7 @@ static void find_call_site(struct unit *unit, Dwarf_Die *call, struct cy_dwarf_f
 		frame->file =
 			dwarf_filesrc(files, cy_dwarf_number(call, DW_AT_call_file), NULL, NULL);
 	frame->line = cy_dwarf_number(call, DW_AT_call_line);
-	frame->discriminator = cy_dwarf_number(call, DW_AT_GNU_discriminator);
+	frame->discriminator = cy_dwarf_number(call, AT_GNU_DISCRIMINATOR);
 }
 
 struct cy_error *cy_dwarf_index_find(struct cy_dwarf_index *index, uint64_t address,

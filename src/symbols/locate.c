@@ -6,6 +6,7 @@
 
 #include "symbols/cache.h"
 #include "symbols/dwarf_file.h"
+#include "symbols/jit.h"
 
 // One search: places are tried in turn, and once a file is found the rest cost nothing.
 struct search {
@@ -126,6 +127,8 @@ struct cy_elf *cy_locate_binary(const struct cy_objects_options *options,
 	try_id_tree(&search, search.root, "/usr/lib", "");
 	if (object->kind == CY_OBJECT_KERNEL)
 		try_kernel_images(&search);
+	if (!search.found && object->kind == CY_OBJECT_FILE && !options->symfs)
+		search.found = cy_find_in_containers(object->path, &object->build_id);
 	*stale = replaced && !search.found;
 	return search.found;
 }

@@ -4,8 +4,7 @@
 #include <sys/stat.h>
 
 #include "symbols/elf_symbols.h"
-#include "symbols/jit_map.h"
-#include "symbols/locate.h"
+#include "symbols/jit.h"
 #include "symbols/object_state.h"
 #include "symbols/plt.h"
 
@@ -48,7 +47,7 @@ static void symbols_deinit(struct cy_object_symbols *symbols)
 	cy_elf_destroy(symbols->binary);
 	cy_elf_destroy(symbols->debug_file);
 	cy_elf_destroy(symbols->embedded);
-	cy_file_deinit(&symbols->jit_map);
+	cy_jit_destroy(symbols->jit);
 }
 
 void cy_objects_destroy(struct cy_objects *objects)
@@ -61,6 +60,7 @@ void cy_objects_destroy(struct cy_objects *objects)
 			symbols_deinit(slot->value->symbols);
 	cy_kernel_lists_deinit(&objects->kernel_lists);
 	cy_debuginfod_destroy(objects->servers);
+	cy_u64_map_deinit(&objects->unpacked);
 	cy_u64_map_deinit(&objects->stale_paths);
 	cy_function_vec_deinit(&objects->functions);
 	cy_object_map_deinit(&objects->known);
@@ -169,7 +169,6 @@ static struct cy_error *add_symbols(struct cy_objects *objects, struct cy_object
 	struct cy_object_symbols *symbols = object->symbols;
 	struct cy_symbol_table *table = &symbols->own.table;
 	struct cy_symbol whole = { .name = object->is.name, .size = UINT32_MAX };
-	char path[PATH_MAX];
 	switch (object->is.kind) {
 	case CY_OBJECT_FILE:
 	case CY_OBJECT_VDSO:
@@ -183,10 +182,6 @@ static struct cy_error *add_symbols(struct cy_objects *objects, struct cy_object
 		CY_TRY_ALLOC(cy_symbol_table_add(table, whole));
 		break;
 	case CY_OBJECT_JIT:
-		if (cy_locate_path(&objects->options, object->is.path, path))
-			return cy_jit_map_load(path, object->is.pid, objects->options.warnings,
-					       &symbols->jit_map, table);
-		break;
 	case CY_OBJECT_ANONYMOUS:
 		break;
 	}
@@ -253,12 +248,38 @@ static bool add_function(struct cy_objects *objects, struct cy_object *object,
 	       cy_objects_add_function(objects, model);
 }
 
+static struct cy_error *find_jit_function(struct cy_objects *objects, struct cy_object *object,
+					  uint64_t offset, const struct cy_function **ret)
+{
+	struct cy_jit_symbol symbol = { 0 };
+	if (!objects->options.nameless)
+		CY_TRY(cy_jit_find(&object->symbols->jit, &objects->options, &object->is, offset,
+				   &symbol));
+	if (!symbol.function_number)
+		return NULL;
+	if (!*symbol.function_number) {
+		struct cy_function model = { .start = symbol.start,
+					     .end = symbol.end,
+					     .object = object };
+		CY_TRY_ALLOC(cy_objects_printable(objects, symbol.name, &model.name) &&
+			     cy_objects_add_function(objects, model));
+		*symbol.function_number = (uint32_t)objects->functions.count;
+	}
+	*ret = objects->functions.items[*symbol.function_number - 1];
+	return NULL;
+}
+
 struct cy_error *cy_objects_find_function(struct cy_objects *objects, struct cy_object *object,
 					  uint64_t offset, const struct cy_function **ret)
 {
 	*ret = NULL;
+	struct cy_packed_place place;
+	if (cy_objects_find_packed(objects, object, offset, &place))
+		return cy_objects_unpack_function(objects, object, &place, ret);
 	if (CY_UNLIKELY(!object->symbols || !object->symbols->loaded))
 		CY_TRY(load(objects, object));
+	if (object->is.kind == CY_OBJECT_JIT)
+		return find_jit_function(objects, object, offset, ret);
 	struct cy_object_symbols *symbols = object->symbols;
 	uint64_t address = offset + symbols->bias;
 	if (symbols->layout && !cy_elf_address_of(symbols->layout, offset, &address))

@@ -1,9 +1,11 @@
-// What object.c, object_files.c and source.c share. Nothing else includes it.
+// What object*.c and source.c share. Nothing else includes it.
 #pragma once
 
 #include "base/intern.h"
 #include "symbols/debuginfod.h"
 #include "symbols/kernel.h"
+#include "symbols/packed.h"
+#include "symbols/source.h"
 
 // A table, and the functions that were made of those of its symbols that were hit.
 struct cy_listing {
@@ -12,15 +14,15 @@ struct cy_listing {
 };
 
 struct cy_object_symbols {
-	bool loaded, sought_binary, sought_debug_file, sought_source;
+	bool loaded, sought_binary, sought_debug_file;
 	struct cy_elf *binary, *debug_file, *embedded;
-	struct cy_file jit_map;
+	struct cy_jit *jit;
 	struct cy_listing own, stubs;
 	// An offset becomes an address of the tables through this file's segments, or else the
 	// bias.
 	const struct cy_elf *layout;
 	uint64_t bias;
-	struct cy_object_source *source; // null if it has no DWARF
+	struct cy_object_source *source; // null until first needed
 };
 
 // The strings of both are interned.
@@ -49,6 +51,7 @@ struct cy_objects {
 	struct cy_object_map known;
 	struct cy_function_vec functions;
 	struct cy_u64_map stale_paths; // of the binaries found to be another build
+	struct cy_u64_map unpacked;    // a function's id plus one, by object and packed number
 	struct cy_kernel_lists kernel_lists;
 	struct cy_debuginfod *servers; // null unless they are to be asked
 };
@@ -68,5 +71,15 @@ struct cy_elf *cy_objects_open_shared_file(struct cy_objects *objects,
 					   const struct cy_object *object,
 					   const struct cy_elf *elf);
 void cy_objects_warn_of_more_stale(const struct cy_objects *objects);
+
+// Whether the recording holds the answer for an offset, which the next two then make use of.
+bool cy_objects_find_packed(const struct cy_objects *objects, const struct cy_object *object,
+			    uint64_t offset, struct cy_packed_place *ret);
+struct cy_error *cy_objects_unpack_function(struct cy_objects *objects, struct cy_object *object,
+					    const struct cy_packed_place *place,
+					    const struct cy_function **ret);
+struct cy_error *cy_objects_unpack_chain(struct cy_objects *objects, struct cy_object *object,
+					 const struct cy_packed_place *place,
+					 struct cy_source_chain *ret);
 
 void cy_object_source_destroy(struct cy_object_source *source);

@@ -15,7 +15,8 @@ CY_DEFINE_MAP(inlined_map, uintptr_t, const struct cy_function *, cy_hash_intege
 CY_DEFINE_MAP(path_map, uintptr_t, struct cy_text, cy_hash_integer, cy_equal_integer);
 
 struct cy_object_source {
-	struct cy_dwarf_index *index;
+	bool opened;
+	struct cy_dwarf_index *index;	       // null if there is no DWARF
 	uint64_t slide;			       // from the kernel's addresses to its image's
 	struct chain_map chains[EVERY_DETAIL]; // for each choice of details, by offset
 	struct inlined_map by_raw_name, by_name;
@@ -51,29 +52,21 @@ static const struct cy_elf *file_with_dwarf(struct cy_objects *objects, struct c
 	return cy_has_dwarf(debug_file) ? debug_file : NULL;
 }
 
-static struct cy_error *open_source(struct cy_objects *objects, struct cy_object *object)
+static void open_dwarf(struct cy_objects *objects, struct cy_object *object,
+		       struct cy_object_source *source)
 {
-	struct cy_object_symbols *symbols = cy_object_symbols_of(objects, object);
-	CY_TRY_ALLOC(symbols);
-	symbols->sought_source = true;
+	source->opened = true;
 	const struct cy_elf *elf = file_with_dwarf(objects, object);
 	if (!elf)
-		return NULL;
-
+		return;
 	struct cy_warnings *warnings = objects->options.warnings;
 	CY_AUTO(cy_elf) *shared = cy_objects_open_shared_file(objects, object, elf);
-	CY_AUTO(cy_dwarf_index) *index = NULL;
-	CY_AUTO(cy_error) *err = cy_dwarf_index_create(elf, shared, warnings, &index);
-	if (err) {
+	CY_AUTO(cy_error) *err = cy_dwarf_index_create(elf, shared, warnings, &source->index);
+	if (err)
 		cy_warn(warnings, "%s has no source lines or inlined frames: %s",
 			object->path.start, err->message);
-		return NULL;
-	}
-	CY_TRY_ALLOC(symbols->source = calloc(1, sizeof(*symbols->source)));
-	symbols->source->index = CY_STEAL(index);
-	if (object->is.kind == CY_OBJECT_KERNEL)
-		symbols->source->slide = cy_kernel_image_slide(&object->is, elf);
-	return NULL;
+	else if (object->is.kind == CY_OBJECT_KERNEL)
+		source->slide = cy_kernel_image_slide(&object->is, elf);
 }
 
 // All inlined copies that have one name are one function. Null if memory runs out.
@@ -161,15 +154,48 @@ static struct cy_error *make_chain(struct cy_objects *objects, struct cy_object 
 	return NULL;
 }
 
+static struct cy_error *read_chain(struct cy_objects *objects, struct cy_object *object,
+				   uint64_t offset, unsigned detail, struct cy_source_chain *ret)
+{
+	struct cy_object_source *source = object->symbols->source;
+	uint64_t address = offset + source->slide;
+	if (object->is.kind != CY_OBJECT_KERNEL &&
+	    !cy_elf_address_of(object->symbols->binary, offset, &address))
+		return NULL;
+	CY_TRY(cy_dwarf_index_find(source->index, address, detail, &source->found));
+	return make_chain(objects, object, offset, ret);
+}
+
+static struct cy_error *unpack_chain(struct cy_objects *objects, struct cy_object *object,
+				     const struct cy_packed_place *place, unsigned detail,
+				     struct cy_source_chain *ret)
+{
+	CY_TRY(cy_objects_unpack_chain(objects, object, place, ret));
+	if (detail & CY_DWARF_INLINED || ret->count < 2)
+		return NULL;
+	struct cy_source_frame *only = CY_ARENA_NEW(&objects->arena, struct cy_source_frame, 1);
+	CY_TRY_ALLOC(only);
+	*only = ret->frames[0];
+	only->function = ret->frames[ret->count - 1].function;
+	*ret = (struct cy_source_chain){ only, 1 };
+	return NULL;
+}
+
+// Null if memory runs out.
+static struct cy_object_source *source_of(struct cy_objects *objects, struct cy_object *object)
+{
+	struct cy_object_symbols *symbols = cy_object_symbols_of(objects, object);
+	if (symbols && !symbols->source)
+		symbols->source = calloc(1, sizeof(*symbols->source));
+	return symbols ? symbols->source : NULL;
+}
+
 static struct cy_error *find(struct cy_objects *objects, struct cy_object *object, uint64_t offset,
 			     unsigned detail, struct cy_source_chain *ret)
 {
 	*ret = (struct cy_source_chain){ 0 };
-	if (CY_UNLIKELY(!object->symbols || !object->symbols->sought_source))
-		CY_TRY(open_source(objects, object));
-	struct cy_object_source *source = object->symbols->source;
-	if (!source)
-		return NULL;
+	struct cy_object_source *source = source_of(objects, object);
+	CY_TRY_ALLOC(source);
 	struct chain_map *chains = &source->chains[detail - 1];
 	const struct cy_source_chain *known = chain_map_find(chains, offset);
 	if (known) {
@@ -177,11 +203,15 @@ static struct cy_error *find(struct cy_objects *objects, struct cy_object *objec
 		return NULL;
 	}
 
-	uint64_t address = offset + source->slide;
-	if (object->is.kind == CY_OBJECT_KERNEL ||
-	    cy_elf_address_of(object->symbols->binary, offset, &address)) {
-		CY_TRY(cy_dwarf_index_find(source->index, address, detail, &source->found));
-		CY_TRY(make_chain(objects, object, offset, ret));
+	struct cy_packed_place place;
+	if (cy_objects_find_packed(objects, object, offset, &place)) {
+		CY_TRY(unpack_chain(objects, object, &place, detail, ret));
+	} else {
+		if (CY_UNLIKELY(!source->opened))
+			open_dwarf(objects, object, source);
+		if (!source->index)
+			return NULL;
+		CY_TRY(read_chain(objects, object, offset, detail, ret));
 	}
 	CY_TRY_ALLOC(chain_map_set(chains, offset, *ret));
 	return NULL;
