@@ -31,10 +31,11 @@ static struct cy_build_id look_up_id(const struct cy_binary *binary)
 	return (struct cy_build_id){ 0 };
 }
 
+// Of builds with one path, readers give the last to maps that have no id, and those are the host's.
 static int compare_binaries(const void *left, const void *right)
 {
 	const struct cy_binary *a = left, *b = right;
-	return strcmp(a->path, b->path) ?: memcmp(a->id.bytes, b->id.bytes, sizeof(a->id.bytes));
+	return strcmp(a->path, b->path) ?: CY_COMPARE(!a->held_at, !b->held_at) ?: memcmp(a->id.bytes, b->id.bytes, sizeof(a->id.bytes));
 }
 
 struct cy_error *cy_binaries_identify(struct cy_binary_vec *binaries)
@@ -65,7 +66,9 @@ static struct cy_error *store(struct cy_cache *cache, const struct cy_binary *bi
 		return cy_cache_store_module(cache, binary->path);
 	if (is_vdso(binary))
 		return cy_cache_store_vdso(cache);
-	return cy_cache_store_binary(cache, binary->path, &binary->id);
+	if (binary->is_jit)
+		return cy_cache_store_jit(cache, binary->held_at, &binary->id);
+	return cy_cache_store_binary(cache, binary->held_at ?: binary->path, &binary->id);
 }
 
 static struct cy_error *store_all(const struct cy_binary_vec *binaries, bool kernel_too)

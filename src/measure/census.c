@@ -1,12 +1,18 @@
 #include "measure/census.h"
 
+#include <limits.h>
 #include <sys/mman.h>
+
+#include "measure/holdings.h"
+#include "symbols/jit_file.h"
 
 enum {
 	KERNEL_PID = -1,
 	PAGE_BITS = 12,
 	PAGES_BEFORE_MATCHING = 1 << 15,
 	MOST_ANCESTORS = 64, // reused pids can make a loop
+	SHORTEST_SLEEP_MS = 5,
+	SLEEP_AMONG_CONTAINERS_MS = 20,
 };
 
 struct page {
@@ -36,24 +42,17 @@ CY_INLINE bool equal_pages(struct page a, struct page b)
 	return a.number == b.number && a.pid == b.pid;
 }
 
-static uint64_t hash_binary(struct cy_binary binary)
-{
-	return cy_hash_mix(cy_hash_pointer(binary.path), binary.inode);
-}
-
-static bool equal_binaries(struct cy_binary a, struct cy_binary b)
-{
-	return a.path == b.path && a.inode == b.inode && cy_build_id_equal(&a.id, &b.id);
-}
-
 CY_DEFINE_MAP(page_set, struct page, bool, hash_page, equal_pages);
 CY_DEFINE_MAP(process_map, uint32_t, struct process, cy_hash_integer, cy_equal_integer);
-CY_DEFINE_MAP(binary_map, struct cy_binary, bool *, hash_binary, equal_binaries);
+CY_DEFINE_MAP(binary_map, struct cy_binary, bool *, cy_hash_binary, cy_equal_binaries);
 
 struct cy_census {
 	const struct cy_header *header;
 	struct cy_tally tally;
 	bool takes_all_code;
+	bool saw_stack_dumps; // their frames may be in anything that the process has mapped
+	uint64_t began_ms;
+	struct cy_holdings *holdings;
 	struct cy_strings paths;
 	struct binary_map binaries;
 	struct process_map processes;
@@ -65,9 +64,12 @@ struct cy_census {
 
 struct cy_error *cy_census_create(const struct cy_header *header, struct cy_census **ret)
 {
-	*ret = calloc(1, sizeof(**ret));
-	CY_TRY_ALLOC(*ret);
-	(*ret)->header = header;
+	CY_AUTO(cy_census) *census = calloc(1, sizeof(*census));
+	CY_TRY_ALLOC(census);
+	census->header = header;
+	census->began_ms = cy_jit_clock_ms();
+	CY_TRY(cy_holdings_create(&census->holdings));
+	*ret = CY_STEAL(census);
 	return NULL;
 }
 
@@ -77,6 +79,7 @@ void cy_census_destroy(struct cy_census *census)
 		return;
 	CY_MAP_FOR_EACH(slot, &census->processes)
 		mapping_vec_deinit(&slot->value.mappings);
+	cy_holdings_destroy(census->holdings);
 	process_map_deinit(&census->processes);
 	binary_map_deinit(&census->binaries);
 	page_set_deinit(&census->pages);
@@ -133,17 +136,43 @@ static struct cy_error *note_sample(struct cy_census *census, const struct cy_re
 	if (!tally->samples++ || sample->time < tally->first_time)
 		tally->first_time = sample->time;
 	tally->last_time = CY_MAX(tally->last_time, sample->time);
+	if (event->attr.sample_type & PERF_SAMPLE_STACK_USER) {
+		census->saw_stack_dumps = true;
+		CY_TRY_ALLOC(page_set_claim(&census->pages, (struct page){ 0, sample->pid }));
+	}
 	return note_pages(census, sample, cy_record_mode(record) == CY_MODE_KERNEL);
+}
+
+// Leaves the binary's path null if the record is malformed.
+static struct cy_error *hold_mapped(struct cy_census *census, const struct cy_record *record,
+				    struct cy_mmap_record *map, struct cy_binary *binary)
+{
+	if (!cy_mmap_decode(record, map))
+		return NULL;
+	*binary = (struct cy_binary){ cy_strings_intern(&census->paths, map->path),
+				      cy_record_mode(record), map->build_id, map->inode };
+	CY_TRY_ALLOC(binary->path);
+	if (binary->mode != CY_MODE_USER || !(map->prot & PROT_EXEC))
+		return NULL;
+	return cy_holdings_note(census->holdings, map, binary);
+}
+
+struct cy_error *cy_census_preview(struct cy_census *census, const struct cy_record *record)
+{
+	if (record->type != PERF_RECORD_MMAP2)
+		return NULL;
+	struct cy_mmap_record map;
+	struct cy_binary binary;
+	return hold_mapped(census, record, &map, &binary);
 }
 
 static struct cy_error *note_map(struct cy_census *census, const struct cy_record *record)
 {
 	struct cy_mmap_record map;
-	if (!cy_mmap_decode(record, &map) || cy_text_is(map.path, "//anon"))
+	struct cy_binary binary = { 0 };
+	CY_TRY(hold_mapped(census, record, &map, &binary));
+	if (!binary.path || cy_text_is(map.path, "//anon"))
 		return NULL;
-	struct cy_binary binary = { cy_strings_intern(&census->paths, map.path),
-				    cy_record_mode(record), map.build_id, map.inode };
-	CY_TRY_ALLOC(binary.path);
 	bool **sampled = binary_map_at(&census->binaries, binary);
 	CY_TRY_ALLOC(sampled);
 	*sampled = *sampled ?: CY_ARENA_NEW(&census->paths.arena, bool, 1);
@@ -196,12 +225,14 @@ struct cy_error *cy_census_note(struct cy_census *census, const struct cy_record
 static void match_page(const struct cy_census *census, struct page page)
 {
 	uint32_t pid = (uint32_t)page.pid;
+	bool matches_all = census->saw_stack_dumps && !page.number && page.pid != KERNEL_PID;
 	for (int generation = 0; pid && generation < MOST_ANCESTORS; generation++) {
 		const struct process *process = process_map_find(&census->processes, pid);
 		if (!process)
 			return;
 		CY_FOR_EACH(mapping, &process->mappings)
-			if (page.number >= mapping->first_page && page.number <= mapping->last_page)
+			if (matches_all || (page.number >= mapping->first_page &&
+					    page.number <= mapping->last_page))
 				*mapping->sampled = true;
 		pid = (uint32_t)process->parent;
 	}
@@ -218,8 +249,18 @@ static void match_earlier_pages(struct cy_census *census)
 
 void cy_census_end_round(struct cy_census *census)
 {
+	cy_holdings_look_again(census->holdings);
 	if (census->pages.count >= PAGES_BEFORE_MATCHING)
 		match_earlier_pages(census);
+}
+
+int cy_census_longest_sleep_ms(const struct cy_census *census)
+{
+	// A command that makes a container does so at its start.
+	uint64_t age = cy_jit_clock_ms() - census->began_ms;
+	uint64_t most =
+		cy_holdings_saw_containers(census->holdings) ? SLEEP_AMONG_CONTAINERS_MS : INT_MAX;
+	return (int)CY_MIN(SHORTEST_SLEEP_MS + age / 2, most);
 }
 
 struct cy_tally cy_census_tally(const struct cy_census *census)
@@ -234,5 +275,5 @@ struct cy_error *cy_census_sampled(struct cy_census *census, struct cy_binary_ve
 	CY_MAP_FOR_EACH(slot, &census->binaries)
 		if (slot->value && *slot->value)
 			CY_TRY_ALLOC(cy_binary_vec_push(binaries, slot->key));
-	return NULL;
+	return cy_holdings_list(census->holdings, binaries);
 }

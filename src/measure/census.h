@@ -14,7 +14,19 @@ struct cy_binary {
 	enum cy_mode mode;
 	struct cy_build_id id; // if its map had one; else the inode tells which file it was
 	uint64_t inode;
+	const char *held_at; // where to read it, if it may not be at its path
+	bool is_jit;	     // a perf map or a jitdump, with an id that is made up
 };
+
+static inline uint64_t cy_hash_binary(struct cy_binary binary)
+{
+	return cy_hash_mix(cy_hash_pointer(binary.path), binary.inode);
+}
+
+static inline bool cy_equal_binaries(struct cy_binary a, struct cy_binary b)
+{
+	return a.path == b.path && a.inode == b.inode && cy_build_id_equal(&a.id, &b.id);
+}
 
 CY_DEFINE_VEC(cy_binary_vec, struct cy_binary);
 
@@ -34,6 +46,10 @@ CY_DEFINE_AUTO(cy_census);
 void cy_census_take_all_code(struct cy_census *census);
 
 struct cy_error *cy_census_note(struct cy_census *census, const struct cy_record *record);
+// For a record that will be noted only later: takes hold of a container's files now.
+struct cy_error *cy_census_preview(struct cy_census *census, const struct cy_record *record);
+// A container's files can be taken hold of only while it runs, so rings should be read this soon.
+int cy_census_longest_sleep_ms(const struct cy_census *census);
 // To be called after each pass over all rings.
 void cy_census_end_round(struct cy_census *census);
 

@@ -1,5 +1,7 @@
 #include "measure/startup.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -7,6 +9,8 @@
 #include "machine/kernel.h"
 #include "measure/binaries.h"
 #include "measure/tasks.h"
+#include "symbols/host.h"
+#include "symbols/host_process.h"
 
 static struct cy_error *describe_kernel_part(struct cy_encoder encoder,
 					     const struct cy_kernel_part *part, const char *path,
@@ -75,17 +79,33 @@ static bool parse_map(struct cy_text line, struct cy_mmap_record *map)
 	return true;
 }
 
+// In a container a path says little, so the map gets the id of the file that is there.
+static void identify_contained(int root, struct cy_mmap_record *map)
+{
+	char path[PATH_MAX];
+	snprintf(path, sizeof(path), "%.*s", CY_TEXT_ARGS(map->path));
+	if (root < 0 || !(map->prot & PROT_EXEC) || path[0] != '/')
+		return;
+	CY_AUTO_CLOSE int fd = cy_open_in_root(root, path, 0);
+	if (fd >= 0 && cy_is_foreign(fd, path))
+		map->build_id = cy_descriptor_build_id(fd);
+}
+
 // All threads show the same maps, except a main thread that has ended, which shows none.
 static bool describe_maps(struct cy_encoder encoder, int pid, int tid, uint32_t rights)
 {
 	char path[64];
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/maps", pid, tid);
+	bool contained = cy_process_root_identity(tid) != cy_root_identity("self");
+	CY_AUTO_CLOSE int root = contained ? cy_process_open(tid, "root", O_PATH) : -1;
 	CY_SCOPED(cy_file) maps;
 	cy_error_destroy(cy_file_init(&maps, path));
 	for (struct cy_text rest = cy_file_text(&maps), line; cy_text_take_line(&rest, &line);) {
 		struct cy_mmap_record map = { .pid = pid, .tid = pid };
-		if (parse_map(line, &map) && map.prot & rights)
-			cy_encode_mmap(encoder, CY_MODE_USER, &map);
+		if (!parse_map(line, &map) || !(map.prot & rights))
+			continue;
+		identify_contained(root, &map);
+		cy_encode_mmap(encoder, CY_MODE_USER, &map);
 	}
 	return maps.size;
 }

@@ -30,6 +30,9 @@ struct cy_error *cy_replay_create(struct cy_source *source, const struct cy_repl
 	if (release.length)
 		CY_TRY_ALLOC(replay->options.symbols.kernel_release = cy_arena_copy(
 				     &replay->tasks.arena, release.start, release.length));
+	CY_TRY(cy_packed_create(replay->header->features[CY_PACKED_FEATURE], options->warnings,
+				&replay->packed));
+	replay->options.symbols.packed = replay->packed;
 	CY_TRY(cy_objects_create(&replay->options.symbols, &replay->objects));
 	CY_TRY(cy_trace_create(replay, &replay->trace));
 	*ret = CY_STEAL(replay);
@@ -53,6 +56,7 @@ void cy_replay_destroy(struct cy_replay *replay)
 	cy_tasks_deinit(&replay->tasks);
 	cy_text_map_deinit(&replay->build_id_by_path);
 	cy_objects_destroy(replay->objects);
+	cy_packed_destroy(replay->packed);
 	cy_error_destroy(replay->failure);
 	free(replay);
 }

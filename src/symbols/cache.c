@@ -128,7 +128,33 @@ static bool has_id(const char *path, const struct cy_build_id *id)
 static bool has_binary(const struct cy_build_id *id)
 {
 	char path[PATH_MAX];
-	return cy_cache_find(id, "elf", path) && has_id(path, id);
+	struct stat status;
+	return cy_cache_find(id, "elf", path) && lstat(path, &status) == 0 &&
+	       S_ISREG(status.st_mode) && has_id(path, id);
+}
+
+void cy_cache_lend(const struct cy_build_id *id, const char *path)
+{
+	char folder[PATH_MAX], entry[PATH_MAX], link[PATH_MAX];
+	CY_AUTO(cy_error) *err = cy_cache_folder_make(folder);
+	if (err || has_binary(id) || !entry_path(entry, folder, id, "") ||
+	    !entry_path(link, folder, id, "elf"))
+		return;
+	mkdir(entry, 0700);
+	unlink(link);
+	if (symlink(path, link) != 0)
+		rmdir(entry);
+}
+
+void cy_cache_withdraw(const struct cy_build_id *id, const char *path)
+{
+	char link[PATH_MAX], target[64] = "";
+	if (!cy_cache_find(id, "elf", link) || readlink(link, target, sizeof(target) - 1) < 0 ||
+	    strcmp(target, path) != 0)
+		return;
+	unlink(link);
+	*strrchr(link, '/') = '\0';
+	rmdir(link);
 }
 
 // A hard link survives only if the file is replaced, not written over. Package managers replace;
@@ -184,6 +210,14 @@ struct cy_error *cy_cache_store_vdso(struct cy_cache *cache)
 {
 	struct cy_build_id id = cy_vdso_build_id();
 	return !id.size || has_binary(&id) ? NULL : store_bytes(cache, &id, "elf", cy_vdso_image());
+}
+
+struct cy_error *cy_cache_store_jit(struct cy_cache *cache, const char *path,
+				    const struct cy_build_id *id)
+{
+	CY_SCOPED(cy_file) file;
+	CY_TRY(cy_file_init(&file, path));
+	return store_bytes(cache, id, "jit", cy_file_text(&file));
 }
 
 struct cy_error *cy_cache_store_kallsyms(struct cy_cache *cache, const struct cy_build_id *id,

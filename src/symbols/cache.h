@@ -4,6 +4,7 @@
 //
 //	$XDG_CACHE_HOME/cyclops/objects-v1/BUILD_ID/elf       a binary or the vDSO
 //	$XDG_CACHE_HOME/cyclops/objects-v1/BUILD_ID/kallsyms  the symbols of a kernel or a module
+//	$XDG_CACHE_HOME/cyclops/objects-v1/BUILD_ID/jit       a perf map or a jitdump
 //
 // Storing what is already there costs some microseconds, and counts as a use. What has no build id
 // is not stored, and that is no error. No failure here need stop a recording.
@@ -26,6 +27,13 @@ CY_DEFINE_AUTO(cy_cache);
 struct cy_error *cy_cache_store_binary(struct cy_cache *cache, const char *path,
 				       const struct cy_build_id *id);
 struct cy_error *cy_cache_store_vdso(struct cy_cache *cache);
+struct cy_error *cy_cache_store_jit(struct cy_cache *cache, const char *path,
+				    const struct cy_build_id *id);
+
+// Until there is time to store a binary, its entry can be a link to a descriptor in /proc, so that
+// those who read along with the recorder find it. A link that is left behind leads to no such id.
+void cy_cache_lend(const struct cy_build_id *id, const char *path);
+void cy_cache_withdraw(const struct cy_build_id *id, const char *path);
 
 // These take 50 ms the first time for each kernel or module, as /proc/kallsyms is that slow. Call
 // them only for what was sampled, and for a short recording not at all: the first report stores

@@ -26,6 +26,11 @@ struct cy_build_id cy_file_build_id(const char *path)
 	return build_id_of(cy_elf_open(path));
 }
 
+struct cy_build_id cy_descriptor_build_id(int fd)
+{
+	return build_id_of(fd < 0 ? NULL : cy_elf_open_fd(fd, ""));
+}
+
 struct cy_build_id cy_kernel_build_id(void)
 {
 	return build_id_in_sysfs("/sys/kernel/notes");

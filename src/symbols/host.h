@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 struct cy_build_id cy_file_build_id(const char *path);
+struct cy_build_id cy_descriptor_build_id(int fd);
 struct cy_build_id cy_kernel_build_id(void);
 struct cy_build_id cy_module_build_id(const char *module);
 struct cy_build_id cy_vdso_build_id(void);

@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/map.h"
@@ -12,16 +11,8 @@
 // Whether no process before this one had the same mounts and the same root folder.
 static bool has_new_view(const char *pid, struct cy_u64_map *seen)
 {
-	char path[NAME_MAX + 16];
-	struct stat mounts, root;
-	snprintf(path, sizeof(path), "/proc/%s/ns/mnt", pid);
-	if (stat(path, &mounts) != 0)
-		return false;
-	snprintf(path, sizeof(path), "/proc/%s/root", pid);
-	if (stat(path, &root) != 0)
-		return false;
-	uint64_t *times =
-		cy_u64_map_at(seen, cy_hash_mix(cy_hash_integer(mounts.st_ino), root.st_ino));
+	uint64_t identity = cy_root_identity(pid);
+	uint64_t *times = identity ? cy_u64_map_at(seen, identity) : NULL;
 	return times && !(*times)++;
 }
 

@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/openat2.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 
 // The rest of a line such as "Uid:\t0\t0", or nothing.
 static struct cy_text field_of(struct cy_text lines, const char *label)
@@ -27,8 +29,7 @@ static uint64_t last_number(struct cy_text words, uint64_t otherwise)
 	return number;
 }
 
-// /proc may be that of an outer PID namespace, where the process has another number.
-static int32_t number_in_proc(int32_t pid)
+int32_t cy_process_number(int32_t pid)
 {
 	char self[16] = "";
 	if (readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
@@ -43,14 +44,32 @@ static int32_t number_in_proc(int32_t pid)
 int cy_process_open(int32_t pid, const char *entry, int flags)
 {
 	char path[128];
-	snprintf(path, sizeof(path), "/proc/%d/%s", number_in_proc(pid), entry);
+	snprintf(path, sizeof(path), "/proc/%d/%s", cy_process_number(pid), entry);
 	return open(path, flags | O_CLOEXEC);
+}
+
+uint64_t cy_root_identity(const char *process)
+{
+	char mounts_path[PATH_MAX], root_path[PATH_MAX];
+	snprintf(mounts_path, sizeof(mounts_path), "/proc/%s/ns/mnt", process);
+	snprintf(root_path, sizeof(root_path), "/proc/%s/root", process);
+	struct stat mounts, root;
+	if (stat(mounts_path, &mounts) != 0 || stat(root_path, &root) != 0)
+		return 0;
+	return cy_hash_mix(cy_hash_mix(cy_hash_integer(mounts.st_ino), root.st_dev), root.st_ino);
+}
+
+uint64_t cy_process_root_identity(int32_t pid)
+{
+	char process[16];
+	snprintf(process, sizeof(process), "%d", cy_process_number(pid));
+	return cy_root_identity(process);
 }
 
 bool cy_process_view(int32_t pid, struct cy_process_view *ret)
 {
 	CY_SCOPED(cy_arena) arena = { 0 };
-	const char *status = cy_read_setting(&arena, "/proc/%d/status", number_in_proc(pid));
+	const char *status = cy_read_setting(&arena, "/proc/%d/status", cy_process_number(pid));
 	if (!status)
 		return false;
 	ret->own_pid = (int32_t)last_number(field_of(cy_text_of(status), "NStgid:"), (uint64_t)pid);

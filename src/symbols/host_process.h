@@ -11,6 +11,13 @@ struct cy_process_view {
 	uid_t user;
 };
 
+// Its number in /proc, which may be mounted for an outer PID namespace.
+int32_t cy_process_number(int32_t pid);
+// Equal for processes with the same mounts and root folder; 0 if it has ended or is not ours to
+// see.
+uint64_t cy_process_root_identity(int32_t pid);
+// The same by the name of its folder in /proc.
+uint64_t cy_root_identity(const char *process);
 // False if the process has ended.
 bool cy_process_view(int32_t pid, struct cy_process_view *ret);
 // Opens an entry of /proc/PID, or returns -1.
