@@ -7,7 +7,7 @@ enum setting {
 	NONE,
 	ORDER,
 	FIGURE,
-	NOTHING,
+	KEY,
 	UNSUPPORTED
 };
 
@@ -26,9 +26,9 @@ static const struct word {
 	{ "percent", FIGURE, CY_GRAPH_PERCENT },
 	{ "period", FIGURE, CY_GRAPH_PERIOD },
 	{ "count", FIGURE, CY_GRAPH_COUNT },
-	{ "function", NOTHING },
-	{ "address", UNSUPPORTED },
-	{ "srcline", UNSUPPORTED },
+	{ "function", KEY, CY_FRAMES_BY_FUNCTION },
+	{ "address", KEY, CY_FRAMES_BY_ADDRESS },
+	{ "srcline", KEY, CY_FRAMES_BY_LINE },
 	{ "branch", UNSUPPORTED },
 };
 
@@ -49,7 +49,8 @@ static struct cy_error *apply_word(struct cy_graph_settings *graph, const struct
 	case FIGURE:
 		graph->style.figure = word->value;
 		return NULL;
-	case NOTHING:
+	case KEY:
+		graph->key = word->value;
 		return NULL;
 	default:
 		return cy_error_usage("'%s' is not supported", word->name);
@@ -113,9 +114,11 @@ static struct cy_error *hide(void *settings, const char *value)
 
 const struct cy_option cy_graph_options[] = {
 	{ 'g', "call-graph", "[WORDS]",
-	  "how to show stacks, in any order: graph, fractal, flat, folded or none; the least percentage (0.5); the most branches; caller or callee first; percent, period or count",
+	  "how to show stacks, in any order: graph, fractal, flat, folded or none; the least percentage (0.5); the most branches; caller or callee first; a frame for each function, srcline or address; percent, period or count",
 	  CY_CALLS(parse_graph) },
 	{ 0, "no-call-graph", NULL, "the same as -g none", CY_CALLS(hide) },
 	{ 'G', "inverted", NULL, "the same as -g caller", CY_CALLS(invert) },
+	{ 0, "inline", NULL, "show inlined functions in stacks (default: on)",
+	  CY_SETS(struct cy_graph_settings, inlined) },
 	{ 0 },
 };

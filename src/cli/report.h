@@ -7,6 +7,8 @@
 struct cy_graph_settings {
 	struct cy_graph_style style;
 	struct cy_graph_options options;
+	enum cy_frame_key key;
+	enum cy_switch inlined;
 	bool hidden, asked_for, order_given, threshold_given;
 };
 
@@ -21,6 +23,7 @@ struct cy_report_settings {
 	enum cy_switch children, branches, group;
 	bool latencies, branch_summary, total_cycles, branch_history, dump;
 	bool memory, hierarchy, show_samples, show_period, show_modes;
+	bool full_source_paths;
 	bool header, header_only, full_header, stats, json, quiet;
 	int verbosity;
 };

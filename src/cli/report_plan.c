@@ -180,6 +180,8 @@ static struct cy_error *plan_stacks(const struct cy_report_settings *settings,
 	report->with_graphs =
 		has_stacks && plan->profile.kind != CY_PROFILE_BRANCHES && !graph->hidden;
 	report->graph = graph->options;
+	plan->profile.with_inlined = cy_switch_is_on(graph->inlined, true);
+	plan->profile.graph_key = report->with_graphs ? graph->key : CY_FRAMES_BY_FUNCTION;
 	if (!graph->order_given)
 		report->graph.order = report->with_children ? CY_CALLERS_FIRST : CY_CALLEES_FIRST;
 	if (!graph->threshold_given)
@@ -248,6 +250,7 @@ struct cy_error *cy_report_plan(const struct cy_report_settings *settings,
 	};
 	*ret = (struct cy_report_plan){
 		.profile.time_quantum = default_time_quantum,
+		.profile.full_source_paths = settings->full_source_paths,
 		.report = {
 			.grouping = groupings[settings->group],
 			.sorting_event = settings->sorting_event,
@@ -271,8 +274,9 @@ struct cy_error *cy_report_plan(const struct cy_report_settings *settings,
 	ret->report.with_graphs &= !settings->latencies;
 	ret->profile.with_stacks = (ret->report.with_children || ret->report.with_graphs) &&
 				   recorded_fields(input->header) & PERF_SAMPLE_CALLCHAIN;
-	ret->style.graph.row_names_first =
-		!settings->fields && strcmp(ret->profile.keys[0]->name, "symbol") == 0;
+	ret->style.graph.row_names_first = !settings->fields &&
+					   ret->profile.graph_key == CY_FRAMES_BY_FUNCTION &&
+					   strcmp(ret->profile.keys[0]->name, "symbol") == 0;
 	hide_pinned_columns(&input->filter, ret);
 	if (settings->sort && !settings->quiet)
 		warn_of_empty_keys(input->header, ret);

@@ -8,6 +8,7 @@
 struct settings {
 	struct cy_input_settings input;
 	struct cy_script_options script;
+	enum cy_switch inlined;
 	bool header, only_header, full_header;
 };
 
@@ -26,6 +27,9 @@ static const struct cy_option output_options[] = {
 	  SETS(script.hide_chains) },
 	{ 0, "stop-bt", "LIST", "end each call chain at any of these functions",
 	  SETS(script.last_frames) },
+	{ 0, "inline", NULL, "show inlined functions in call chains (default: on)", SETS(inlined) },
+	{ 0, "full-source-path", NULL, "with the field srcline, show files with their folders",
+	  SETS(script.full_source_paths) },
 	{ 0, "ns", NULL, "print times in nanoseconds", SETS(script.nanoseconds) },
 	{ 0, "reltime", NULL, "count times from the first line", SETS(script.time_from_first) },
 	{ 0, "deltatime", NULL, "count each time from the line before",
@@ -81,14 +85,12 @@ static const struct cy_option refused_options[] = {
 	CY_REFUSE(0, "dlarg"),
 	CY_REFUSE(0, "dlfilter"),
 	CY_REFUSE(0, "dump-unsorted-raw-trace"),
-	CY_REFUSE(0, "full-source-path"),
 	CY_REFUSE(0, "graph-function"),
 	CY_REFUSE(0, "guest-code"),
 	CY_REFUSE(0, "guestkallsyms"),
 	CY_REFUSE(0, "guestmodules"),
 	CY_REFUSE(0, "guestmount"),
 	CY_REFUSE(0, "guestvmlinux"),
-	CY_REFUSE(0, "inline"),
 	CY_REFUSE(0, "insn-trace"),
 	CY_REFUSE(0, "list-dlfilters"),
 	CY_REFUSE(0, "max-blocks"),
@@ -143,6 +145,7 @@ static struct cy_error *script(struct cy_args args)
 	CY_TRY(cy_options_parse(&cy_script_command, &args, &settings));
 	if (settings.script.time_from_first && settings.script.time_from_previous)
 		return cy_error_usage("--reltime and --deltatime exclude each other");
+	settings.script.with_inlined = cy_switch_is_on(settings.inlined, true);
 
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);

@@ -3,7 +3,7 @@
 struct cy_error *cy_frames_init(struct cy_frames *frames)
 {
 	*frames = (struct cy_frames){ 0 };
-	CY_TRY_ALLOC(cy_frame_vec_extend(&frames->all, 1));
+	CY_TRY_ALLOC(cy_frame_vec_extend(&frames->all, 1) && cy_line_vec_extend(&frames->lines, 1));
 	return NULL;
 }
 
@@ -11,6 +11,7 @@ void cy_frames_forget_replay(struct cy_frames *frames)
 {
 	cy_u32_vec_deinit(&frames->of_function);
 	cy_string_vec_deinit(&frames->object_names);
+	cy_u64_map_deinit(&frames->line_of_source);
 }
 
 void cy_frames_deinit(struct cy_frames *frames)
@@ -18,6 +19,8 @@ void cy_frames_deinit(struct cy_frames *frames)
 	cy_frames_forget_replay(frames);
 	cy_frame_vec_deinit(&frames->all);
 	cy_frame_map_deinit(&frames->numbers);
+	cy_line_vec_deinit(&frames->lines);
+	cy_line_number_map_deinit(&frames->line_numbers);
 	cy_strings_deinit(&frames->strings);
 }
 
@@ -78,6 +81,59 @@ uint32_t cy_frames_intern(struct cy_frames *frames, const struct cy_place *place
 		return number;
 	struct cy_frame frame = frames->all.items[number];
 	frame.detail = cy_place_offset(place) - frame.offset;
+	return number_of(frames, frame);
+}
+
+static uint32_t number_of_line(struct cy_frames *frames, struct cy_text file, uint32_t number)
+{
+	struct cy_line line = { cy_strings_intern(&frames->strings, file), number };
+	uint32_t *known = line.file ? cy_line_number_map_at(&frames->line_numbers, line) : NULL;
+	if (known && !*known && cy_line_vec_push(&frames->lines, line))
+		*known = (uint32_t)frames->lines.count - 1;
+	frames->failed |= !known || !*known;
+	return known ? *known : 0;
+}
+
+static uint32_t line_of(struct cy_frames *frames, const struct cy_source_frame *source)
+{
+	if (!source)
+		return 0;
+	uint64_t *known = cy_u64_map_at(&frames->line_of_source, (uintptr_t)source);
+	frames->failed |= !known;
+	if (known && !*known) {
+		struct cy_text file = cy_source_file(source, frames->full_paths);
+		*known = file.length ? number_of_line(frames, file, source->line) : 0;
+	}
+	return known ? (uint32_t)*known : 0;
+}
+
+// Each function that holds copies of an inlined one has a frame of its own for them.
+static struct cy_frame inlined_frame(struct cy_frames *frames, const struct cy_place *place,
+				     const struct cy_function *function)
+{
+	struct cy_place copy = *place;
+	copy.function = function;
+	copy.function_number = function->id + 1;
+	uint32_t number = number_of_function(frames, &copy);
+	struct cy_frame frame = frames->all.items[number];
+	frame.offset = place->function ? place->function->start : 0;
+	frame.inlined = true;
+	return frame;
+}
+
+uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *place,
+			     const struct cy_source_frame *source, bool inlined,
+			     enum cy_frame_key key)
+{
+	uint32_t own = cy_frames_number(frames, place, CY_BY_CALL);
+	if (!inlined && key == CY_FRAMES_BY_FUNCTION)
+		return own;
+	struct cy_frame frame =
+		inlined ? inlined_frame(frames, place, source->function) : frames->all.items[own];
+	frame.line = key == CY_FRAMES_BY_FUNCTION ? 0 : line_of(frames, source);
+	if (frame.function &&
+	    (key == CY_FRAMES_BY_ADDRESS || (key == CY_FRAMES_BY_LINE_OR_ADDRESS && !frame.line)))
+		frame.detail = cy_place_offset(place) - frame.offset;
 	return number_of(frames, frame);
 }
 

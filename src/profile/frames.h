@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "replay/replay.h"
+#include "replay/inlined.h"
 
 struct cy_frame {
 	const char *object;   // null if nothing was mapped
@@ -12,7 +12,14 @@ struct cy_frame {
 	uint64_t offset;      // in the object: the function's start, or else of the place itself
 	uint64_t detail;      // how far into the function or, with no function, the address; or 0
 	uint32_t function_length;
-	uint32_t mode;
+	uint32_t mode : 3;
+	uint32_t inlined : 1; // the offset is then that of the function that holds this copy
+	uint32_t line : 28;   // its number among the lines; 0 if not known or not asked for
+};
+
+struct cy_line {
+	const char *file;
+	uint32_t number;
 };
 
 // How closely a frame stands for a place.
@@ -22,30 +29,56 @@ enum cy_precision {
 	CY_BY_ADDRESS,	// with a symbol too
 };
 
+// What tells the frames of one function apart.
+enum cy_frame_key {
+	CY_FRAMES_BY_FUNCTION,
+	CY_FRAMES_BY_LINE,
+	CY_FRAMES_BY_LINE_OR_ADDRESS, // by address where there is no line
+	CY_FRAMES_BY_ADDRESS,	      // they have their lines too
+};
+
 static inline uint64_t cy_hash_frame(struct cy_frame frame)
 {
 	uint64_t hash = cy_hash_mix(cy_hash_pointer(frame.object), (uintptr_t)frame.function);
-	return cy_hash_mix(cy_hash_mix(hash, frame.offset), frame.detail);
+	return cy_hash_mix(cy_hash_mix(hash, frame.offset),
+			   frame.detail ^ (uint64_t)frame.line << 32);
 }
 
 static inline bool cy_equal_frame(struct cy_frame a, struct cy_frame b)
 {
 	return a.offset == b.offset && a.detail == b.detail && a.object == b.object &&
-	       a.function == b.function && a.mode == b.mode;
+	       a.function == b.function && a.mode == b.mode && a.inlined == b.inlined &&
+	       a.line == b.line;
+}
+
+static inline uint64_t cy_hash_line(struct cy_line line)
+{
+	return cy_hash_mix(cy_hash_pointer(line.file), line.number);
+}
+
+static inline bool cy_equal_line(struct cy_line a, struct cy_line b)
+{
+	return a.file == b.file && a.number == b.number;
 }
 
 CY_DEFINE_VEC(cy_frame_vec, struct cy_frame);
 CY_DEFINE_MAP(cy_frame_map, struct cy_frame, uint32_t, cy_hash_frame, cy_equal_frame);
+CY_DEFINE_VEC(cy_line_vec, struct cy_line);
+CY_DEFINE_MAP(cy_line_number_map, struct cy_line, uint32_t, cy_hash_line, cy_equal_line);
 
 // Number 0 is no frame: it is the answer when memory has run out, which also sets `failed`.
 struct cy_frames {
 	struct cy_frame_vec all;
 	struct cy_frame_map numbers;
 	struct cy_strings strings;
+	struct cy_line_vec lines;
+	struct cy_line_number_map line_numbers;
+	bool full_paths; // else lines have the base names of their files
 	bool failed;
 	// Shortcuts, by the ids of the replay that is being read.
 	struct cy_u32_vec of_function;
 	struct cy_string_vec object_names;
+	struct cy_u64_map line_of_source; // by the address of a source frame
 };
 
 struct cy_error *cy_frames_init(struct cy_frames *frames);
@@ -64,6 +97,19 @@ CY_INLINE uint32_t cy_frames_number(struct cy_frames *frames, const struct cy_pl
 	    CY_LIKELY(frames->of_function.items[place->function_number]))
 		return frames->of_function.items[place->function_number];
 	return cy_frames_intern(frames, place, precision);
+}
+
+// The frame of a place's own function, or of one that was inlined there. `source` has the line, and
+// may be null.
+uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *place,
+			     const struct cy_source_frame *source, bool inlined,
+			     enum cy_frame_key key);
+
+// Its file is null if the frame has no line.
+static inline struct cy_line cy_frame_line(const struct cy_frames *frames,
+					   const struct cy_frame *frame)
+{
+	return frames->lines.items[frame->line];
 }
 
 // Data has too many addresses to intern each for every sample. A spot is a place, to the byte, in

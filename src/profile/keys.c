@@ -123,6 +123,33 @@ WRITER(write_symbol)
 		cy_out_bytes(out, frame.function, frame.function_length);
 	else
 		write_address(out, frames, frame.offset);
+	if (frame.inlined)
+		cy_out_string(out, " (inlined)");
+}
+
+// Without a line, the nearest thing to one.
+WRITER(write_source_line)
+{
+	const struct cy_frame *frame = &frames->all.items[value];
+	struct cy_line line = cy_frame_line(frames, frame);
+	if (line.file) {
+		cy_out_string(out, line.file);
+		cy_out_char(out, ':');
+		cy_out_decimal(out, line.number, 0);
+	} else if (frame->function) {
+		cy_out_bytes(out, frame->function, frame->function_length);
+		cy_out_char(out, '+');
+		cy_out_decimal(out, frame->detail, 0);
+	} else if (frame->object) {
+		cy_out_printf(out, "%s[%" PRIx64 "]", frame->object, frame->offset);
+	} else {
+		cy_out_string(out, "??:0");
+	}
+}
+
+WRITER(write_source_file)
+{
+	cy_out_string(out, cy_frame_line(frames, &frames->all.items[value]).file ?: "[unknown]");
 }
 
 WRITER(write_symbol_and_offset)
@@ -282,6 +309,8 @@ const struct cy_key cy_keys[] = {
 	{ "dso", "Shared Object", NULL, write_object },
 	{ "symbol", "Symbol", NULL, write_symbol, SYMBOLS },
 	{ "symoff", "Symbol Offset", exact_leaf_of, write_symbol_and_offset, SYMBOLS },
+	{ "srcline", "Source:Line", NULL, write_source_line, CY_KEY_LINES },
+	{ "srcfile", "Source File", NULL, write_source_file, CY_KEY_LINES },
 	{ "tgid", "   Tgid:Command", process_of, write_thread },
 	{ "cpu", "CPU", cpu_of, write_cpu, CY_KEY_NUMBER, PERF_SAMPLE_CPU },
 	{ "time", "Time", time_of, write_time, CY_KEY_NUMBER, PERF_SAMPLE_TIME },

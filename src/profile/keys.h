@@ -27,6 +27,7 @@ enum cy_key_trait {
 	CY_KEY_MARKED = 1 << 3,	 // the text starts with a mark of the mode, such as "[k] "
 	CY_KEY_SYMBOLS = 1 << 4, // the value is a spot; namesakes keep rows of their own
 	CY_KEY_DATA = 1 << 5,	 // it looks at the place of the data
+	CY_KEY_LINES = 1 << 6,	 // it needs frames that have their lines
 };
 
 enum {

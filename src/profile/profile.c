@@ -6,7 +6,10 @@ struct counter {
 	const struct cy_filter *filter;
 	struct cy_subject subject;
 	uint64_t (*values[CY_MAX_KEYS + 2])(const struct cy_subject *subject); // null ends it
-	bool needs_leaf, needs_data;
+	bool needs_leaf, needs_data, needs_times;
+	enum cy_frame_key row_key;
+	struct cy_source_wishes wishes; // of stacks
+	struct cy_u32_vec stack, twin;
 };
 
 void cy_profile_destroy(struct cy_profile *profile)
@@ -17,6 +20,8 @@ void cy_profile_destroy(struct cy_profile *profile)
 		cy_number_map_deinit(&profile->labels_of_values[key]);
 		cy_u32_vec_deinit(&profile->labels_of_frames[key]);
 	}
+	cy_stack_account_deinit(&profile->stacks);
+	cy_thread_times_deinit(&profile->times);
 	cy_label_map_deinit(&profile->label_numbers);
 	cy_label_vec_deinit(&profile->labels);
 	cy_tallies_deinit(&profile->cells);
@@ -82,26 +87,92 @@ CY_INLINE size_t put_stack(struct counter *counter, struct cy_stack stack, uint3
 	return depth;
 }
 
+CY_INLINE bool push_frame(struct counter *counter, const struct cy_place *place,
+			  const struct cy_source_frame *source, bool inlined)
+{
+	struct cy_profile *profile = counter->profile;
+	struct cy_frames *frames = &profile->frames;
+	uint32_t for_graph = source || counter->wishes.lines
+				     ? cy_frames_in_source(frames, place, source, inlined,
+							   profile->options.graph_key)
+				     : cy_frames_number(frames, place, CY_BY_CALL);
+	if (!profile->has_twin_stacks)
+		return cy_u32_vec_push(&counter->stack, for_graph);
+	return cy_u32_vec_push(&counter->twin, for_graph) &&
+	       cy_u32_vec_push(&counter->stack, cy_frames_in_source(frames, place, source, inlined,
+								    counter->row_key));
+}
+
+// Leaves the stack's words in the counter.
+static struct cy_error *expand_stack(struct counter *counter, struct cy_stack stack)
+{
+	const struct cy_subject *subject = &counter->subject;
+	counter->stack.count = counter->twin.count = 0;
+	for (size_t i = 0; i < stack.count; i++) {
+		const struct cy_place *place = &stack.items[i];
+		if (!place->function && counter->filter->only_resolved)
+			continue;
+		struct cy_place_source source = cy_replay_source_in_stack(
+			subject->replay, subject->hit, stack, i, counter->wishes);
+		for (size_t call = 0; call < source.inlined.count; call++)
+			CY_TRY_ALLOC(
+				push_frame(counter, place, &source.inlined.frames[call], true));
+		CY_TRY_ALLOC(push_frame(counter, place, source.own, false));
+	}
+	CY_FOR_EACH(frame, &counter->twin)
+		CY_TRY_ALLOC(cy_u32_vec_push(&counter->stack, *frame));
+	return NULL;
+}
+
+CY_INLINE uint32_t leaf_frame(const struct counter *counter)
+{
+	const struct cy_subject *subject = &counter->subject;
+	if (CY_LIKELY(counter->row_key == CY_FRAMES_BY_FUNCTION))
+		return cy_frames_number(subject->frames, &subject->leaf, CY_BY_FUNCTION);
+	struct cy_place_source source = cy_replay_source(
+		subject->replay, &subject->leaf, (struct cy_source_wishes){ .lines = true });
+	return cy_frames_in_source(subject->frames, &subject->leaf, source.own, false,
+				   counter->row_key);
+}
+
 CY_INLINE struct cy_error *count_subject(struct counter *counter, struct cy_stack stack,
 					 uint64_t weight)
 {
 	const struct cy_subject *subject = &counter->subject;
 	struct cy_tallies *cells = &counter->profile->cells;
-	uint32_t *words = cy_tallies_room(cells, counter->profile->stack_at + stack.count);
+	bool expands = stack.count && (counter->wishes.inlined || counter->wishes.lines);
+	if (expands)
+		CY_TRY(expand_stack(counter, stack));
+	size_t depth = expands ? counter->stack.count : stack.count;
+	uint32_t *words = cy_tallies_room(cells, counter->profile->stack_at + depth);
 	CY_TRY_ALLOC(words);
 	words[CY_CELL_EVENT] = (uint32_t)subject->hit->event->index;
-	words[CY_CELL_LEAF] = counter->needs_leaf ? cy_frames_number(subject->frames,
-								     &subject->leaf, CY_BY_FUNCTION)
-						  : 0;
+	words[CY_CELL_LEAF] = counter->needs_leaf ? leaf_frame(counter) : 0;
 	size_t length = CY_CELL_VALUES;
 	for (size_t i = 0; counter->values[i]; i++) {
 		uint64_t value = counter->values[i](subject);
 		words[length++] = (uint32_t)value;
 		words[length++] = (uint32_t)(value >> 32);
 	}
-	length += put_stack(counter, stack, words + length);
-	CY_TRY_ALLOC(cy_tallies_queue(cells, length, weight));
+	if (!expands)
+		depth = put_stack(counter, stack, words + length);
+	else if (depth)
+		memcpy(words + length, counter->stack.items, depth * sizeof(*words));
+	CY_TRY_ALLOC(cy_tallies_queue(cells, length + depth, weight));
 	return NULL;
+}
+
+CY_INLINE struct cy_error *count_sample(struct counter *counter, uint64_t weight)
+{
+	struct cy_profile *profile = counter->profile;
+	struct cy_stack stack = { 0 };
+	if (profile->options.with_stacks) {
+		stack = cy_replay_stack(counter->subject.replay, counter->subject.hit);
+		CY_TRY_ALLOC(cy_stack_account_add(&profile->stacks, stack));
+	}
+	if (counter->needs_times)
+		CY_TRY(cy_thread_times_add(&profile->times, counter->subject.hit));
+	return count_subject(counter, stack, weight);
 }
 
 static struct cy_error *count_branches(struct counter *counter, enum cy_verdict verdict,
@@ -143,10 +214,7 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 	if (options->kind == CY_PROFILE_BRANCHES)
 		CY_TRY(count_branches(counter, verdict, &weight));
 	else if (verdict == CY_KEEP)
-		CY_TRY(count_subject(counter,
-				     options->with_stacks ? cy_replay_stack(replay, hit)
-							  : (struct cy_stack){ 0 },
-				     weight));
+		CY_TRY(count_sample(counter, weight));
 	struct cy_profile_event *event =
 		cy_profile_event_vec_reach(&counter->profile->events, hit->event->index);
 	CY_TRY_ALLOC(event);
@@ -188,6 +256,7 @@ static struct cy_error *detach(struct cy_profile *profile, struct cy_replay *rep
 {
 	CY_TRY_ALLOC(cy_tallies_flush(&profile->cells) && !profile->frames.failed);
 	cy_frames_forget_replay(&profile->frames);
+	cy_thread_times_finish(&profile->times);
 	profile->lost_samples = cy_replay_lost_samples(replay);
 	CY_TRY(copy_events(profile, cy_replay_header(replay)));
 	CY_FOR_EACH(cell, &profile->cells.all)
@@ -198,6 +267,21 @@ static struct cy_error *detach(struct cy_profile *profile, struct cy_replay *rep
 static uint64_t data_source_of(const struct cy_subject *subject)
 {
 	return subject->hit->sample.data_src;
+}
+
+static void plan_source(struct counter *counter)
+{
+	struct cy_profile *profile = counter->profile;
+	const struct cy_profile_options *options = &profile->options;
+	for (size_t key = 0; key < options->key_count; key++)
+		if (options->keys[key]->traits & CY_KEY_LINES)
+			counter->row_key = CY_FRAMES_BY_LINE_OR_ADDRESS;
+	profile->has_twin_stacks = counter->row_key != CY_FRAMES_BY_FUNCTION;
+	profile->frames.full_paths = options->full_source_paths;
+	counter->wishes = (struct cy_source_wishes){
+		.inlined = options->with_inlined,
+		.lines = profile->has_twin_stacks || options->graph_key != CY_FRAMES_BY_FUNCTION,
+	};
 }
 
 struct cy_error *cy_profile_create(const struct cy_profile_options *options,
@@ -215,7 +299,9 @@ struct cy_error *cy_profile_create(const struct cy_profile_options *options,
 		.filter = filter,
 		.subject = { replay, &profile->frames, .time_quantum = options->time_quantum },
 		.needs_leaf = options->kind != CY_PROFILE_BRANCHES,
+		.needs_times = cy_thread_times_start(&profile->times, cy_replay_header(replay)),
 	};
+	plan_source(&counter);
 	size_t value_count = 0;
 	for (size_t key = 0; key < options->key_count; key++) {
 		counter.needs_data |= options->keys[key]->traits & CY_KEY_DATA;
@@ -230,7 +316,8 @@ struct cy_error *cy_profile_create(const struct cy_profile_options *options,
 	profile->stack_at = CY_CELL_VALUES + 2 * value_count;
 
 	struct cy_error *err = cy_replay_run(replay, &counter.visitor);
-
+	cy_u32_vec_deinit(&counter.stack);
+	cy_u32_vec_deinit(&counter.twin);
 	if (err && err->kind != CY_ERROR_DAMAGED)
 		return err;
 	return cy_error_first(detach(profile, replay), err);

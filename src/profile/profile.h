@@ -5,7 +5,9 @@
 
 #include "profile/filter.h"
 #include "profile/keys.h"
+#include "profile/stack_account.h"
 #include "profile/tallies.h"
+#include "profile/thread_times.h"
 
 enum cy_profile_kind {
 	CY_PROFILE_SAMPLES,  // a sample weighs its period
@@ -22,6 +24,9 @@ struct cy_profile_options {
 	const struct cy_key *keys[CY_MAX_KEYS];
 	size_t key_count;
 	bool with_stacks;
+	bool with_inlined; // stacks have inlined frames; a leaf is always a real function
+	enum cy_frame_key graph_key;
+	bool full_source_paths;
 	bool with_data_sources; // cells keep theirs, for breakdowns
 	bool hidden_in_total;	// samples that the filter hides still count towards their event's
 				// total
@@ -62,9 +67,12 @@ struct cy_profile {
 	struct cy_arena arena;
 	struct cy_profile_event_vec events;
 	uint64_t lost_samples;
+	struct cy_stack_account stacks;
+	struct cy_thread_times times;
 	struct cy_frames frames;
 	struct cy_tallies cells;
 	size_t data_source_at, stack_at; // where those start among a cell's words
+	bool has_twin_stacks;
 
 	struct cy_label_vec labels;
 	struct cy_label_map label_numbers;
@@ -74,7 +82,8 @@ struct cy_profile {
 };
 
 // A cell's words are its event, its leaf, two for each key that is not of frames, two for
-// its data source if that is kept, and its stack.
+// its data source if that is kept, and its stack. Where rows and graphs tell frames apart in
+// different ways, the stack is there twice: the rows' and then its twin, the graphs'.
 // While samples are counted those two hold the key's value; then the first becomes its label.
 enum {
 	CY_CELL_EVENT,
@@ -92,7 +101,7 @@ static inline struct cy_words cy_cell_stack(const struct cy_profile *profile,
 					    const struct cy_tally *cell)
 {
 	return (struct cy_words){ cell->words + profile->stack_at,
-				  cell->length - profile->stack_at };
+				  (cell->length - profile->stack_at) >> profile->has_twin_stacks };
 }
 
 // Counts all of a replay's samples. Destroy the result after an error too: after one of kind

@@ -221,15 +221,14 @@ static struct cy_error *add_paths(struct builder *builder, const struct cy_tally
 	if (visit.seat.column || !stack.count)
 		return NULL;
 	bool outside_in = options->graph.order == CY_CALLERS_FIRST;
-	struct cy_path path = { cell,
-				outside_in ? cell->length - 1
-					   : (uint32_t)builder->profile->stack_at,
-				(uint32_t)stack.count };
+	uint32_t depth = (uint32_t)stack.count;
+	uint32_t to_twin = builder->profile->has_twin_stacks ? depth : 0;
+	struct cy_path path = { cell, cell->length - (outside_in ? 1 : depth), depth };
 	struct cy_row *row;
 	CY_TRY(row_of(builder, &visit, cell->words[CY_CELL_LEAF], &row));
 	CY_TRY_ALLOC(offer_path(row, path));
 	for (; options->with_children && path.length; path.length--) {
-		CY_TRY(row_of(builder, &visit, cell->words[path.first], &row));
+		CY_TRY(row_of(builder, &visit, cell->words[path.first - to_twin], &row));
 		CY_TRY_ALLOC(offer_path(row, path));
 		path.first = outside_in ? path.first - 1 : path.first + 1;
 	}

@@ -1,5 +1,6 @@
 #include "render/callgraph.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "profile/report.h"
@@ -27,6 +28,30 @@ void cy_render_frame(struct cy_out *out, const struct cy_frame *frame)
 	}
 	cy_out_string(out, frame->detail ? "0x" : "");
 	cy_out_hex(out, frame->detail, 0);
+}
+
+static void write_location(struct cy_out *out, const struct cy_profile *profile,
+			   const struct cy_frame *frame)
+{
+	struct cy_line line = cy_frame_line(&profile->frames, frame);
+	if (line.file)
+		cy_out_printf(out, " %s:%u", line.file, line.number);
+	else if (frame->function && profile->options.graph_key == CY_FRAMES_BY_ADDRESS)
+		cy_out_printf(out, " +%" PRIu64, frame->detail);
+	else if (frame->function)
+		cy_out_string(out, " ??:0");
+}
+
+static void write_frame(const struct painter *painter, const struct cy_graph_node *node,
+			size_t index)
+{
+	const struct cy_profile *profile = painter->graph->profile;
+	const struct cy_frame *frame = cy_graph_frame(painter->graph, node, index);
+	cy_render_frame(painter->out, frame);
+	if (profile->options.graph_key != CY_FRAMES_BY_FUNCTION)
+		write_location(painter->out, profile, frame);
+	if (frame->inlined)
+		cy_out_string(painter->out, " (inlined)");
 }
 
 void cy_render_percentage(struct cy_out *out, double percentage, unsigned width)
@@ -73,7 +98,7 @@ static void write_frames(struct painter *painter, const struct cy_graph_node *no
 	for (size_t i = first; i < node->end; i++) {
 		if (i > first)
 			start_line(painter, "");
-		cy_render_frame(painter->out, cy_graph_frame(painter->graph, node, i));
+		write_frame(painter, node, i);
 		cy_out_char(painter->out, '\n');
 	}
 }
@@ -130,7 +155,8 @@ static void write_tree(struct painter *painter, uint64_t row_weight)
 	if (node->children.count == 1 && node->children.items->total.weight == row_weight) {
 		node = node->children.items;
 		rest = onward_from(node);
-		size_t first = painter->style->row_names_first;
+		size_t first = painter->style->row_names_first &&
+			       !cy_graph_frame(painter->graph, node, 0)->inlined;
 		if (first < node->end) {
 			start_line(painter, "|\n");
 			start_line(painter, "---");
@@ -172,7 +198,7 @@ static void write_path(struct painter *painter, const struct cy_graph_node *end)
 			cy_out_char(out, i ? between.start[0] : ' ');
 		else
 			cy_out_text(out, between);
-		cy_render_frame(out, cy_graph_frame(painter->graph, end, i));
+		write_frame(painter, end, i);
 	}
 	cy_out_string(out, folded ? "\n" : "\n\n");
 }

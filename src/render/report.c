@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "render/report_notes.h"
+
 enum {
 	PERCENTAGE_WIDTH = 8,
 	COUNT_WIDTH = 12,
@@ -345,14 +347,22 @@ static struct cy_error *write_table(struct printer *printer)
 	return NULL;
 }
 
+static void write_preamble(struct cy_out *out, const struct cy_profile *profile)
+{
+	cy_out_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n", profile->lost_samples);
+	cy_render_stack_account(out, &profile->stacks, "# ");
+	cy_out_string(out, profile->times.threads.count ? "#\n" : "");
+	cy_render_thread_times(out, &profile->times, "# ");
+	cy_out_string(out, "#\n");
+}
+
 struct cy_error *cy_render_report(struct cy_out *out, const struct cy_report *report,
 				  const struct cy_report_style *style)
 {
 	struct printer printer = { out, report, style,
 				   .graph = { report->profile, report->options.graph } };
 	if (!style->quiet)
-		cy_out_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
-			      report->profile->lost_samples);
+		write_preamble(out, report->profile);
 	struct cy_error *err = NULL;
 	for (size_t i = 0; i < report->tables.count && !err; i++) {
 		printer.table = &report->tables.items[i];

@@ -1,6 +1,7 @@
 // A report as JSON. docs/report.md describes the shape.
 #include "render/header.h"
 #include "render/report.h"
+#include "render/report_notes.h"
 
 enum {
 	FORMAT_VERSION = 1,
@@ -14,13 +15,23 @@ struct writer {
 	struct cy_graph graph;
 };
 
-static void write_frame(struct cy_json *json, const struct cy_frame *frame)
+static void write_frame(struct cy_json *json, const struct cy_profile *profile,
+			const struct cy_frame *frame)
 {
+	struct cy_line line = cy_frame_line(&profile->frames, frame);
 	cy_json_begin_object(json, NULL);
 	cy_json_string(json, "symbol", frame->function);
 	cy_json_string(json, "dso", frame->object);
 	if (!frame->function)
 		cy_json_hex(json, "address", frame->detail);
+	else if (profile->options.graph_key == CY_FRAMES_BY_ADDRESS)
+		cy_json_unsigned(json, "offset", frame->detail);
+	if (frame->inlined)
+		cy_json_bool(json, "inlined", true);
+	if (line.file) {
+		cy_json_string(json, "file", line.file);
+		cy_json_unsigned(json, "line", line.number);
+	}
 	cy_json_end_object(json);
 }
 
@@ -32,7 +43,8 @@ static void write_branches(struct writer *writer, const struct cy_graph_node *pa
 		cy_json_begin_object(json, NULL);
 		cy_json_begin_array(json, "frames");
 		for (size_t i = node->start; i < node->end; i++)
-			write_frame(json, cy_graph_frame(&writer->graph, node, i));
+			write_frame(json, writer->report->profile,
+				    cy_graph_frame(&writer->graph, node, i));
 		cy_json_end_array(json);
 		cy_json_unsigned(json, "samples", node->total.samples);
 		cy_json_unsigned(json, "weight", node->total.weight);
@@ -152,6 +164,8 @@ struct cy_error *cy_render_report_json(struct cy_out *out, const struct cy_repor
 		cy_json_end_object(json);
 	}
 	cy_json_unsigned(json, "lost_samples", report->profile->lost_samples);
+	cy_render_stack_account_json(json, &report->profile->stacks);
+	cy_render_thread_times_json(json, &report->profile->times);
 	cy_json_begin_array(json, "tables");
 	struct cy_error *err = NULL;
 	for (size_t i = 0; i < report->tables.count && !err; i++) {

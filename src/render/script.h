@@ -14,7 +14,7 @@ struct cy_script_shown {
 struct cy_script_options {
 	struct cy_script_selection selection;
 	struct cy_script_shown show;
-	bool hide_chains;
+	bool hide_chains, with_inlined, full_source_paths;
 	bool nanoseconds;
 	bool time_from_first, time_from_previous;
 	const char *last_frames; // functions at which a call chain ends, separated by commas

@@ -340,6 +340,7 @@ const struct cy_script_field_info cy_script_fields[CY_SCRIPT_FIELDS] = {
 	[CY_SCRIPT_SYMOFF] = { "symoff", "with sym: the offset in the function" },
 	[CY_SCRIPT_DSO] = { "dso", "with ip or a branch stack: the object's path" },
 	[CY_SCRIPT_DSOFF] = { "dsoff", "the same, and the offset in the object" },
+	[CY_SCRIPT_SRCLINE] = { "srcline", "with ip: the source file and line" },
 	[CY_SCRIPT_IREGS] = { "iregs", "the registers at the interrupt", write_interrupt_registers,
 		PERF_SAMPLE_REGS_INTR, "-I" },
 	[CY_SCRIPT_UREGS] = { "uregs", "the registers in user mode", write_user_registers,

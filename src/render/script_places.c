@@ -1,5 +1,7 @@
 #include "render/script_places.h"
 
+#include "replay/inlined.h"
+
 enum {
 	ADDRESS_WIDTH = 16,
 	CACHE_BITS = 16,
@@ -155,6 +157,63 @@ static struct cy_stack cut_after(struct cy_stack stack, const char *names)
 	return stack;
 }
 
+// On a line of its own. Without a source line, it is the offset in the object.
+static void write_source_line(const struct cy_script_line *line, const struct cy_place *place,
+			      const struct cy_source_frame *source)
+{
+	struct cy_out *out = line->out;
+	if (!place->map)
+		return;
+	struct cy_text file = cy_source_file(source, line->options->full_source_paths);
+	cy_out_string(out, "\n  ");
+	if (file.length) {
+		cy_out_text(out, file);
+		cy_out_char(out, ':');
+		cy_out_decimal(out, source->line, 0);
+		return;
+	}
+	cy_out_text(out, place->map->object->name);
+	cy_out_char(out, '[');
+	cy_out_hex(out, cy_place_offset(place), 0);
+	cy_out_char(out, ']');
+}
+
+// Its offset is that in the function that holds it.
+static void write_inlined(const struct cy_script_line *line, const struct cy_place *place,
+			  const struct cy_source_frame *source)
+{
+	struct cy_out *out = line->out;
+	uint64_t fields = line->layout->fields;
+	cy_out_char(out, '\t');
+	cy_out_hex(out, place->address, ADDRESS_WIDTH);
+	if (fields & CY_FIELD(SYM)) {
+		cy_out_char(out, ' ');
+		cy_out_text(out, source->function->name);
+	}
+	if (fields & CY_FIELD(SYMOFF) && place->function)
+		write_offset(out, cy_place_offset(place) - place->function->start);
+	if (fields & CY_FIELD(SRCLINE))
+		write_source_line(line, place, source);
+	cy_out_string(out, " (inlined)\n");
+}
+
+static void write_with_source(struct cy_script_line *line, const struct cy_hit *hit,
+			      struct cy_stack stack, struct cy_source_wishes wishes)
+{
+	for (size_t i = 0; i < stack.count; i++) {
+		const struct cy_place *place = &stack.items[i];
+		struct cy_place_source source =
+			cy_replay_source_in_stack(line->replay, hit, stack, i, wishes);
+		for (size_t call = 0; call < source.inlined.count; call++)
+			write_inlined(line, place, &source.inlined.frames[call]);
+		cy_out_char(line->out, '\t');
+		write_cached(line, place);
+		if (wishes.lines)
+			write_source_line(line, place, source.own);
+		cy_out_char(line->out, '\n');
+	}
+}
+
 static void write_chain(struct cy_script_line *line, const struct cy_hit *hit)
 {
 	struct cy_out *out = line->out;
@@ -162,6 +221,12 @@ static void write_chain(struct cy_script_line *line, const struct cy_hit *hit)
 	if (line->options->last_frames)
 		stack = cut_after(stack, line->options->last_frames);
 	cy_out_char(out, '\n');
+	struct cy_source_wishes wishes = { line->options->with_inlined,
+					   line->layout->fields & CY_FIELD(SRCLINE) };
+	if (wishes.inlined || wishes.lines) {
+		write_with_source(line, hit, stack, wishes);
+		return;
+	}
 	CY_FOR_EACH(frame, &stack) {
 		cy_out_char(out, '\t');
 		write_cached(line, frame);
@@ -178,6 +243,10 @@ void cy_script_write_ip(struct cy_script_line *line, const struct cy_hit *hit)
 	struct cy_place leaf = cy_replay_leaf(line->replay, hit);
 	cy_out_char(line->out, ' ');
 	write_cached(line, &leaf);
+	if (line->layout->fields & CY_FIELD(SRCLINE)) {
+		struct cy_source_wishes wishes = { .lines = true };
+		write_source_line(line, &leaf, cy_replay_source(line->replay, &leaf, wishes).own);
+	}
 }
 
 static bool is_page_fault(const struct cy_attr *attr)

@@ -26,7 +26,7 @@ static const struct {
 static const char *const unsupported_fields[] = {
 	"bpf-output", "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent", "disasm",
 	"insn",	      "insnlen",       "ipc",	      "machine_pid",	"metric",     "srccode",
-	"srcline",    "synth",	       "vcpu",
+	"synth",      "vcpu",
 };
 
 // What one -F says.

@@ -5,6 +5,7 @@
 #include "profile/hottest.h"
 #include "profile/report.h"
 #include "render/callgraph.h"
+#include "render/report_notes.h"
 
 enum {
 	FUNCTIONS = 15,
@@ -137,10 +138,15 @@ static struct cy_error *write_event(const struct summary *summary)
 	const struct cy_profile_event *event = summary->event;
 	CY_TRY(cy_hottest_init(&hottest, summary->profile,
 			       (size_t)(event - summary->profile->events.items)));
+	bool blocked = cy_is_off_cpu_time(event->name);
 	cy_out_printf(summary->out, "\n%" PRIu64 " samples of %s", event->samples, event->name);
-	if (cy_starts_with(event->name, "cpu-clock") || cy_starts_with(event->name, "task-clock"))
-		cy_out_printf(summary->out, ", %.3f s of CPU time", (double)event->weight / 1e9);
-	cy_out_string(summary->out, "\n\n");
+	if (blocked || cy_is_cpu_clock(event->name))
+		cy_out_printf(summary->out, ", %.3f s %s", (double)event->weight / 1e9,
+			      blocked ? "blocked" : "of CPU time");
+	cy_out_char(summary->out, '\n');
+	if (blocked && !summary->profile->times.has_stacks)
+		return NULL;
+	cy_out_char(summary->out, '\n');
 	write_functions(summary, &hottest.functions);
 	cy_out_char(summary->out, '\n');
 	write_title(summary, "  Share  Path, from the function out to its callers");
@@ -155,5 +161,9 @@ struct cy_error *cy_render_summary(struct cy_out *out, const struct cy_profile *
 	CY_FOR_EACH(event, &profile->events)
 		if (event->samples)
 			CY_TRY(write_event(&(struct summary){ out, profile, style, event }));
+	cy_out_string(out, profile->times.threads.count ? "\n" : "");
+	cy_render_thread_times(out, &profile->times, "");
+	cy_out_char(out, '\n');
+	cy_render_stack_account(out, &profile->stacks, "");
 	return NULL;
 }

@@ -1,0 +1,64 @@
+#include "profile/stack_account.h"
+
+enum root_mark {
+	UNSEEN,
+	ROOT,
+	NOT_ROOT
+};
+
+// The C library seldom keeps frame pointers, so a chain that is as whole as it can be ends at its
+// caller of main() or of a thread's function.
+static bool starts_threads(struct cy_text name)
+{
+	static const char roots[] =
+		"_start,__libc_start_main,__libc_start_call_main,libc_start_main_stage2,main,"
+		"start_thread,thread_start,clone,__clone,clone3,__clone3,_dl_start_user,"
+		"runtime.goexit,runtime.goexit.abi0,runtime.mstart.abi0,ret_from_fork,"
+		"ret_from_fork_asm,common_startup_64,secondary_startup_64,"
+		"secondary_startup_64_no_verify,__primary_switched,__secondary_switched";
+	name.length = strcspn(name.start, "@");
+	struct cy_text rest = cy_text_of(roots), root;
+	while (cy_text_take_item(&rest, ',', &root))
+		if (cy_text_equal(root, name))
+			return true;
+	return false;
+}
+
+bool cy_stack_account_add(struct cy_stack_account *account, struct cy_stack stack)
+{
+	if (stack.end != CY_STACK_END_UNKNOWN || stack.count)
+		account->ends[stack.end]++;
+	if (stack.end != CY_STACK_END_UNKNOWN)
+		return true;
+	// Past the last frame pointer, a chain often has an entry or two that are no code.
+	while (stack.count && !stack.items[stack.count - 1].map)
+		stack.count--;
+	if (!stack.count || !stack.items[stack.count - 1].function)
+		return true;
+	const struct cy_place *last = &stack.items[stack.count - 1];
+	uint32_t *mark = cy_u32_vec_reach(&account->root_marks, last->function_number);
+	if (!mark)
+		return false;
+	if (CY_UNLIKELY(*mark == UNSEEN))
+		*mark = starts_threads(last->function->name) ? ROOT : NOT_ROOT;
+	account->chains_at_root += *mark == ROOT;
+	return true;
+}
+
+void cy_stack_account_deinit(struct cy_stack_account *account)
+{
+	cy_u32_vec_deinit(&account->root_marks);
+}
+
+uint64_t cy_stack_account_unwound(const struct cy_stack_account *account)
+{
+	uint64_t sum = 0;
+	for (size_t end = CY_STACK_END_ROOT; end < CY_STACK_END_COUNT; end++)
+		sum += account->ends[end];
+	return sum;
+}
+
+uint64_t cy_stack_account_whole(const struct cy_stack_account *account)
+{
+	return account->ends[CY_STACK_END_ROOT] + account->ends[CY_STACK_END_KERNEL_ONLY];
+}
