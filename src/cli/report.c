@@ -229,6 +229,8 @@ struct cy_error *cy_report_run(struct cy_report_settings *settings)
 {
 	const struct view *view;
 	CY_TRY(choose_view(settings, &view));
+	if (view && settings->graph.key != CY_FRAMES_BY_FUNCTION)
+		return cy_error_usage("%s does not take -g srcline or -g address", view->option);
 	if (view)
 		settings->input.default_itrace = view->itrace;
 	else if (settings->branches == CY_SWITCH_ON)

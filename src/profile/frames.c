@@ -55,7 +55,8 @@ static uint32_t number_of_function(struct cy_frames *frames, const struct cy_pla
 		.object = cy_frames_object_name(frames, place),
 		.function = cy_strings_intern(&frames->strings, function->name),
 		.function_length = (uint32_t)function->name.length,
-		.offset = function->start,
+		.offset = function->inlined ? 0 : function->start,
+		.inlined = function->inlined,
 		.mode = place->mode,
 	};
 	if (!number || !frame.function) {
@@ -88,7 +89,8 @@ static uint32_t number_of_line(struct cy_frames *frames, struct cy_text file, ui
 {
 	struct cy_line line = { cy_strings_intern(&frames->strings, file), number };
 	uint32_t *known = line.file ? cy_line_number_map_at(&frames->line_numbers, line) : NULL;
-	if (known && !*known && cy_line_vec_push(&frames->lines, line))
+	if (known && !*known && frames->lines.count <= CY_MAX_LINES &&
+	    cy_line_vec_push(&frames->lines, line))
 		*known = (uint32_t)frames->lines.count - 1;
 	frames->failed |= !known || !*known;
 	return known ? *known : 0;
@@ -107,33 +109,23 @@ static uint32_t line_of(struct cy_frames *frames, const struct cy_source_frame *
 	return known ? (uint32_t)*known : 0;
 }
 
-// Each function that holds copies of an inlined one has a frame of its own for them.
-static struct cy_frame inlined_frame(struct cy_frames *frames, const struct cy_place *place,
-				     const struct cy_function *function)
-{
-	struct cy_place copy = *place;
-	copy.function = function;
-	copy.function_number = function->id + 1;
-	uint32_t number = number_of_function(frames, &copy);
-	struct cy_frame frame = frames->all.items[number];
-	frame.offset = place->function ? place->function->start : 0;
-	frame.inlined = true;
-	return frame;
-}
-
 uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *place,
 			     const struct cy_source_frame *source, bool inlined,
 			     enum cy_frame_key key)
 {
-	uint32_t own = cy_frames_number(frames, place, CY_BY_CALL);
-	if (!inlined && key == CY_FRAMES_BY_FUNCTION)
-		return own;
-	struct cy_frame frame =
-		inlined ? inlined_frame(frames, place, source->function) : frames->all.items[own];
-	frame.line = key == CY_FRAMES_BY_FUNCTION ? 0 : line_of(frames, source);
-	if (frame.function &&
+	struct cy_place shown = *place;
+	if (inlined) {
+		shown.function = source->function;
+		shown.function_number = source->function->id + 1;
+	}
+	uint32_t number = cy_frames_number(frames, &shown, CY_BY_CALL);
+	if (key == CY_FRAMES_BY_FUNCTION)
+		return number;
+	struct cy_frame frame = frames->all.items[number];
+	frame.line = line_of(frames, source) & CY_MAX_LINES;
+	if (place->function &&
 	    (key == CY_FRAMES_BY_ADDRESS || (key == CY_FRAMES_BY_LINE_OR_ADDRESS && !frame.line)))
-		frame.detail = cy_place_offset(place) - frame.offset;
+		frame.detail = cy_place_offset(place) - place->function->start;
 	return number_of(frames, frame);
 }
 
@@ -164,8 +156,7 @@ uint64_t cy_frames_spot(struct cy_frames *frames, const struct cy_place *place)
 struct cy_frame cy_frames_of_spot(const struct cy_frames *frames, uint64_t spot)
 {
 	if (spot & CY_BIT(BARE_AT))
-		return (struct cy_frame){ .offset = address_in(spot),
-					  .mode = (uint32_t)cy_bits(spot, MODE_AT, 3) };
+		return (struct cy_frame){ .offset = address_in(spot), .mode = spot >> MODE_AT & 7 };
 	struct cy_frame frame = frames->all.items[(uint32_t)spot];
 	frame.detail += spot >> DISTANCE_AT;
 	return frame;

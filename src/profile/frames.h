@@ -12,9 +12,13 @@ struct cy_frame {
 	uint64_t offset;      // in the object: the function's start, or else of the place itself
 	uint64_t detail;      // how far into the function or, with no function, the address; or 0
 	uint32_t function_length;
-	uint32_t mode : 3;
-	uint32_t inlined : 1; // the offset is then that of the function that holds this copy
-	uint32_t line : 28;   // its number among the lines; 0 if not known or not asked for
+	uint32_t line : 24; // its number among the lines; 0 if not known or not asked for
+	uint32_t mode : 7;
+	bool inlined : 1; // all copies in an object are then one function, at offset 0
+};
+
+enum {
+	CY_MAX_LINES = (1 << 24) - 1
 };
 
 struct cy_line {

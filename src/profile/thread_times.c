@@ -1,5 +1,7 @@
 #include "profile/thread_times.h"
 
+#include "perfdata/off_cpu.h"
+
 bool cy_is_cpu_clock(const char *event_name)
 {
 	return cy_starts_with(event_name, "cpu-clock") || cy_starts_with(event_name, "task-clock");
@@ -7,7 +9,7 @@ bool cy_is_cpu_clock(const char *event_name)
 
 bool cy_is_off_cpu_time(const char *event_name)
 {
-	return cy_starts_with(event_name, "offcpu-time");
+	return cy_starts_with(event_name, CY_OFF_CPU_EVENT);
 }
 
 bool cy_thread_times_start(struct cy_thread_times *times, const struct cy_header *header)
