@@ -14,8 +14,6 @@ const struct cy_figure cy_figures[] = {
 static const char *const unsupported[] = {
 	"parent",
 	"socket",
-	"srcline",
-	"srcfile",
 	"srcline_from",
 	"srcline_to",
 	"transaction",

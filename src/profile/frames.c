@@ -55,7 +55,7 @@ static uint32_t number_of_function(struct cy_frames *frames, const struct cy_pla
 		.object = cy_frames_object_name(frames, place),
 		.function = cy_strings_intern(&frames->strings, function->name),
 		.function_length = (uint32_t)function->name.length,
-		.offset = function->inlined ? 0 : function->start,
+		.offset = function->start,
 		.inlined = function->inlined,
 		.mode = place->mode,
 	};
@@ -119,10 +119,13 @@ uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *pl
 		shown.function_number = source->function->id + 1;
 	}
 	uint32_t number = cy_frames_number(frames, &shown, CY_BY_CALL);
-	if (key == CY_FRAMES_BY_FUNCTION)
+	if (!inlined && key == CY_FRAMES_BY_FUNCTION)
 		return number;
 	struct cy_frame frame = frames->all.items[number];
-	frame.line = line_of(frames, source) & CY_MAX_LINES;
+	if (inlined)
+		frame.offset = place->function ? place->function->start : 0;
+	if (key != CY_FRAMES_BY_FUNCTION)
+		frame.line = line_of(frames, source) & CY_MAX_LINES;
 	if (place->function &&
 	    (key == CY_FRAMES_BY_ADDRESS || (key == CY_FRAMES_BY_LINE_OR_ADDRESS && !frame.line)))
 		frame.detail = cy_place_offset(place) - place->function->start;

@@ -14,7 +14,7 @@ struct cy_frame {
 	uint32_t function_length;
 	uint32_t line : 24; // its number among the lines; 0 if not known or not asked for
 	uint32_t mode : 7;
-	bool inlined : 1; // all copies in an object are then one function, at offset 0
+	bool inlined : 1; // its offset is then that of the real function that holds this copy
 };
 
 enum {

@@ -22,7 +22,7 @@ class ReportNotesTest(ProgramTest):
         rec = Recording()
         rec.event(fields=USUAL_FIELDS | Sample.CALLCHAIN)
         for end in [ROOT] * 5 + [SHORT_DUMP] * 2 + [NO_BINARY]:
-            rec.sample(0x1000, mode=USER | end << END_SHIFT, callchain=[CONTEXT_USER, 0x1000])
+            rec.sample(0x1000, mode=USER | end << END_SHIFT, chain=[CONTEXT_USER, 0x1000])
         text, report = self.report(rec)
         self.assertIn("Stacks: 62.50% of 8 reached the root", text)
         self.assertRegex(text, r"25.00% \(2\) were deeper[^#]*live,65528")
@@ -37,7 +37,7 @@ class ReportNotesTest(ProgramTest):
         rec.event(fields=USUAL_FIELDS | Sample.CALLCHAIN)
         rec.kernel_map()
         for callers in [CODE + 0x104], [], [], []:
-            rec.sample(CODE + 4, callchain=[CONTEXT_KERNEL, CODE + 4, *callers])
+            rec.sample(CODE + 4, chain=[CONTEXT_KERNEL, CODE + 4, *callers])
         text, report = self.report(rec, "--kallsyms", "kallsyms")
         self.assertRegex(text, "25.00% of 4 call chains end .* --call-graph live")
         self.assertEqual((report["stacks"]["chains"], report["stacks"]["chains_at_root"]), (4, 1))

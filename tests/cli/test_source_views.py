@@ -36,7 +36,7 @@ class SourceViewsTest(ProgramTest):
         rec.comm("app")
         rec.mmap2(str(binary), BASE, 1 << 20)
         rec.sample(at["in_inner"], period=1,
-                   callchain=[CONTEXT_USER, at["in_inner"], at["after_call"]])
+                   chain=[CONTEXT_USER, at["in_inner"], at["after_call"]])
         self.write("perf.data", rec.file())
         self.offset = at["in_inner"] - at["holder"]
 
