@@ -6,6 +6,7 @@
 #include "cli/messages.h"
 #include "cli/record.h"
 #include "render/summary.h"
+#include "replay/pack.h"
 
 #define SETS(field) CY_SETS(struct cy_record_settings, field)
 
@@ -17,10 +18,26 @@ static const struct cy_option output_options[] = {
 	{ 0 },
 };
 
+static struct cy_error *choose_stacks(void *settings, const char *value)
+{
+	const struct cy_option *row = cy_record_content_options;
+	while (!row->name || strcmp(row->name, "call-graph") != 0)
+		row++;
+	return row->call(settings, value);
+}
+
+static const struct cy_option stack_options[] = {
+	{ 0, "call-graph", "MODE", "how stacks are taken, as for 'record' (default: live)",
+	  CY_CALLS(choose_stacks) },
+	{ 0, "off-cpu", NULL, "add the time that threads spent blocked", SETS(sampling.off_cpu) },
+	{ 0 },
+};
+
 static const struct cy_option_group groups[] = {
 	{ "What to profile, if not a command", cy_record_target_options },
 	{ "Sampling", cy_record_event_options },
 	{ NULL, cy_record_rate_options },
+	{ NULL, stack_options },
 	{ "Output", output_options },
 	{ 0 },
 };
@@ -31,6 +48,18 @@ static struct cy_summary_style choose_style(void)
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal);
 	return (struct cy_summary_style){ terminal.ws_col, cy_wants_colour(STDOUT_FILENO),
 					  cy_locale_is_utf8() };
+}
+
+// The summary gives the warnings. A recording that cannot be packed is still good.
+static void pack(const char *path)
+{
+	struct cy_pack_result result;
+	cy_explain_lost_files();
+	CY_AUTO(cy_error) *err = cy_pack(
+		path, path, &(struct cy_replay_options){ .progress = cy_progress_show }, &result);
+	cy_progress_end();
+	if (err && !result.written)
+		cy_say("%s is not packed, so it needs its binaries: %s", path, err->message);
 }
 
 static struct cy_error *summarise(const char *path)
@@ -66,11 +95,14 @@ static int run(struct cy_args args)
 {
 	struct cy_record_settings settings = { .output = "perf.data",
 					       .sampling.call_chains = true,
+					       .sampling.stack_mode = CY_STACKS_LIVE,
 					       .no_summary = true };
 	bool recorded = false;
 	int status = cy_exit_status(parse(&args, &settings))
 			     ?: cy_record_run(&settings, args, &recorded);
 	cy_string_vec_deinit(&settings.events);
+	if (recorded)
+		pack(settings.output);
 	int summary_status = recorded ? cy_exit_status(summarise(settings.output)) : CY_EXIT_OK;
 	return status ?: summary_status;
 }
@@ -81,7 +113,8 @@ const struct cy_command cy_profile_command = {
 	.usage = "[OPTIONS] [--] [COMMAND [ARGUMENTS]]",
 	.description =
 		"Records with call stacks, then shows the hottest functions and paths. Self is the share of\n"
-		"a function's own code; Total adds what it called. The recording is kept for 'report'.",
+		"a function's own code; Total adds what it called. The recording is kept for 'report',\n"
+		"packed with its names and lines, so that it outlives the binaries.",
 	.examples = "cyclops profile -- make -j8\n"
 		    "cyclops profile -o server.data -p 1234 -- sleep 10\n",
 	.groups = groups,

@@ -100,6 +100,16 @@ static struct cy_error *visit(struct cy_visitor *visitor, struct cy_replay *repl
 	return sink->see ? sink->see(sink, replay, hit, stack) : NULL;
 }
 
+// The replay makes records of its own, the maps of a jitdump's code, in this machine's byte order.
+static struct cy_error *visit_other(struct cy_visitor *visitor, struct cy_replay *replay,
+				    const struct cy_record *record, const struct cy_hit *hit)
+{
+	struct cy_rewriter *rewriter = CY_CONTAINER_OF(visitor, struct cy_rewriter, visitor);
+	if (cy_record_bytes(record) == rewriter->current || rewriter->source->header->swapped)
+		return NULL;
+	return rewriter->sink->keep(rewriter->sink, record);
+}
+
 static size_t size_of_words(uint64_t bits)
 {
 	return (size_t)__builtin_popcountll(bits) * sizeof(uint64_t);
@@ -229,7 +239,7 @@ struct cy_error *cy_rewriter_create(struct cy_source *source,
 	CY_AUTO(cy_rewriter) *rewriter = calloc(1, sizeof(*rewriter));
 	CY_TRY_ALLOC(rewriter);
 	rewriter->source = source;
-	rewriter->visitor.sample = visit;
+	rewriter->visitor = (struct cy_visitor){ visit, visit_other };
 	rewriter->single = (struct cy_source){
 		.header = source->header,
 		.next = next_single,
