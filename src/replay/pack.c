@@ -147,7 +147,7 @@ static struct cy_error *add_names(struct packer *packer, struct cy_objects_optio
 	CY_SCOPED(cy_out) out;
 	cy_out_init_memory(&out);
 	CY_TRY(cy_packed_builder_encode(&packer->builder, mangled, plain, &out, ret));
-	return cy_header_add_encoded(&packer->header, CY_PACKED_FEATURE, &out);
+	return cy_header_add_encoded(&packer->header, (unsigned)CY_PACKED_FEATURE, &out);
 }
 
 // A file without records would be taken for one whose recorder was killed.
