@@ -67,7 +67,7 @@ static struct cy_error *pack(struct cy_args args)
 	options.symbols.warnings = options.warnings;
 	cy_explain_lost_files();
 	struct cy_pack_result result;
-	struct cy_error *err = cy_pack(settings.input.path, output, &options, &result);
+	struct cy_error *err = cy_pack_recording(settings.input.path, output, &options, &result);
 	cy_progress_end();
 	if (result.written)
 		tell(&result, output, settings.quiet);

@@ -55,7 +55,7 @@ static void pack(const char *path)
 {
 	struct cy_pack_result result;
 	cy_explain_lost_files();
-	CY_AUTO(cy_error) *err = cy_pack(
+	CY_AUTO(cy_error) *err = cy_pack_recording(
 		path, path, &(struct cy_replay_options){ .progress = cy_progress_show }, &result);
 	cy_progress_end();
 	if (err && !result.written)

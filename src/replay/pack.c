@@ -222,8 +222,9 @@ static bool is_same_file(const char *input, const char *output, struct stat *ret
 	       ret->st_ino == other.st_ino;
 }
 
-struct cy_error *cy_pack(const char *input, const char *output,
-			 const struct cy_replay_options *options, struct cy_pack_result *ret)
+struct cy_error *cy_pack_recording(const char *input, const char *output,
+				   const struct cy_replay_options *options,
+				   struct cy_pack_result *ret)
 {
 	CY_SCOPED(packer) packer = { .sink = { keep, see }, .writer.output.fd = -1 };
 	cy_out_init_memory(&packer.records);

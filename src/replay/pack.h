@@ -16,5 +16,6 @@ struct cy_pack_result {
 
 // The two paths may name one file, which is replaced only once its successor is whole and on disk.
 // After an error of kind CY_ERROR_DAMAGED, every whole record was packed.
-struct cy_error *cy_pack(const char *input, const char *output,
-			 const struct cy_replay_options *options, struct cy_pack_result *ret);
+struct cy_error *cy_pack_recording(const char *input, const char *output,
+				   const struct cy_replay_options *options,
+				   struct cy_pack_result *ret);
