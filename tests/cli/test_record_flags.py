@@ -81,7 +81,7 @@ class Stacks(FlagsTest):
 
     def frames(self, *options):
         self.record("-e", "page-faults", "-c", "1", *options, self.writer)
-        return [int(line, 16) for line in self.lines("script", "-F", "ip")]
+        return [int(line, 16) for line in self.lines("script", "--no-inline", "-F", "ip")]
 
     def test_either_part_of_a_stack_can_be_left_out(self):
         self.need_root()
@@ -179,8 +179,8 @@ class Contents(FlagsTest):
         self.need_tracepoints()
         self.record("-e", WRITES, "--filter", "count > 2", "--filter", "count < 6 || count == 1",
                     "-e", WRITES, "--filter", "count == 10", self.writer, start=["record"])
-        self.assertEqual([int(size, 16) for size in re.findall(r"count: (\w+)", self.script())],
-                         [3, 4, 5, 10])
+        sizes = re.findall(r"count[:=] ?(\w+)", self.script())
+        self.assertEqual([int(size, 0) for size in sizes], [3, 4, 5, 10])
         self.assertIn("'size > 1'", self.refusal("-e", WRITES, "--filter", "size > 1", "true"))
 
     def test_mistakes_are_named(self):
@@ -243,12 +243,12 @@ class Targets(FlagsTest):
         cgroup.mkdir()
         self.addCleanup(cgroup.rmdir)
         script = f"./writer; echo $$ > {cgroup}/cgroup.procs; exec ./two_threads"
-        self.record("-e", "faults", "-e", "minor-faults", "-G", f",{cgroup.name},",
+        self.record("-e", "faults/period=1,name=inside/,faults/period=1,name=all/", "-G", f",{cgroup.name},",
                     "sh", "-c", script)
         seen = self.tally("comm,event")
-        self.assertIn("two_threads faults:", seen)
-        self.assertIn("writer minor-faults:", seen)
-        self.assertNotIn("writer faults:", seen)
+        self.assertIn("two_threads inside:", seen)
+        self.assertIn("writer all:", seen)
+        self.assertNotIn("writer inside:", seen)
 
 
 class Buffers(FlagsTest):
