@@ -1,4 +1,5 @@
-// The options that say what becomes of the samples: which files they go to, and when they are taken.
+// The options that say what becomes of the samples: which files they go to, and when they are
+// taken.
 #pragma once
 
 #include "cli/options.h"

@@ -17,7 +17,7 @@ from support.recording import Recording
 BASE = 0x7f0000000000
 SECOND = 10**9
 UNKNOWN = "[unknown]"
-MONOTONIC = {"use_clockid": 1, "clockid": time.CLOCK_MONOTONIC}
+CLOCKID_AT = 92  # in an attr
 RECORD = ("record", "-e", "cpu-clock:u", "-F", "1000")
 IS_ROOT = os.geteuid() == 0
 
@@ -38,15 +38,17 @@ class Dump(Encoder):
 
 
 class Dumps(ProgramTest):
-    def record(self, *samples, announced=SECOND, **attr):
+    def record(self, *samples, mono=False):
         rec = Recording()
-        rec.event(**attr)
-        rec.mmap2("/jit-100.dump", 0x1000, 4096, time=announced)
-        rec.mmap2("//anon", BASE, 4096, time=announced)
+        attr = rec.event(use_clockid=int(mono)).attr()
+        rec.mmap2("/jit-100.dump", 0x1000, 4096, time=SECOND)
+        rec.mmap2("//anon", BASE, 4096, time=SECOND)
         for when, address in samples:
             rec.sample(address, time=when)
             rec.mmap2("//anon", BASE, 4096, time=when + 1)  # as after mprotect()
-        self.write("perf.data", rec.file())
+        clock = rec.pack("i", time.CLOCK_MONOTONIC * mono)
+        with_clock = attr[:CLOCKID_AT] + clock + attr[CLOCKID_AT + 4:]
+        self.write("perf.data", rec.file().replace(attr, with_clock))
 
     def names(self, dump):
         self.write("root/jit-100.dump", dump)
@@ -63,7 +65,7 @@ class Dumps(ProgramTest):
     def test_loads_and_moves_take_effect_at_their_times_in_either_byte_order(self):
         self.record((SECOND + 50, BASE), (SECOND + 110, BASE + 15), (SECOND + 120, BASE + 64),
                     (SECOND + 210, BASE + 64), (SECOND + 310, BASE), (SECOND + 320, BASE + 16),
-                    **MONOTONIC)
+                    mono=True)
         for big_endian in False, True:
             self.assertEqual(self.names(self.reused(big_endian=big_endian)),
                              [UNKNOWN, "old", UNKNOWN, "old", "new", UNKNOWN])
@@ -73,17 +75,17 @@ class Dumps(ProgramTest):
         self.assertEqual(self.names(self.reused(start=500 * SECOND)), ["old", "old", "new"])
 
     def test_a_cut_dump_gives_its_whole_records(self):
-        self.record((SECOND + 310, BASE), **MONOTONIC)
+        self.record((SECOND + 310, BASE), mono=True)
         whole = self.reused()
         for size, name in (0, UNKNOWN), (39, UNKNOWN), (100, UNKNOWN), (-1, "old"), (None, "new"):
             self.assertEqual(self.names(whole[:size]), [name])
 
     def test_a_record_of_no_size_ends_the_dump(self):
-        self.record((SECOND + 310, BASE), **MONOTONIC)
+        self.record((SECOND + 310, BASE), mono=True)
         self.assertEqual(self.names(self.reused() + bytes(4096)), ["new"])
 
     def test_a_packed_recording_needs_no_dump(self):
-        self.record((SECOND + 110, BASE), (SECOND + 310, BASE), **MONOTONIC)
+        self.record((SECOND + 110, BASE), (SECOND + 310, BASE), mono=True)
         dump = self.write("root/jit-100.dump", self.reused())
         self.cyclops("pack", "--symfs", "root", "-o", "packed.data")
         dump.unlink()
@@ -140,26 +142,20 @@ class Compilers(RunningTest):
         rec.event()
         rec.mmap2("//anon", BASE, 4096)
         self.write("root/tmp/perf-100.map", f"{BASE:x} 10 early\n")
-        # Enough for the reader to look up names, and print some, before the rest has come.
-        for _ in range(4):
-            for _ in range(20000):
-                rec.sample(BASE + 16)
+        for _ in range(8):  # more than the pipe and the reader hold back
+            rec.sample(BASE + 16)
+            rec.records += rec.records[-1:] * 50000
             rec.round()
         start = rec.pipe()
         rec.sample(BASE + 16)
-        with open(self.folder / "out", "wb") as out:
-            reader = self.start(self.program, "script", "-i", "-", "-F", "ip,sym", "--symfs",
-                                "root", stdin=subprocess.PIPE, stdout=out)
+        reader = self.start(self.program, "report", "-i", "-", "--stdio", "-s", "sym", "--symfs",
+                            "root", stdin=subprocess.PIPE)
         reader.stdin.write(start)
-        reader.stdin.flush()
-        deadline = time.monotonic() + 20
-        while not (self.folder / "out").stat().st_size and time.monotonic() < deadline:
-            time.sleep(.01)
         self.write("root/tmp/perf-100.map", f"{BASE:x} 10 early\n{BASE + 16:x} 10 late\n")
         time.sleep(.3)
-        reader.communicate(rec.pipe()[len(start):])
-        names = (self.folder / "out").read_text().split()[1::2]
-        self.assertEqual((names[0], names[-1]), (UNKNOWN, "late"))
+        table = reader.communicate(rec.pipe()[len(start):])[0].decode()
+        self.assertIn(f"{BASE + 16:x}", table)
+        self.assertIn("late", table)
 
     @unittest.skipUnless(shutil.which("node"), "node is not installed")
     def test_node(self):
