@@ -1,44 +1,26 @@
 // cyclops record: samples a command, running tasks or whole CPUs into a perf.data file.
 #include "cli/record.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/signalfd.h>
 
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/record_dry_run.h"
+#include "cli/record_file.h"
 #include "cli/stop_signals.h"
 #include "measure/recorder.h"
+
+static void say_progress(struct cy_warnings *unused, const char *message)
+{
+	cy_say("%s", message);
+}
+
+static struct cy_warnings progress = { say_progress };
 
 static const char *output_path(const struct cy_record_settings *settings)
 {
 	return settings->output ?: "perf.data";
-}
-
-// Makes the signals that end a recording readable from a descriptor. A closed pipe or a file that
-// grows too large becomes an error of the write. They are blocked, not handled as by
-// cy_catch_stop_signals(), so that a second Ctrl-C cannot cut the file short.
-static int catch_signals(sigset_t *ret)
-{
-	sigemptyset(ret);
-	sigaddset(ret, SIGINT);
-	sigaddset(ret, SIGTERM);
-	if (cy_hangup_stops())
-		sigaddset(ret, SIGHUP);
-	sigprocmask(SIG_BLOCK, ret, NULL);
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	return signalfd(-1, ret, SFD_CLOEXEC | SFD_NONBLOCK);
-}
-
-// Those that came have been obeyed. The next ends the program, whatever it is waiting for.
-static void release_signals(int fd, const sigset_t *signals)
-{
-	for (struct signalfd_siginfo heard; read(fd, &heard, sizeof(heard)) > 0;)
-		continue;
-	sigprocmask(SIG_UNBLOCK, signals, NULL);
 }
 
 static struct cy_error *run_recorder(const struct cy_recorder_options *options,
@@ -46,14 +28,17 @@ static struct cy_error *run_recorder(const struct cy_recorder_options *options,
 {
 	CY_AUTO(cy_recorder) *recorder = NULL;
 	CY_TRY(cy_recorder_create(options, &recorder));
-	sigset_t signals;
-	CY_AUTO_CLOSE int stop_fd = catch_signals(&signals);
-	if (stop_fd < 0)
-		return cy_error_system(errno, "cannot catch signals");
+	// A closed pipe or a file that grows too large becomes an error of the write.
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	int stop_fd, switch_fd = -1;
+	if (options->plan.switch_on_signal)
+		CY_TRY(cy_catch_switch_signal(&switch_fd));
+	CY_TRY(cy_hold_stop_signals(&stop_fd));
 	struct cy_error *err = cy_recorder_start(recorder)
-				       ?: cy_recorder_run(recorder, stop_fd)
+				       ?: cy_recorder_run(recorder, stop_fd, switch_fd)
 				       ?: cy_recorder_finish(recorder, ret);
-	release_signals(stop_fd, &signals);
+	cy_release_stop_signals();
 	return err;
 }
 
@@ -74,23 +59,34 @@ static struct cy_error *choose_events(const struct cy_record_settings *settings,
 	return NULL;
 }
 
-static struct cy_error *record(const struct cy_record_settings *settings, struct cy_args command,
+static struct cy_error *record(const struct cy_record_settings *settings,
+			       const struct cy_record_file_settings *file, struct cy_args command,
 			       struct cy_workload *workload, struct cy_recorded *ret)
 {
 	CY_SCOPED(cy_event_context) context = { .warnings = settings->quiet ? NULL
 									    : &cy_stderr_warnings };
 	CY_SCOPED(cy_event_list) events = { 0 };
+	CY_SCOPED(cy_control) control = CY_NO_CONTROL;
 	struct cy_recorder_options options = {
 		.path = output_path(settings),
 		.target = settings->target,
+		.plan = file->plan,
+		.schedule = file->schedule,
+		.control = &control,
 		.workload = command.count ? workload : NULL,
 		.command_line = cy_command_line.items,
 		.fill_cache = !settings->no_cache,
 		.warnings = settings->quiet ? NULL : &cy_stderr_warnings,
+		.progress = settings->quiet ? NULL : &progress,
 	};
 	CY_TRY(choose_events(settings, &context, &events, &options.sampling));
+	options.sampling.overwrite |= file->overwrite;
+	options.target.starts_later = options.schedule.starts_disabled;
+	options.sampling.pausable = file->control || options.target.starts_later;
 	if (settings->dry_run)
 		return cy_record_dry_run(&options, command.count);
+	if (file->control)
+		CY_TRY(cy_control_init(&control, file->control));
 	// What the command prints must not land in the middle of the recording.
 	int output = strcmp(options.path, "-") == 0 ? STDERR_FILENO : STDOUT_FILENO;
 	if (command.count)
@@ -108,6 +104,22 @@ static void warn_of_losses(const struct cy_recorded *recorded)
 			: "in the kernel, though the buffers had room: sample less often");
 }
 
+static void say_what_was_written(const char *path, const struct cy_recorded *recorded)
+{
+	double megabytes = (double)recorded->bytes / 1e6;
+	const char *plural = recorded->samples == 1 ? "" : "s";
+	path = strcmp(path, "-") == 0 ? "standard output" : path;
+	path = *recorded->last_path ? recorded->last_path : path;
+	if (recorded->trace_bytes && !recorded->samples)
+		cy_say("wrote an SPE trace (%.3f MB) to %s", megabytes, path);
+	else if (recorded->files > 1)
+		cy_say("wrote %" PRIu64 " sample%s (%.3f MB) to %" PRIu64 " files, the last %s",
+		       recorded->samples, plural, megabytes, recorded->files, path);
+	else
+		cy_say("wrote %" PRIu64 " sample%s (%.3f MB) to %s", recorded->samples, plural,
+		       megabytes, path);
+}
+
 static void say_outcome(const struct cy_record_settings *settings,
 			const struct cy_workload *workload, const struct cy_recorded *recorded)
 {
@@ -115,27 +127,27 @@ static void say_outcome(const struct cy_record_settings *settings,
 		cy_say("%s: %s", workload->name, strsignal(workload->signal));
 	if (recorded->lost)
 		warn_of_losses(recorded);
-	const char *path = output_path(settings);
-	path = strcmp(path, "-") == 0 ? "standard output" : path;
+	if (recorded->overrun)
+		cy_warn(&cy_stderr_warnings,
+			"a buffer was overwritten before it was searched for maps, so names may be missing: enlarge it with -m");
+	if (recorded->reached_max_size)
+		cy_say("stopped, since the recording has reached --max-size");
 	if (recorded->trace_gaps)
 		cy_warn(&cy_stderr_warnings,
 			"the trace has %" PRIu64
 			" gaps, where its buffer was full: enlarge that with -m ,SIZE, or sample less often with -c",
 			recorded->trace_gaps);
-	if (settings->no_summary)
-		return;
-	if (recorded->trace_bytes && !recorded->samples)
-		cy_say("wrote an SPE trace (%.3f MB) to %s", (double)recorded->bytes / 1e6, path);
-	else
-		cy_say("wrote %" PRIu64 " sample%s (%.3f MB) to %s", recorded->samples,
-		       recorded->samples == 1 ? "" : "s", (double)recorded->bytes / 1e6, path);
+	if (!settings->no_summary)
+		say_what_was_written(output_path(settings), recorded);
 }
 
-int cy_record_run(const struct cy_record_settings *settings, struct cy_args command, bool *recorded)
+static int record_and_tell(const struct cy_record_settings *settings,
+			   const struct cy_record_file_settings *file, struct cy_args command,
+			   bool *recorded)
 {
 	CY_SCOPED(cy_workload) workload = CY_NO_WORKLOAD;
 	struct cy_recorded outcome = { 0 };
-	struct cy_error *err = record(settings, command, &workload, &outcome);
+	struct cy_error *err = record(settings, file, command, &workload, &outcome);
 	*recorded = !err && !settings->dry_run;
 	if (!*recorded) {
 		int status = cy_exit_status(err);
@@ -150,13 +162,24 @@ int cy_record_run(const struct cy_record_settings *settings, struct cy_args comm
 									     : workload.status;
 }
 
+int cy_record_run(const struct cy_record_settings *settings, struct cy_args command, bool *recorded)
+{
+	return record_and_tell(settings, &(struct cy_record_file_settings){ 0 }, command, recorded);
+}
+
+struct settings {
+	struct cy_record_settings record;
+	struct cy_record_file_settings file;
+};
+
 static int run(struct cy_args args)
 {
-	struct cy_record_settings settings = { 0 };
+	struct settings settings = { 0 };
 	struct cy_error *err = cy_options_parse(&cy_record_command, &args, &settings);
 	bool recorded;
-	int status = err ? cy_exit_status(err) : cy_record_run(&settings, args, &recorded);
-	cy_string_vec_deinit(&settings.events);
+	int status = err ? cy_exit_status(err)
+			 : record_and_tell(&settings.record, &settings.file, args, &recorded);
+	cy_string_vec_deinit(&settings.record.events);
 	return status;
 }
 
@@ -173,13 +196,16 @@ const struct cy_command cy_record_command = {
 		    "cyclops record -a -e page-faults -c 100\n"
 		    "cyclops record -j any_call,u -- ./program\n"
 		    "cyclops record -o - ./program | cyclops report -i -\n",
-	.groups = (const struct cy_option_group[]){ { "What to sample", cy_record_target_options },
-						    { "How to sample", cy_record_event_options },
-						    { NULL, cy_record_rate_options },
-						    { "What a sample holds",
-						      cy_record_content_options },
-						    { "What to write", cy_record_output_options },
-						    { 0 } },
+	.groups =
+		(const struct cy_option_group[]){
+			{ "What to sample", cy_record_target_options },
+			{ "How to sample", cy_record_event_options },
+			{ NULL, cy_record_rate_options },
+			{ "What a sample holds", cy_record_content_options },
+			{ "When, and into which files", cy_record_file_options,
+			  offsetof(struct settings, file) },
+			{ "What to write", cy_record_output_options },
+			{ 0 } },
 	.takes_words = true,
 	.run = run,
 };

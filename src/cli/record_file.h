@@ -10,7 +10,8 @@ struct cy_record_file_settings {
 	struct cy_file_plan plan;
 	struct cy_schedule schedule;
 	const char *control;
+	bool overwrite;
 };
 
-// Rows for a group whose settings are a struct cy_record_settings.
-extern const struct cy_option cy_record_output_options[];
+// Rows for a group whose settings are a struct cy_record_file_settings.
+extern const struct cy_option cy_record_file_options[];

@@ -6,7 +6,8 @@
 
 static struct {
 	int fd;
-	bool has_workload;
+	int switch_fd;
+	bool has_workload, patient;
 	volatile sig_atomic_t heard, told;
 } stop = { .fd = -1 };
 
@@ -17,13 +18,15 @@ static void hear_signal(int number, siginfo_t *info, void *unused)
 	stop.heard = true;
 	if (stop.has_workload && info->si_code == SI_KERNEL)
 		return;
-	if (stop.told && number == SIGINT) // a workload that will not end must not hold the user
+	// A workload that will not end must not hold the user.
+	if (stop.told && number == SIGINT && !stop.patient)
 		_exit(128 + number);
 	stop.told = true;
 	eventfd_write(stop.fd, 1);
 }
 
-bool cy_hangup_stops(void)
+// False under nohup, whose wish is respected.
+static bool hangup_stops(void)
 {
 	struct sigaction hangup;
 	return sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN;
@@ -39,8 +42,37 @@ struct cy_error *cy_catch_stop_signals(bool has_workload, int *ret)
 				    .sa_flags = SA_SIGINFO | SA_RESTART };
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
-	if (cy_hangup_stops())
+	if (hangup_stops())
 		sigaction(SIGHUP, &action, NULL);
+	return NULL;
+}
+
+struct cy_error *cy_hold_stop_signals(int *ret)
+{
+	stop.patient = true;
+	return cy_catch_stop_signals(false, ret);
+}
+
+void cy_release_stop_signals(void)
+{
+	signal(SIGINT, SIG_DFL);
+	signal(SIGTERM, SIG_DFL);
+	if (hangup_stops())
+		signal(SIGHUP, SIG_DFL);
+}
+
+static void hear_switch(int unused)
+{
+	eventfd_write(stop.switch_fd, 1);
+}
+
+struct cy_error *cy_catch_switch_signal(int *ret)
+{
+	*ret = stop.switch_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (*ret < 0)
+		return cy_error_system(errno, "cannot catch signals");
+	sigaction(SIGUSR2, &(struct sigaction){ .sa_handler = hear_switch, .sa_flags = SA_RESTART },
+		  NULL);
 	return NULL;
 }
 

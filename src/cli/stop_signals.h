@@ -4,11 +4,14 @@
 
 #include "base/error.h"
 
-// False under nohup, whose wish is respected.
-bool cy_hangup_stops(void);
-
 // The descriptor stays open for good, and becomes readable when measuring must stop at once. With a
 // workload, Ctrl-C does not do that: it is for the workload to end.
 struct cy_error *cy_catch_stop_signals(bool has_workload, int *ret);
-// Whether any of them has come, so that no further run should start.
+// The same for work that must be ended properly: each of them means "at once", and however many
+// come, none ends the program until they are released.
+struct cy_error *cy_hold_stop_signals(int *ret);
+void cy_release_stop_signals(void);
+// An eventfd, open for good, that counts SIGUSR2.
+struct cy_error *cy_catch_switch_signal(int *ret);
+// Whether any request to stop has come, so that no further run should start.
 bool cy_stop_was_asked(void);

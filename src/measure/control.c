@@ -89,3 +89,12 @@ void cy_control_acknowledge(const struct cy_control *control)
 	if (control->ack_fd >= 0)
 		cy_write_all(control->ack_fd, ack, sizeof(ack));
 }
+
+void cy_control_answer(const struct cy_control *control, enum cy_control_command command,
+		       struct cy_warnings *warnings)
+{
+	if (command == CY_CONTROL_UNKNOWN)
+		cy_warn(warnings, "'%s' is none of enable, disable, ping and stop", control->line);
+	if (command != CY_CONTROL_NOTHING)
+		cy_control_acknowledge(control);
+}

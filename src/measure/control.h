@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/warnings.h"
 
 enum cy_control_command {
 	CY_CONTROL_NOTHING, // no whole line has come yet
@@ -28,4 +29,7 @@ void cy_control_deinit(struct cy_control *control);
 
 // Takes at most one command, without waiting.
 enum cy_control_command cy_control_take(struct cy_control *control);
+// Acknowledges a command once it has been obeyed, and warns of one that is unknown.
+void cy_control_answer(const struct cy_control *control, enum cy_control_command command,
+		       struct cy_warnings *warnings);
 void cy_control_acknowledge(const struct cy_control *control);
