@@ -243,8 +243,8 @@ class Targets(FlagsTest):
         cgroup.mkdir()
         self.addCleanup(cgroup.rmdir)
         script = f"./writer; echo $$ > {cgroup}/cgroup.procs; exec ./two_threads"
-        self.record("-e", "faults/period=1,name=inside/,faults/period=1,name=all/", "-G", f",{cgroup.name},",
-                    "sh", "-c", script)
+        self.record("-e", "faults/period=1,name=inside/,faults/period=1,name=all/",
+                    "-G", f",{cgroup.name},", "sh", "-c", script)
         seen = self.tally("comm,event")
         self.assertIn("two_threads inside:", seen)
         self.assertIn("writer all:", seen)
