@@ -140,6 +140,13 @@ static struct cy_error *set_clock(void *settings, const char *value)
 			      value);
 }
 
+static struct cy_error *leave_out_build_ids(void *settings, const char *value)
+{
+	struct cy_record_settings *own = settings;
+	own->sampling.no_build_ids = own->no_cache = true;
+	return NULL;
+}
+
 const struct cy_option cy_record_content_options[] = {
 	{ 'g', NULL, NULL, "call stacks, by frame pointers", SETS(call_chains) },
 	{ 0, "call-graph", "MODE[,SIZE]",
@@ -172,8 +179,8 @@ const struct cy_option cy_record_content_options[] = {
 	{ 0, "switch-events", NULL, "a record of each context switch", SETS(switches) },
 	{ 0, "namespaces", NULL, "a record of the namespaces that tasks enter", SETS(namespaces) },
 	{ 0, "data-mmap", NULL, "the maps of data as well as code", SETS(data_maps) },
-	{ 'B', "no-buildid", NULL, "no build ids, and so nothing in the cache",
-	  SETS(no_build_ids) },
+	{ 'B', "no-buildid", NULL, "no build ids in maps, and nothing in the cache",
+	  CY_CALLS(leave_out_build_ids) },
 	{ 'T', "timestamp", NULL, "samples always have their times", CY_ACCEPTED },
 	{ 0, "buildid-mmap", NULL, "maps have build ids wherever the kernel gives them",
 	  CY_ACCEPTED },

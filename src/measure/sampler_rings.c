@@ -118,12 +118,13 @@ struct mapping {
 // Returns an errno, or 0.
 static int map_missing_rings(const struct mapping *mapping, const struct cy_counter *owner)
 {
+	__auto_type map = owner->spec.attr.write_backward ? cy_ring_map_backward : cy_ring_map;
 	CY_FOR_EACH(descriptor, &owner->descriptors) {
 		struct cy_ring *ring = cy_ring_vec_reach(&mapping->sampler->rings,
 							 ring_index(mapping->target, descriptor));
 		if (!ring)
 			return ENOMEM;
-		if (!ring->control && !cy_ring_map(ring, descriptor->fd, mapping->size))
+		if (!ring->control && !map(ring, descriptor->fd, mapping->size))
 			return errno;
 	}
 	return 0;

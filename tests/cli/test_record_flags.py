@@ -36,7 +36,7 @@ class FlagsTest(test_record.RecordTest):
         """Returns what the recorder said. perf, if it is there, must read the file."""
         said = self.cyclops(*start, "-N", *arguments, **options).stderr
         if shutil.which("perf"):
-            self.execute("perf", "script", "-f", "-G", "-F", "tid")
+            self.execute("perf", "report", "-f", "--stats")
         return said
 
     def refusal(self, *arguments, status=2):
@@ -171,7 +171,8 @@ class Contents(FlagsTest):
         self.assertIn("CAP_PERFMON", self.refusal("--namespaces", "true", status=1))
 
     def test_build_ids_can_be_left_out(self):
-        self.record("-B", self.threads)
+        self.cyclops(*RECORD, "-B", self.threads)
+        self.assertEqual(list(self.home.rglob("*")), [])
         self.assertNotRegex(self.script("--show-mmap-events"), r"<[0-9a-f]{40}>.*two_threads")
         self.assertIn("second", self.report())
 
