@@ -73,8 +73,8 @@ static bool is_same_build(Elf *handle, const struct cy_elf *elf)
 struct cy_error *cy_dwarf_file_init(struct cy_dwarf_file *file, const struct cy_elf *elf)
 {
 	*file = (struct cy_dwarf_file){ 0 };
-	if (!elf->path || elf->header.e_type == ET_REL)
-		return cy_error_new("the DWARF of a file that is not linked is not read");
+	if (!elf->path)
+		return cy_error_new("the DWARF of an image in memory is not read");
 	// libdw learns from the descriptor in which folder to look for .dwo files.
 	CY_AUTO_CLOSE int fd = cy_open_regular(elf->path);
 	if (fd < 0)

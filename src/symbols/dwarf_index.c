@@ -94,6 +94,18 @@ static bool list_units(struct cy_dwarf_index *index)
 	return true;
 }
 
+// Lines need nothing from it, so it may fail. libdw refuses one that holds only strings.
+static void open_shared(struct cy_dwarf_index *index, const struct cy_elf *shared)
+{
+	CY_AUTO(cy_error) *err = cy_dwarf_file_init(&index->shared, shared);
+	if (err)
+		cy_warn(index->warnings,
+			"some inlined functions have no names: they are in %s, and %s",
+			shared->path, err->message);
+	else
+		dwarf_setalt(index->file.handle, index->shared.handle);
+}
+
 struct cy_error *cy_dwarf_index_create(const struct cy_elf *elf, const struct cy_elf *shared,
 				       struct cy_warnings *warnings, struct cy_dwarf_index **ret)
 {
@@ -102,10 +114,8 @@ struct cy_error *cy_dwarf_index_create(const struct cy_elf *elf, const struct cy
 	index->warnings = warnings;
 	index->floor = start_of_code(elf);
 	CY_TRY(cy_dwarf_file_init(&index->file, elf));
-	if (shared) {
-		CY_TRY(cy_dwarf_file_init(&index->shared, shared));
-		dwarf_setalt(index->file.handle, index->shared.handle);
-	}
+	if (shared)
+		open_shared(index, shared);
 	CY_TRY_ALLOC(list_units(index));
 	*ret = CY_STEAL(index);
 	return NULL;

@@ -27,7 +27,7 @@ enum {
 
 // Answers are kept, and an object without debug information costs a few comparisons. Debug
 // information that is missing or damaged is no error. For a return address, ask about the byte
-// before it.
+// before it. The two calls after this one find less, and cost less.
 struct cy_error *cy_objects_find_source(struct cy_objects *objects, struct cy_object *object,
 					uint64_t offset, struct cy_source_chain *ret);
 // The same functions, for callers that show no lines: files and lines may be left unknown, which

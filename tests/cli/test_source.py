@@ -11,13 +11,13 @@ import threading
 
 from support import abi
 from support.program import WORKLOADS, ProgramTest
-from support.recording import KERNEL_START, Recording
+from support.recording import KERNEL_START, USUAL_FIELDS, Recording
 
 BASE = 0x7f0000000000
 BUILD_ID = "ab" * 20
 SOURCE = """volatile int sink;
 static inline __attribute__((always_inline)) void leaf(void) {
-    __asm__ volatile("spot: nop" ::: "memory");
+    __asm__ volatile(".globl spot; .hidden spot; spot: nop" ::: "memory");
 }
 static inline __attribute__((always_inline)) void middle(void) {
     sink++;
@@ -27,7 +27,7 @@ int main(void) {
     middle();
     return sink;
 }
-""".replace('"spot: nop"', r'".globl spot\n.hidden spot\n.type spot, STT_NOTYPE\nspot: nop"')
+"""
 WHOLE = [("leaf", "app.c:3"), ("middle", "app.c:7"), ("main", "app.c:10")]
 BARE = [("main", None)]
 
@@ -54,7 +54,7 @@ class SourceTest(ProgramTest):
 
     def recording(self):
         rec = Recording(arch=platform.machine())
-        rec.event()
+        rec.event(fields=USUAL_FIELDS | abi.Sample.CALLCHAIN)
         rec.comm("app")
         return rec
 
@@ -138,8 +138,9 @@ class Formats(SourceTest):
 
     def test_dwz(self):
         self.need("dwz", "gcc")
-        self.build(compiler="gcc", output="twin", id="cd" * 20)
-        self.build(compiler="gcc")
+        much_to_share = ["-include", "stdio.h", "-fno-eliminate-unused-debug-types"]
+        self.build(*much_to_share, compiler="gcc", output="twin", id="cd" * 20)
+        self.build(*much_to_share, compiler="gcc")
         self.record()
         self.execute("dwz", "-m", "common", "-M", "common", "app", "twin")
         self.assert_frames(WHOLE)
@@ -165,9 +166,11 @@ class OptimisedProgram(SourceTest):
     def expected(self, addresses):
         answers = self.execute("llvm-symbolizer", "--output-style=JSON", "--no-demangle", "-e",
                                "app", input="".join(f"{a:#x}\n" for a in addresses)).stdout
-        return [[(frame["FunctionName"],
-                  f"{os.path.basename(frame['FileName'])}:{frame['Line']}" if frame["Line"] else None)
+        return [[(frame["FunctionName"], self.line(frame))
                  for frame in json.loads(answer)["Symbol"]] for answer in answers.splitlines()]
+
+    def line(self, frame):
+        return f"{os.path.basename(frame['FileName'])}:{frame['Line']}" if frame["Line"] else None
 
     def compare(self, compiler):
         self.need(compiler, "llvm-symbolizer")
