@@ -29,7 +29,8 @@ struct jit_file {
 	int32_t pid;
 	const char *path; // as readers will call it
 	struct cy_process_view process;
-	int root, fd;
+	int root;
+	struct cy_binary held; // zero until it is
 };
 
 CY_DEFINE_VEC(root_vec, struct root);
@@ -85,6 +86,14 @@ static int hold(struct cy_holdings *holdings, int fd)
 	return fd;
 }
 
+// The same, but returns a path that leads to the descriptor, or null.
+static const char *hold_by_path(struct cy_holdings *holdings, int fd)
+{
+	if (hold(holdings, fd) < 0)
+		return NULL;
+	return cy_arena_printf(&holdings->arena, "/proc/%d/fd/%d", cy_process_number(getpid()), fd);
+}
+
 // -1 if the process has ended.
 static int root_of(struct cy_holdings *holdings, int32_t pid)
 {
@@ -111,11 +120,8 @@ static bool take_binary(struct cy_holdings *holdings, int root, const struct cy_
 		return false;
 	if (!id.size || !cy_is_foreign(fd, binary->path))
 		return true;
-	int kept = hold(holdings, cy_steal_fd(&fd));
 	held->id = id;
-	held->path = kept < 0 ? NULL
-			      : cy_arena_printf(&holdings->arena, "/proc/%d/fd/%d",
-						cy_process_number(getpid()), kept);
+	held->path = hold_by_path(holdings, cy_steal_fd(&fd));
 	if (held->path)
 		cy_cache_lend(&id, held->path);
 	return true;
@@ -141,17 +147,34 @@ static bool is_contained(const struct cy_holdings *holdings, const struct jit_fi
 	return jit->root != holdings->own_root || jit->process.own_pid != jit->pid;
 }
 
+// A JIT file has no build id, so it is listed and cached under one made of what sets it apart.
+static struct cy_build_id make_up_id(const struct stat *file)
+{
+	struct cy_build_id id = { .size = CY_BUILD_ID_MAX };
+	uint64_t words[] = {
+		cy_hash_mix(cy_hash_integer(file->st_dev), file->st_ino),
+		cy_hash_bytes(&file->st_ctim, sizeof(file->st_ctim)),
+		cy_hash_integer((uint64_t)file->st_size),
+	};
+	memcpy(id.bytes, words, CY_BUILD_ID_MAX);
+	return id;
+}
+
 static void take_jit_file(struct cy_holdings *holdings, struct jit_file *jit)
 {
 	CY_AUTO_CLOSE int fd = -1;
 	struct stat status;
-	if (jit->fd >= 0)
+	if (jit->held.held_at)
 		return;
 	// Readers say why a file is not trusted.
 	cy_error_destroy(cy_jit_file_open(jit->root, &jit->process, jit->path, &fd));
-	if (fd >= 0 && fstat(fd, &status) == 0 &&
-	    (cy_is_foreign(fd, jit->path) || (status.st_uid != 0 && status.st_uid != geteuid())))
-		jit->fd = hold(holdings, cy_steal_fd(&fd));
+	if (fd < 0 || fstat(fd, &status) != 0)
+		return;
+	if (!cy_is_foreign(fd, jit->path) && (status.st_uid == 0 || status.st_uid == geteuid()))
+		return;
+	jit->held =
+		(struct cy_binary){ jit->path, CY_MODE_USER, make_up_id(&status), .is_jit = true };
+	jit->held.held_at = hold_by_path(holdings, cy_steal_fd(&fd));
 }
 
 // `dump` is the interned path of a jitdump, or null for the process's map.
@@ -162,7 +185,7 @@ static struct cy_error *note_jit(struct cy_holdings *holdings, int32_t pid, cons
 	CY_TRY_ALLOC(times);
 	if ((*times)++)
 		return NULL;
-	struct jit_file jit = { pid, dump, .root = root_of(holdings, pid), .fd = -1 };
+	struct jit_file jit = { pid, dump, .root = root_of(holdings, pid) };
 	if (jit.root < 0 || !cy_process_view(pid, &jit.process))
 		return NULL;
 	CY_TRY_ALLOC(jit.path = dump ?: cy_arena_printf(&holdings->arena, CY_JIT_MAP_PATH, pid));
@@ -202,19 +225,6 @@ bool cy_holdings_saw_containers(const struct cy_holdings *holdings)
 	return holdings->roots.count;
 }
 
-// A JIT file has no build id, so it is listed and cached under one made of what sets it apart.
-static struct cy_build_id make_up_id(const struct stat *file)
-{
-	struct cy_build_id id = { .size = CY_BUILD_ID_MAX };
-	uint64_t words[] = {
-		cy_hash_mix(cy_hash_integer(file->st_dev), file->st_ino),
-		cy_hash_bytes(&file->st_ctim, sizeof(file->st_ctim)),
-		cy_hash_integer((uint64_t)file->st_size),
-	};
-	memcpy(id.bytes, words, CY_BUILD_ID_MAX);
-	return id;
-}
-
 struct cy_error *cy_holdings_list(struct cy_holdings *holdings, struct cy_binary_vec *binaries)
 {
 	CY_FOR_EACH(binary, binaries) {
@@ -225,14 +235,8 @@ struct cy_error *cy_holdings_list(struct cy_holdings *holdings, struct cy_binary
 		}
 	}
 	CY_FOR_EACH(jit, &holdings->jit_files) {
-		struct stat status;
 		take_jit_file(holdings, jit);
-		if (jit->fd < 0 || fstat(jit->fd, &status) != 0)
-			continue;
-		struct cy_binary file = { jit->path, CY_MODE_USER, make_up_id(&status),
-					  .is_jit = true };
-		file.held_at = cy_arena_printf(&holdings->arena, "/proc/self/fd/%d", jit->fd);
-		CY_TRY_ALLOC(file.held_at && cy_binary_vec_push(binaries, file));
+		CY_TRY_ALLOC(!jit->held.held_at || cy_binary_vec_push(binaries, jit->held));
 	}
 	return NULL;
 }
