@@ -14,8 +14,7 @@ static struct cy_error *note_stack(struct cy_packed_builder *builder, struct cy_
 {
 	CY_FOR_EACH(place, &stack) {
 		CY_TRY(note(builder, *place, true));
-		if (place == stack.items || place[-1].mode != place->mode ||
-		    (place->mode == CY_MODE_USER && stack.end == CY_STACK_END_ROOT))
+		if (place == stack.items || place[-1].mode != place->mode)
 			continue;
 		struct cy_place call = *place;
 		call.address--;

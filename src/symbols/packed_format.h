@@ -5,7 +5,7 @@
 
 #include <lzma.h>
 
-#include "abi/build_id.h"
+#include "symbols/object.h"
 
 enum {
 	CY_PACKED_VERSION = 1
@@ -53,6 +53,8 @@ _Static_assert(sizeof(struct cy_packed_object_row) == 56 &&
 		       sizeof(struct cy_packed_place_row) == 24 &&
 		       sizeof(struct cy_packed_function_row) == 32,
 	       "the rows are part of the file format");
+
+_Static_assert(CY_OBJECT_KERNEL == 2 && CY_OBJECT_JIT == 5, "and so are the kinds of object");
 
 static inline uint32_t cy_packed_checksum(const void *bytes, size_t size)
 {

@@ -132,10 +132,10 @@ class MadeUp(Elsewhere):
     def recording(self, big_endian=False):
         """Samples with every kind of field before, between and after the chain and the dump."""
         rec = Recording(big_endian)
-        rec.event("cycles:pp", USUAL_FIELDS | Sample.ADDR | Sample.READ | Sample.CALLCHAIN
+        rec.event("faults:pp", USUAL_FIELDS | Sample.ADDR | Sample.READ | Sample.CALLCHAIN
                   | Sample.RAW | Sample.BRANCH_STACK | Sample.REGS_USER | Sample.STACK_USER
                   | Sample.WEIGHT, regs_user=3, stack_user=64, precise_ip=2, exclude_hv=1,
-                  read_format=Format.GROUP | Format.ID | Format.TOTAL_TIME_ENABLED)
+                  config=2, read_format=Format.GROUP | Format.ID | Format.TOTAL_TIME_ENABLED)
         rec.kernel_map()
         rec.comm("app")
         for n in range(1, 21):
