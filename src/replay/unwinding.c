@@ -7,6 +7,7 @@
 
 enum {
 	WORD = 8,
+	RECENT_BITS = 14,
 	SMALLEST_PAGE = 4096,
 	// More than a dump has words. It ends a walk in circles, whatever the depth allowed.
 	MOST_FRAMES = 8192,
@@ -18,6 +19,14 @@ enum {
 
 // What a step answers when the walk goes on.
 static const enum cy_stack_end not_ended = CY_STACK_END_UNKNOWN;
+
+// Each frame depends on the last, so a walk mostly waits for memory. This keeps together all that
+// it needs of an address.
+struct cy_recent_frame {
+	struct cy_place place;
+	const struct cy_rule *rule; // null where there is no code
+	uint32_t generation;
+};
 
 struct walk {
 	struct cy_replay *replay;
@@ -32,8 +41,10 @@ struct walk {
 
 void cy_unwinding_destroy(struct cy_unwinding *unwinding)
 {
-	if (unwinding)
-		cy_rules_destroy(unwinding->rules);
+	if (!unwinding)
+		return;
+	cy_rules_destroy(unwinding->rules);
+	free(unwinding->recent);
 	free(unwinding);
 }
 
@@ -55,9 +66,17 @@ static uint64_t address_mask_of(const struct walk *walk)
 	       __builtin_clzll(highest | cy_bits(walk->frame.stack_address, 0, 52) | 1);
 }
 
-static const struct cy_map *map_at(const struct walk *walk, uint64_t address)
+// Recordings with dumps also have the maps of heaps and stacks.
+static bool may_hold_code(const struct cy_map *map)
 {
-	return cy_space_find(walk->hit->thread->space, address & walk->address_mask);
+	return map && map->object->is.kind != CY_OBJECT_ANONYMOUS;
+}
+
+static const struct cy_map *code_at(const struct walk *walk, uint64_t address)
+{
+	const struct cy_map *map =
+		cy_space_find(walk->hit->thread->space, address & walk->address_mask);
+	return may_hold_code(map) ? map : NULL;
 }
 
 // The kernel stops copying at a page that is not in memory, and then a larger dump is no help.
@@ -91,7 +110,7 @@ static bool step_from_frameless(struct walk *walk, bool is_stub)
 		return is_stub && cy_cfi_register(frame, machine->return_register, &frame->pc);
 	uint64_t sp = frame->registers[machine->sp], word;
 	for (size_t i = 0; i < (is_stub ? STUB_WORDS : 1) && cy_cfi_read(frame, sp, &word); i++) {
-		const struct cy_map *map = map_at(walk, word);
+		const struct cy_map *map = code_at(walk, word);
 		sp += WORD;
 		if (map && cy_rules_follows_call(walk->rules, map->object, word - map->bias)) {
 			frame->pc = frame->registers[machine->return_register] = word;
@@ -118,7 +137,7 @@ static enum cy_stack_end step_by_frame_pointer(struct walk *walk, enum cy_stack_
 		return walk->by_frame_pointer || otherwise == CY_STACK_END_NO_RULES
 			       ? end_of_dump(walk)
 			       : otherwise;
-	if (!map_at(walk, pc))
+	if (!code_at(walk, pc))
 		return !pc && !callers_fp && walk->by_frame_pointer ? CY_STACK_END_ROOT : otherwise;
 	frame->pc = pc;
 	frame->registers[machine->fp] = callers_fp;
@@ -143,24 +162,41 @@ static enum cy_stack_end step(struct walk *walk, const struct cy_rule *rule)
 									   : CY_STACK_END_NO_RULES);
 }
 
+static const struct cy_recent_frame *look_up(struct walk *walk, uint64_t address)
+{
+	uint32_t generation = walk->hit->thread->space->generation;
+	struct cy_recent_frame *recent =
+		&walk->replay->unwinding->recent[cy_hash_mix(address, (uint64_t)generation << 32) >>
+						 (64 - RECENT_BITS)];
+	struct cy_place *place = &recent->place;
+	if (CY_LIKELY(place->address == address && recent->generation == generation &&
+		      recent->rule))
+		return recent;
+	*recent = (struct cy_recent_frame){ .generation = generation };
+	cy_replay_find_user_place(walk->replay, walk->hit, address, place);
+	if (may_hold_code(place->map) &&
+	    !(recent->rule =
+		      cy_rules_find(walk->rules, place->map->object, cy_place_offset(place))))
+		out_of_memory(walk->replay);
+	return recent;
+}
+
 // A call may be the last instruction of its function, so a caller is looked up one byte back.
 static enum cy_stack_end add_frame(struct walk *walk, bool is_first)
 {
 	struct cy_replay *replay = walk->replay;
 	struct cy_place *place = &replay->stack.items[replay->stack.count];
 	uint64_t pc = walk->frame.pc & (is_first ? UINT64_MAX : walk->address_mask);
-	cy_replay_find_user_place(replay, walk->hit, pc - !walk->interrupted, place);
-	if (CY_UNLIKELY(!place->map)) {
+	const struct cy_recent_frame *found = look_up(walk, pc - !walk->interrupted);
+	const struct cy_rule *rule = found->rule;
+	*place = found->place;
+	if (CY_UNLIKELY(!rule)) {
 		replay->stack.count += is_first && walk->hit->mode == CY_MODE_USER;
 		if (!walk->frame.stack.left)
 			return CY_STACK_END_NO_DUMP;
 		return is_first ? CY_STACK_END_NO_BINARY : CY_STACK_END_BAD_FRAME;
 	}
 	replay->stack.count++;
-	const struct cy_rule *rule =
-		cy_rules_find(walk->rules, place->map->object, cy_place_offset(place));
-	if (CY_UNLIKELY(!rule))
-		return out_of_memory(replay);
 	if (CY_UNLIKELY(rule->kind == CY_RULE_SIGNAL)) // it called nothing
 		cy_replay_find_user_place(replay, walk->hit, pc, place);
 	enum cy_stack_end end = step(walk, rule);
@@ -202,8 +238,10 @@ enum cy_stack_end cy_unwind_dump(struct cy_replay *replay, const struct cy_hit *
 			cy_header_text(replay->header, CY_FEATURE_ARCH), registers->mask);
 		unwinding->rules = cy_rules_create(replay->objects, unwinding->machine);
 	}
+	if (!unwinding->recent)
+		unwinding->recent = calloc(CY_BIT(RECENT_BITS), sizeof(*unwinding->recent));
 	size_t most = CY_MIN(replay->options.max_stack, MOST_FRAMES);
-	if (!unwinding->rules || !cy_place_vec_reserve(&replay->stack, most))
+	if (!unwinding->rules || !unwinding->recent || !cy_place_vec_reserve(&replay->stack, most))
 		return out_of_memory(replay);
 	struct walk walk = { replay, hit, unwinding->machine, unwinding->rules };
 	if (!walk.machine || !cy_unwind_load_registers(walk.machine, registers, &walk.frame))

@@ -7,6 +7,7 @@ struct cy_unwinding {
 	struct cy_stack_tally tally;
 	const struct cy_unwind_machine *machine;
 	struct cy_rules *rules; // null until a dump is unwound
+	struct cy_recent_frame *recent;
 };
 
 void cy_unwinding_destroy(struct cy_unwinding *unwinding);

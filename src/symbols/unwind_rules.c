@@ -14,6 +14,31 @@ static const struct cy_rule no_rule = { CY_RULE_NONE }, no_binary = { CY_RULE_NO
 
 CY_DEFINE_MAP(rule_map, uint64_t, const struct cy_rule *, cy_hash_integer, cy_equal_integer);
 
+static uint64_t hash_rule(const struct cy_rule *rule)
+{
+	uint64_t hash = cy_hash_mix(cy_hash_pointer(rule->cfi), (uint32_t)rule->cfa.offset);
+	for (size_t i = 0; i < rule->count; i++)
+		hash = cy_hash_mix(hash + rule->saved[i].target, (uint32_t)rule->saved[i].offset);
+	return hash;
+}
+
+static bool equal_locations(struct cy_cfi_location a, struct cy_cfi_location b)
+{
+	return a.kind == b.kind && a.target == b.target && a.source == b.source &&
+	       a.offset == b.offset;
+}
+
+static bool equal_rules(const struct cy_rule *a, const struct cy_rule *b)
+{
+	bool equal = a->kind == b->kind && a->count == b->count && a->cfi == b->cfi &&
+		     equal_locations(a->cfa, b->cfa) && equal_locations(a->pc, b->pc);
+	for (size_t i = 0; equal && i < a->count; i++)
+		equal = equal_locations(a->saved[i], b->saved[i]);
+	return equal;
+}
+
+CY_DEFINE_MAP(rule_set, const struct cy_rule *, bool, hash_rule, equal_rules);
+
 // Those of one object. .debug_frame is sought only once .eh_frame has failed for an address.
 struct tables {
 	const struct cy_elf *binary;
@@ -28,6 +53,7 @@ struct cy_rules {
 	const struct cy_unwind_machine *machine;
 	struct cy_arena arena;
 	struct tables_vec by_object;
+	struct rule_set distinct; // so few that they stay in the processor's cache
 };
 
 struct cy_rules *cy_rules_create(struct cy_objects *objects,
@@ -52,6 +78,7 @@ void cy_rules_destroy(struct cy_rules *rules)
 		rule_map_deinit(&tables->by_offset);
 	}
 	tables_vec_deinit(&rules->by_object);
+	rule_set_deinit(&rules->distinct);
 	cy_arena_deinit(&rules->arena);
 	free(rules);
 }
@@ -186,8 +213,11 @@ static struct cy_rule *compact(struct cy_rules *rules, const struct cy_cfi *cfi,
 static const struct cy_rule *rule_of_row(struct cy_rules *rules, const struct cy_cfi *cfi,
 					 const struct cy_cfi_row *row)
 {
-	bool is_root = row->registers[row->return_register].kind == CY_CFI_UNDEFINED;
-	return is_root ? &root : compact(rules, cfi, row);
+	if (row->registers[row->return_register].kind == CY_CFI_UNDEFINED)
+		return &root;
+	const struct cy_rule *rule = compact(rules, cfi, row);
+	const struct rule_set_slot *first = rule ? rule_set_claim(&rules->distinct, rule) : NULL;
+	return first ? first->key : NULL;
 }
 
 static struct cy_cfi_location in_context(const struct cy_unwind_machine *machine, uint8_t word)

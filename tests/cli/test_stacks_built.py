@@ -1,5 +1,6 @@
 """Stack dumps that are made up word by word, of small programs in assembly for each processor."""
 
+import json
 import shutil
 import struct
 import subprocess
@@ -13,6 +14,7 @@ CONTEXT_KERNEL = 2**64 - 128
 BASE = 0x5555_0000_0000
 STACK = 0x7fff_0000_0100
 JIT = 0x7000_0000_0000
+HEAP = 0x6000_0000_0000
 SIGNED = 0x002a << 48
 
 # A label that starts with "at_" is a place to sample or to return to, and is not a function.
@@ -66,11 +68,17 @@ class BuiltStacks(ProgramTest):
         rec.comm("app")
         rec.mmap2(str(self.folder / "app"), BASE, 0x10000)
         rec.mmap2("//anon", JIT, 0x1000)
+        rec.mmap2("//anon", HEAP, 0x1000, prot=3)
         values = [({"sp": STACK} | registers).get(name, 0) for name in self.registers]
         rec.sample(chain[1] if chain else registers["pc"], chain=chain, regs_user=values,
                    stack=struct.pack(f"<{len(words)}Q", *words))
         self.write("perf.data", rec.file())
         return [int(line, 16) for line in self.lines("script", "-F", "ip", *arguments)]
+
+    def ends(self, *arguments):
+        """Why that stack ended."""
+        stacks = json.loads(self.cyclops("report", "--json", *arguments).stdout)["stacks"]
+        return [end for end, count in (stacks["cut"] | {"root": stacks["whole"]}).items() if count]
 
     def callers(self, *labels):
         return [self.at[label] - 1 for label in labels or ("at_outer", "at_start")]
@@ -123,7 +131,22 @@ class X86Stacks(BuiltStacks):
         self.assertEqual(self.unwind(words, pc=self.leaf), [self.leaf, *self.callers("at_outer")])
 
     def test_a_return_address_where_there_is_no_code(self):
-        self.assertEqual(self.unwind([0, 0x1234], pc=self.leaf), [self.leaf])
+        for address in (0x1234, HEAP + 8):
+            self.assertEqual(self.unwind([0, address], pc=self.leaf), [self.leaf])
+            self.assertEqual(self.ends(), ["bad_frame"])
+
+    def test_why_a_stack_ends(self):
+        for end, words, pc in (("root", self.words, self.leaf),
+                               ("short_dump", self.words[:2], self.leaf),
+                               ("no_dump", [], self.leaf),
+                               ("no_rules", [0, 0], self.at["bare"])):
+            self.assertEqual(self.unwind(words, pc=pc)[0], pc)
+            self.assertEqual(self.ends(), [end])
+        self.unwind(self.words, pc=self.leaf)
+        self.assertEqual(self.ends("--max-stack", "3"), ["root"])
+        self.assertEqual(self.ends("--max-stack", "2"), ["depth_limit"])
+        (self.folder / "app").unlink()
+        self.assertEqual(self.ends(), ["no_binary"])
 
 
 class Arm64Stacks(BuiltStacks):
