@@ -135,5 +135,5 @@ class RealStacks(ProgramTest):
     def test_go(self):
         self.need("go")
         self.execute("go", "build", "-o", "app", self.write("app.go", GO))
-        self.assert_most(self.record("./app"),
-                         r"main.leaf main.middle main.outer main.main runtime.main runtime.goexit\S*")
+        self.assert_most(self.record("./app"), "main.leaf main.middle main.outer main.main "
+                         r"runtime.main runtime.goexit\S*")

@@ -40,7 +40,7 @@ FRAME void handler(int number)
 // Its stack is realigned and of varying size, which gcc describes with expressions.
 FRAME void middle(size_t size)
 {
-	__attribute__((aligned(128))) volatile char aligned[128];
+	__attribute__((aligned(128))) volatile int aligned[32];
 	char varying[size];
 	explicit_bzero(varying, size);
 	aligned[0] = 1;
