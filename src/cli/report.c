@@ -51,7 +51,9 @@ const struct cy_option cy_report_options[] = {
 	  SETS(separator) },
 	{ 0, "stdio-color", "[WHEN]", "always, never or auto (default)", SETS(colour) },
 	{ 'q', "quiet", NULL, "print rows only", SETS(quiet) },
-	{ 'v', "verbose", NULL, "show the parameters of C++ functions", SETS(verbosity) },
+	{ 0, "parameters", NULL, "show the parameters of C++ functions (default: on)",
+	  SETS(parameters) },
+	{ 'v', "verbose", NULL, "no effect: names are shown whole", CY_ACCEPTED },
 	{ 0, "json", NULL, "write JSON", SETS(json) },
 	{ 0, "header", NULL, "first show what the recording says about its machine", SETS(header) },
 	{ 0, "header-only", NULL, "show only that", SETS(header_only) },
@@ -235,7 +237,7 @@ struct cy_error *cy_report_run(struct cy_report_settings *settings)
 		settings->input.default_itrace = view->itrace;
 	else if (settings->branches == CY_SWITCH_ON)
 		settings->input.default_itrace = "bl1";
-	settings->input.symbols.with_parameters = settings->verbosity;
+	settings->input.symbols.with_parameters = cy_switch_is_on(settings->parameters, true);
 	CY_SCOPED(cy_input) input;
 	CY_TRY(cy_input_init(&input, &settings->input, !settings->quiet && !settings->dump));
 	CY_SCOPED(cy_out) out;

@@ -20,12 +20,11 @@ struct cy_report_settings {
 	const char *separator, *percentage, *colour, *time_quantum;
 	double percent_limit;
 	uint64_t sorting_event;
-	enum cy_switch children, branches, group;
+	enum cy_switch children, branches, group, parameters;
 	bool latencies, branch_summary, total_cycles, branch_history, dump;
 	bool memory, hierarchy, show_samples, show_period, show_modes;
 	bool full_source_paths;
 	bool header, header_only, full_header, stats, json, quiet;
-	int verbosity;
 };
 
 extern const struct cy_option cy_report_options[];

@@ -8,7 +8,7 @@
 struct settings {
 	struct cy_input_settings input;
 	struct cy_script_options script;
-	enum cy_switch inlined;
+	enum cy_switch inlined, parameters;
 	bool header, only_header, full_header;
 };
 
@@ -34,8 +34,9 @@ static const struct cy_option output_options[] = {
 	{ 0, "reltime", NULL, "count times from the first line", SETS(script.time_from_first) },
 	{ 0, "deltatime", NULL, "count each time from the line before",
 	  SETS(script.time_from_previous) },
-	{ 'v', "verbose", NULL, "show the parameters of C++ functions",
-	  SETS(input.symbols.with_parameters) },
+	{ 0, "parameters", NULL, "show the parameters of C++ functions (default: on)",
+	  SETS(parameters) },
+	{ 'v', "verbose", NULL, "nothing to do: names are shown whole", CY_ACCEPTED },
 	{ 0, "header", NULL, "describe the machine and the session first", SETS(header) },
 	{ 0, "header-only", NULL, "print only that description", SETS(only_header) },
 	{ 'I', "show-info", NULL, "add the topology and the caches to it", SETS(full_header) },
@@ -146,6 +147,7 @@ static struct cy_error *script(struct cy_args args)
 	if (settings.script.time_from_first && settings.script.time_from_previous)
 		return cy_error_usage("--reltime and --deltatime exclude each other");
 	settings.script.with_inlined = cy_switch_is_on(settings.inlined, true);
+	settings.input.symbols.with_parameters = cy_switch_is_on(settings.parameters, true);
 
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);

@@ -126,8 +126,7 @@ uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *pl
 		frame.offset = place->function ? place->function->start : 0;
 	if (key != CY_FRAMES_BY_FUNCTION)
 		frame.line = line_of(frames, source) & CY_MAX_LINES;
-	if (place->function &&
-	    (key == CY_FRAMES_BY_ADDRESS || (key == CY_FRAMES_BY_LINE_OR_ADDRESS && !frame.line)))
+	if (place->function && key == CY_FRAMES_BY_ADDRESS)
 		frame.detail = cy_place_offset(place) - place->function->start;
 	return number_of(frames, frame);
 }

@@ -37,8 +37,7 @@ enum cy_precision {
 enum cy_frame_key {
 	CY_FRAMES_BY_FUNCTION,
 	CY_FRAMES_BY_LINE,
-	CY_FRAMES_BY_LINE_OR_ADDRESS, // by address where there is no line
-	CY_FRAMES_BY_ADDRESS,	      // they have their lines too
+	CY_FRAMES_BY_ADDRESS, // they have their lines too
 };
 
 static inline uint64_t cy_hash_frame(struct cy_frame frame)

@@ -127,29 +127,15 @@ WRITER(write_symbol)
 		cy_out_string(out, " (inlined)");
 }
 
-// Without a line, the nearest thing to one.
 WRITER(write_source_line)
 {
-	const struct cy_frame *frame = &frames->all.items[value];
-	struct cy_line line = cy_frame_line(frames, frame);
-	if (line.file) {
-		cy_out_string(out, line.file);
-		cy_out_char(out, ':');
-		cy_out_decimal(out, line.number, 0);
-	} else if (frame->function) {
-		cy_out_bytes(out, frame->function, frame->function_length);
-		cy_out_char(out, '+');
-		cy_out_decimal(out, frame->detail, 0);
-	} else if (frame->object) {
-		cy_out_printf(out, "%s[%" PRIx64 "]", frame->object, frame->offset);
-	} else {
-		cy_out_string(out, "??:0");
-	}
+	struct cy_line line = cy_frame_line(frames, &frames->all.items[value]);
+	cy_out_printf(out, "%s:%u", line.file ?: "??", line.number);
 }
 
 WRITER(write_source_file)
 {
-	cy_out_string(out, cy_frame_line(frames, &frames->all.items[value]).file ?: "[unknown]");
+	cy_out_string(out, cy_frame_line(frames, &frames->all.items[value]).file ?: "??");
 }
 
 WRITER(write_symbol_and_offset)

@@ -275,12 +275,14 @@ static void plan_source(struct counter *counter)
 	const struct cy_profile_options *options = &profile->options;
 	for (size_t key = 0; key < options->key_count; key++)
 		if (options->keys[key]->traits & CY_KEY_LINES)
-			counter->row_key = CY_FRAMES_BY_LINE_OR_ADDRESS;
-	profile->has_twin_stacks = counter->row_key != CY_FRAMES_BY_FUNCTION;
+			counter->row_key = CY_FRAMES_BY_LINE;
+	profile->has_twin_stacks =
+		counter->row_key != CY_FRAMES_BY_FUNCTION && counter->row_key != options->graph_key;
 	profile->frames.full_paths = options->full_source_paths;
 	counter->wishes = (struct cy_source_wishes){
 		.inlined = options->with_inlined,
-		.lines = profile->has_twin_stacks || options->graph_key != CY_FRAMES_BY_FUNCTION,
+		.lines = counter->row_key != CY_FRAMES_BY_FUNCTION ||
+			 options->graph_key != CY_FRAMES_BY_FUNCTION,
 	};
 }
 

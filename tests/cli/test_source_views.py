@@ -89,10 +89,10 @@ class SourceViewsTest(ProgramTest):
         self.assertEqual([(f["symbol"], f.get("inlined", False), f["line"]) for f in frames],
                          [(name, bool(mark(name)), LINES[name]) for name in STACK])
 
-    def test_offsets_stand_in_for_missing_lines(self):
+    def test_code_without_lines(self):
         self.record("-g0")
         self.assertEqual(self.lines("report", "--no-children", "-g", "none", "-s", "srcline"),
-                         [f"100.00% holder+{self.offset}"])
+                         ["100.00% ??:0"])
         self.assertEqual(self.folded(key="address")[0], f"holder +{self.offset}")
         self.assertRegex(self.lines("script", "-G", "-F", "ip,srcline")[1],
                          r"^inlined_calls\[[0-9a-f]+\]$")
