@@ -12,6 +12,7 @@ void cy_frames_forget_replay(struct cy_frames *frames)
 	cy_u32_vec_deinit(&frames->of_function);
 	cy_string_vec_deinit(&frames->object_names);
 	cy_u64_map_deinit(&frames->line_of_source);
+	cy_u64_map_deinit(&frames->frame_of_source);
 }
 
 void cy_frames_deinit(struct cy_frames *frames)
@@ -109,24 +110,46 @@ static uint32_t line_of(struct cy_frames *frames, const struct cy_source_frame *
 	return known ? (uint32_t)*known : 0;
 }
 
+static uint32_t number_of_inlined(struct cy_frames *frames, const struct cy_place *place,
+				  const struct cy_source_frame *source)
+{
+	uint64_t *known = cy_u64_map_at(&frames->frame_of_source, (uintptr_t)source);
+	frames->failed |= !known;
+	if (known && !*known) {
+		struct cy_place copy = *place;
+		copy.function = source->function;
+		copy.function_number = source->function->id + 1;
+		uint32_t first_copy = number_of_function(frames, &copy);
+		struct cy_frame frame = frames->all.items[first_copy];
+		frame.offset = place->function ? place->function->start : 0;
+		*known = number_of(frames, frame);
+	}
+	return known ? (uint32_t)*known : 0;
+}
+
+// The kernel seldom has lines and a stub never, so there the address stands in for one.
+static bool goes_by_address(const struct cy_place *place, const struct cy_frame *frame,
+			    enum cy_frame_key key)
+{
+	if (!place->function)
+		return false;
+	return key == CY_FRAMES_BY_ADDRESS ||
+	       (!frame->line && (place->mode == CY_MODE_KERNEL ||
+				 cy_ends_with(place->function->name.start, "@plt")));
+}
+
 uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *place,
 			     const struct cy_source_frame *source, bool inlined,
 			     enum cy_frame_key key)
 {
-	struct cy_place shown = *place;
-	if (inlined) {
-		shown.function = source->function;
-		shown.function_number = source->function->id + 1;
-	}
-	uint32_t number = cy_frames_number(frames, &shown, CY_BY_CALL);
-	if (!inlined && key == CY_FRAMES_BY_FUNCTION)
+	uint32_t number = inlined ? number_of_inlined(frames, place, source)
+				  : cy_frames_number(frames, place, CY_BY_CALL);
+	if (key == CY_FRAMES_BY_FUNCTION)
 		return number;
 	struct cy_frame frame = frames->all.items[number];
-	if (inlined)
-		frame.offset = place->function ? place->function->start : 0;
-	if (key != CY_FRAMES_BY_FUNCTION)
-		frame.line = line_of(frames, source) & CY_MAX_LINES;
-	if (place->function && key == CY_FRAMES_BY_ADDRESS)
+	frame.line = line_of(frames, source) & CY_MAX_LINES;
+	frame.by_address = goes_by_address(place, &frame, key);
+	if (frame.by_address)
 		frame.detail = cy_place_offset(place) - place->function->start;
 	return number_of(frames, frame);
 }

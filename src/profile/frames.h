@@ -13,8 +13,9 @@ struct cy_frame {
 	uint64_t detail;      // how far into the function or, with no function, the address; or 0
 	uint32_t function_length;
 	uint32_t line : 24; // its number among the lines; 0 if not known or not asked for
-	uint32_t mode : 7;
-	bool inlined : 1; // its offset is then that of the real function that holds this copy
+	uint32_t mode : 6;
+	bool by_address : 1; // where there is no line, `detail` is shown in place of one
+	bool inlined : 1;    // its offset is then that of the real function that holds this copy
 };
 
 enum {
@@ -51,7 +52,7 @@ static inline bool cy_equal_frame(struct cy_frame a, struct cy_frame b)
 {
 	return a.offset == b.offset && a.detail == b.detail && a.object == b.object &&
 	       a.function == b.function && a.mode == b.mode && a.inlined == b.inlined &&
-	       a.line == b.line;
+	       a.line == b.line && a.by_address == b.by_address;
 }
 
 static inline uint64_t cy_hash_line(struct cy_line line)
@@ -81,7 +82,7 @@ struct cy_frames {
 	// Shortcuts, by the ids of the replay that is being read.
 	struct cy_u32_vec of_function;
 	struct cy_string_vec object_names;
-	struct cy_u64_map line_of_source; // by the address of a source frame
+	struct cy_u64_map line_of_source, frame_of_source; // by the address of a source frame
 };
 
 struct cy_error *cy_frames_init(struct cy_frames *frames);

@@ -129,8 +129,12 @@ WRITER(write_symbol)
 
 WRITER(write_source_line)
 {
-	struct cy_line line = cy_frame_line(frames, &frames->all.items[value]);
-	cy_out_printf(out, "%s:%u", line.file ?: "??", line.number);
+	const struct cy_frame *frame = &frames->all.items[value];
+	struct cy_line line = cy_frame_line(frames, frame);
+	if (frame->by_address && !line.file)
+		cy_out_printf(out, "%s+%" PRIu64, frame->function, frame->detail);
+	else
+		cy_out_printf(out, "%s:%u", line.file ?: "??", line.number);
 }
 
 WRITER(write_source_file)

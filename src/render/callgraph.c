@@ -36,7 +36,7 @@ static void write_location(struct cy_out *out, const struct cy_profile *profile,
 	struct cy_line line = cy_frame_line(&profile->frames, frame);
 	if (line.file)
 		cy_out_printf(out, " %s:%u", line.file, line.number);
-	else if (frame->function && profile->options.graph_key == CY_FRAMES_BY_ADDRESS)
+	else if (frame->by_address)
 		cy_out_printf(out, " +%" PRIu64, frame->detail);
 	else if (frame->function)
 		cy_out_string(out, " ??:0");

@@ -24,7 +24,7 @@ static void write_frame(struct cy_json *json, const struct cy_profile *profile,
 	cy_json_string(json, "dso", frame->object);
 	if (!frame->function)
 		cy_json_hex(json, "address", frame->detail);
-	else if (profile->options.graph_key == CY_FRAMES_BY_ADDRESS)
+	else if (frame->by_address)
 		cy_json_unsigned(json, "offset", frame->detail);
 	if (frame->inlined)
 		cy_json_bool(json, "inlined", true);

@@ -7,15 +7,17 @@ static struct cy_place_source source_at(struct cy_replay *replay, struct cy_obje
 {
 	struct cy_source_chain chain = { 0 };
 	struct cy_error *err = NULL;
-	if (wishes.lines)
+	if (wishes.lines && wishes.inlined)
 		err = cy_objects_find_source(replay->objects, object, offset, &chain);
+	else if (wishes.lines)
+		err = cy_objects_find_line(replay->objects, object, offset, &chain);
 	else if (wishes.inlined)
 		err = cy_objects_find_inlined(replay->objects, object, offset, &chain);
 	if (CY_UNLIKELY(err))
 		replay->failure = cy_error_first(replay->failure, err);
 	if (err || !chain.count)
 		return (struct cy_place_source){ 0 };
-	chain.count = wishes.inlined ? chain.count - 1 : 0;
+	chain.count--;
 	return (struct cy_place_source){ chain, &chain.frames[chain.count] };
 }
 

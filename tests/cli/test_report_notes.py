@@ -42,6 +42,14 @@ class ReportNotesTest(ProgramTest):
         self.assertRegex(text, "25.00% of 4 call chains end .* --call-graph live")
         self.assertEqual((report["stacks"]["chains"], report["stacks"]["chains_at_root"]), (4, 1))
 
+    def test_the_kernel_without_lines_goes_by_offset(self):
+        self.write("kallsyms", f"{CODE:x} T work\n{CODE + 0x100:x} T rest\n")
+        rec = Recording()
+        rec.event()
+        rec.kernel_map()
+        rec.sample(CODE + 20)
+        self.assertIn("100.00% work+20", self.report(rec, "--kallsyms", "kallsyms", "-s", "srcline")[0])
+
     def test_each_thread_has_its_share_on_and_off_the_cpu(self):
         rec = Recording()
         fields = USUAL_FIELDS | Sample.IDENTIFIER

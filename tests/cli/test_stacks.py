@@ -56,7 +56,7 @@ class RealStacks(ProgramTest):
 
     def stacks(self):
         """The names in each stack, from the leaf outwards, as one text."""
-        output = self.cyclops("script", "--no-inline", "-F", "ip,sym").stdout
+        output = self.cyclops("script", "--no-inline", "--no-parameters", "-F", "ip,sym").stdout
         return [" ".join(re.sub(r"\.(constprop|isra)\.\d+", "", line.split(None, 1)[1])
                          for line in sample.strip().splitlines())
                 for sample in output.split("\n\n") if sample.strip()]
