@@ -48,7 +48,7 @@ static void tell(const struct cy_pack_result *result, const char *output, bool q
 	if (result->shortfall && !result->in_place)
 		cy_say("the original holds more than %s, because %s", output, result->shortfall);
 	if (result->names.nameless_objects)
-		cy_say("found no names for the addresses in %zu of the mapped files",
+		cy_say("found no names in %zu of the binaries; 'cyclops report -s dso,sym' shows which",
 		       result->names.nameless_objects);
 	cy_say("packed %s (%.1f MB); functions: %zu, binaries: %zu", output,
 	       (double)result->bytes / 1e6, result->names.functions, result->names.objects);

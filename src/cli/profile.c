@@ -7,6 +7,7 @@
 #include "cli/record.h"
 #include "render/summary.h"
 #include "replay/pack.h"
+#include "replay/rewrite.h"
 
 #define SETS(field) CY_SETS(struct cy_record_settings, field)
 
@@ -65,7 +66,9 @@ static void pack(const char *path)
 static struct cy_error *summarise(const char *path)
 {
 	CY_SCOPED(cy_input) input;
-	CY_TRY(cy_input_init(&input, &(struct cy_input_settings){ .path = path }, true));
+	struct cy_input_settings settings = { .path = path,
+					      .max_stack = CY_DEEPEST_REWRITTEN_STACK };
+	CY_TRY(cy_input_init(&input, &settings, true));
 	struct cy_profile_options options = cy_summary_profile_options();
 	CY_AUTO(cy_profile) *profile = NULL;
 	CY_TRY(cy_profile_create(&options, input.replay, &input.filter, &profile));

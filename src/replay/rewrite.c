@@ -3,10 +3,6 @@
 // out when the replay asks for the next.
 #include "replay/rewrite.h"
 
-enum {
-	DEEPEST_STACK = 4096
-};
-
 struct cy_rewriter {
 	struct cy_source single;
 	struct cy_visitor visitor;
@@ -247,7 +243,7 @@ struct cy_error *cy_rewriter_create(struct cy_source *source,
 		.shed = source->shed ? shed : NULL,
 	};
 	struct cy_replay_options deep = *options;
-	deep.max_stack = DEEPEST_STACK;
+	deep.max_stack = CY_DEEPEST_REWRITTEN_STACK;
 	CY_TRY(cy_replay_create(&rewriter->single, &deep, &rewriter->replay));
 	*ret = CY_STEAL(rewriter);
 	return NULL;

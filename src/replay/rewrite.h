@@ -5,6 +5,10 @@
 
 #include "replay/replay.h"
 
+enum {
+	CY_DEEPEST_REWRITTEN_STACK = 4096
+};
+
 // Callers embed this in their own state.
 struct cy_rewrite_sink {
 	// The record is followed by its payload, if it has one.

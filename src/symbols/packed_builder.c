@@ -37,6 +37,7 @@ struct cy_error *cy_packed_builder_note(struct cy_packed_builder *builder, struc
 	uint64_t *has_lines = hit ? cy_u64_map_at(&hit->offsets, offset) : NULL;
 	CY_TRY_ALLOC(has_lines);
 	hit->object = object;
+	hit->has_code |= is_code;
 	*has_lines |= is_code;
 	return NULL;
 }
@@ -168,7 +169,7 @@ static struct cy_error *add_object(struct tables *tables, const struct cy_hit_ob
 	// To say that nothing has a name would hide the binary from a reader who has it.
 	if (tables->functions.count == functions_before && tables->frames.count == frames_before) {
 		tables->places.count = row.first_place;
-		totals->nameless_objects++;
+		totals->nameless_objects += hit->has_code;
 		return NULL;
 	}
 	memcpy(row.build_id, is->build_id.bytes, sizeof(row.build_id));

@@ -7,6 +7,7 @@
 
 struct cy_hit_object {
 	struct cy_object *object;
+	bool has_code;
 	struct cy_u64_map offsets; // the value is whether it is code, which has source lines
 };
 
@@ -24,7 +25,7 @@ struct cy_error *cy_packed_builder_note(struct cy_packed_builder *builder, struc
 
 struct cy_packed_totals {
 	size_t objects, functions;
-	size_t nameless_objects; // files in which nothing had a name, and which were left out
+	size_t nameless_objects; // those with code that were left out, since nothing had a name
 };
 
 // The noted objects belong to `mangled`, which leaves names as the linker has them. Which of a

@@ -239,6 +239,7 @@ class MadeUp(Elsewhere):
         refused = 0
         for at in range(body_at, len(whole) - 4, 8):
             body = whole[body_at:at] + b"\xf0\xff\xff\x7f" + whole[at + 4:]
-            self.write("perf.data", whole[:body_at - 4] + struct.pack("<I", zlib.crc32(body)) + body)
+            checksum = struct.pack("<I", zlib.crc32(body))
+            self.write("perf.data", whole[:body_at - 4] + checksum + body)
             refused += "damaged" in self.cyclops("script", "-F", "ip,sym,srcline").stderr
         self.assertGreater(refused, 10)
