@@ -9,6 +9,7 @@ struct counter {
 	bool needs_leaf, needs_data, needs_times;
 	enum cy_frame_key row_key;
 	struct cy_source_wishes wishes; // of stacks
+	struct cy_source_finder sources;
 	struct cy_u32_vec stack, twin;
 };
 
@@ -106,14 +107,13 @@ CY_INLINE bool push_frame(struct counter *counter, const struct cy_place *place,
 // Leaves the stack's words in the counter.
 static struct cy_error *expand_stack(struct counter *counter, struct cy_stack stack)
 {
-	const struct cy_subject *subject = &counter->subject;
 	counter->stack.count = counter->twin.count = 0;
+	cy_source_finder_start(&counter->sources, counter->subject.hit, stack, counter->wishes);
 	for (size_t i = 0; i < stack.count; i++) {
 		const struct cy_place *place = &stack.items[i];
 		if (!place->function && counter->filter->only_resolved)
 			continue;
-		struct cy_place_source source = cy_replay_source_in_stack(
-			subject->replay, subject->hit, stack, i, counter->wishes);
+		struct cy_place_source source = cy_source_finder_at(&counter->sources, i);
 		for (size_t call = 0; call < source.inlined.count; call++)
 			CY_TRY_ALLOC(
 				push_frame(counter, place, &source.inlined.frames[call], true));
@@ -299,6 +299,7 @@ struct cy_error *cy_profile_create(const struct cy_profile_options *options,
 		.visitor.sample = count_hit,
 		.profile = profile,
 		.filter = filter,
+		.sources.replay = replay,
 		.subject = { replay, &profile->frames, .time_quantum = options->time_quantum },
 		.needs_leaf = options->kind != CY_PROFILE_BRANCHES,
 		.needs_times = cy_thread_times_start(&profile->times, cy_replay_header(replay)),
@@ -318,6 +319,7 @@ struct cy_error *cy_profile_create(const struct cy_profile_options *options,
 	profile->stack_at = CY_CELL_VALUES + 2 * value_count;
 
 	struct cy_error *err = cy_replay_run(replay, &counter.visitor);
+	cy_source_finder_deinit(&counter.sources);
 	cy_u32_vec_deinit(&counter.stack);
 	cy_u32_vec_deinit(&counter.twin);
 	if (err && err->kind != CY_ERROR_DAMAGED)

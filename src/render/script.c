@@ -24,6 +24,7 @@ static void script_deinit(struct script *script)
 	cy_tracepoints_destroy(script->tracepoints);
 	cy_out_deinit(&script->line.draft);
 	cy_place_cache_destroy(script->line.places);
+	cy_source_finder_deinit(&script->line.sources);
 	cy_cgroup_map_deinit(&script->line.cgroups);
 	layout_vec_deinit(&script->layouts);
 	cy_arena_deinit(&script->arena);
@@ -213,7 +214,10 @@ struct cy_error *cy_render_script(struct cy_out *out, struct cy_replay *replay,
 {
 	CY_SCOPED(script) script = {
 		.visitor = { .sample = visit_sample, .record = visit_record },
-		.line = { .out = out, .replay = replay, .options = options },
+		.line = { .out = out,
+			  .replay = replay,
+			  .options = options,
+			  .sources.replay = replay },
 		.header = cy_replay_header(replay),
 		.filter = filter,
 	};

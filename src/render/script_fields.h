@@ -6,6 +6,7 @@
 #include "render/branch_counters.h"
 #include "render/script.h"
 #include "render/tracepoint.h"
+#include "replay/inlined.h"
 
 struct cy_script_line;
 
@@ -62,6 +63,7 @@ struct cy_script_line {
 	struct cy_out draft; // for text whose length must be known
 	size_t widest_data_src;
 	struct cy_place_cache *places;
+	struct cy_source_finder sources;
 	struct cy_number_cache tids, seconds, periods;
 	struct cy_flags_text flags[256];
 	uint32_t record_type;

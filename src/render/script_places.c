@@ -1,7 +1,5 @@
 #include "render/script_places.h"
 
-#include "replay/inlined.h"
-
 enum {
 	ADDRESS_WIDTH = 16,
 	CACHE_BITS = 16,
@@ -200,10 +198,10 @@ static void write_inlined(const struct cy_script_line *line, const struct cy_pla
 static void write_with_source(struct cy_script_line *line, const struct cy_hit *hit,
 			      struct cy_stack stack, struct cy_source_wishes wishes)
 {
+	cy_source_finder_start(&line->sources, hit, stack, wishes);
 	for (size_t i = 0; i < stack.count; i++) {
 		const struct cy_place *place = &stack.items[i];
-		struct cy_place_source source =
-			cy_replay_source_in_stack(line->replay, hit, stack, i, wishes);
+		struct cy_place_source source = cy_source_finder_at(&line->sources, i);
 		for (size_t call = 0; call < source.inlined.count; call++)
 			write_inlined(line, place, &source.inlined.frames[call]);
 		cy_out_char(line->out, '\t');
