@@ -28,7 +28,8 @@ class ReportNotesTest(ProgramTest):
         self.assertRegex(text, r"25.00% \(2\) were deeper[^#]*live,65528")
         self.assertRegex(text, r"12.50% \(1\) met a binary[^#]*--symfs")
         stacks = report["stacks"]
-        self.assertEqual((stacks["unwound"], stacks["whole"], stacks["cut"]["short_dump"]), (8, 5, 2))
+        self.assertEqual((stacks["unwound"], stacks["whole"]), (8, 5))
+        self.assertEqual((stacks["cut"]["short_dump"], stacks["cut"]["no_binary"]), (2, 1))
         self.assertNotIn("Stacks", self.report(rec, "--no-children", "-g", "none")[0])
 
     def test_plain_chains_are_judged_by_their_last_function(self):
@@ -48,7 +49,8 @@ class ReportNotesTest(ProgramTest):
         rec.event()
         rec.kernel_map()
         rec.sample(CODE + 20)
-        self.assertIn("100.00% work+20", self.report(rec, "--kallsyms", "kallsyms", "-s", "srcline")[0])
+        text, _ = self.report(rec, "--kallsyms", "kallsyms", "-s", "srcline")
+        self.assertIn("100.00% work+20", text)
 
     def test_each_thread_has_its_share_on_and_off_the_cpu(self):
         rec = Recording()
@@ -61,5 +63,6 @@ class ReportNotesTest(ProgramTest):
         text, report = self.report(rec)
         self.assertIn(f"25.00% 75.00% 0.250 s 0.750 s {PID}:app", text)
         self.assertIn(f"0.00% 100.00% 0.000 s 1.000 s {PID + 1}:", text)
-        self.assertEqual(report["threads"][0], {"pid": PID, "tid": PID, "comm": "app",
-                                                "on_cpu_ns": 250_000_000, "off_cpu_ns": 750_000_000})
+        self.assertEqual(report["threads"][0],
+                         {"pid": PID, "tid": PID, "comm": "app",
+                          "on_cpu_ns": 250_000_000, "off_cpu_ns": 750_000_000})

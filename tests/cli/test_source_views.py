@@ -84,8 +84,8 @@ class SourceViewsTest(ProgramTest):
                          f"{SOURCE}:{LINES['inner']}")
 
     def test_json_frames(self):
-        report = json.loads(self.cyclops("report", "--json", "--no-children", "-g", "srcline").stdout)
-        frames = report["tables"][0]["rows"][0]["branches"][0]["frames"]
+        text = self.cyclops("report", "--json", "--no-children", "-g", "srcline").stdout
+        frames = json.loads(text)["tables"][0]["rows"][0]["branches"][0]["frames"]
         self.assertEqual([(f["symbol"], f.get("inlined", False), f["line"]) for f in frames],
                          [(name, bool(mark(name)), LINES[name]) for name in STACK])
 
