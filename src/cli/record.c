@@ -94,14 +94,20 @@ static struct cy_error *record(const struct cy_record_settings *settings,
 	return run_recorder(&options, ret);
 }
 
+static const char *cause_of_losses(const struct cy_recorded *recorded)
+{
+	if (recorded->ring_filled)
+		return "to full buffers: enlarge them with -m, or sample less often";
+	if (recorded->by_timer)
+		return "to the kernel's timer firing late; the buffers had room: sample less often";
+	return "in the kernel, though the buffers had room: sample less often";
+}
+
 static void warn_of_losses(const struct cy_recorded *recorded)
 {
 	double share = (double)recorded->lost / (double)(recorded->lost + recorded->samples);
 	cy_warn(&cy_stderr_warnings, "lost %" PRIu64 " samples (%.1f%%) %s", recorded->lost,
-		100 * share,
-		recorded->ring_filled
-			? "to full buffers: enlarge them with -m, or sample less often"
-			: "in the kernel, though the buffers had room: sample less often");
+		100 * share, cause_of_losses(recorded));
 }
 
 static void say_what_was_written(const char *path, const struct cy_recorded *recorded)

@@ -164,6 +164,19 @@ struct cy_error *cy_recorder_switch_file(struct cy_recorder *recorder)
 	return cy_output_publish(&recorder->file.writer.output);
 }
 
+static bool samples_only_clocks(const struct cy_recorder *recorder)
+{
+	CY_FOR_EACH(event, &recorder->header.events) {
+		const struct cy_attr *attr = &(*event)->attr;
+		bool is_clock = attr->type == PERF_TYPE_SOFTWARE &&
+				(attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+				 attr->config == PERF_COUNT_SW_TASK_CLOCK);
+		if (!is_clock && !cy_attr_is_dummy(attr))
+			return false;
+	}
+	return true;
+}
+
 struct cy_error *cy_recorder_finish(struct cy_recorder *recorder, struct cy_recorded *ret)
 {
 	cy_sampler_switch(&recorder->sampler, false);
@@ -171,6 +184,7 @@ struct cy_error *cy_recorder_finish(struct cy_recorder *recorder, struct cy_reco
 	if (err)
 		return cy_recorder_file_abandon(&recorder->file, err);
 	*ret = recorder->recorded;
+	ret->by_timer = samples_only_clocks(recorder) && !recorder->options.sampling.overwrite;
 	ret->trace_bytes = recorder->trace.bytes;
 	return NULL;
 }

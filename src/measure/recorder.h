@@ -30,6 +30,7 @@ struct cy_recorded {
 	uint64_t trace_bytes; // of SPE's packets
 	uint64_t trace_gaps;  // how often their ring was full
 	bool ring_filled;     // if not, larger rings would have saved nothing
+	bool by_timer;	      // only clocks were sampled, and nothing else could drop their samples
 	bool overrun;	      // a ring overwrote records that may have been names or maps
 	bool reached_max_size;
 	char last_path[PATH_MAX]; // empty unless it got a time in its name

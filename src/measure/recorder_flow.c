@@ -111,7 +111,7 @@ struct cy_error *cy_recorder_drain(struct cy_recorder *recorder, bool file_ends)
 }
 
 // The kernel writes a LOST record only with the next one that fits, which at the end never comes.
-// Linux 7.3 also counts samples that it drops for other reasons, and writes no record of those.
+// Linux 7.3 also counts the ticks that a late timer missed, and writes no record of those.
 static struct cy_error *write_last_losses(struct cy_recorder *recorder)
 {
 	uint64_t lost = cy_sampler_lost(&recorder->sampler);

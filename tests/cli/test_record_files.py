@@ -130,7 +130,7 @@ class Compressed(FileTest):
     def test_a_pipe(self):
         made = self.cyclops(*RECORD, "-z5", "-o", "-", self.spin, "100", binary=True)
         self.write("perf.data", made.stdout)
-        self.assertIn(f"wrote {self.count()} samples", made.stderr)
+        self.assertIn(f"wrote {len(self.times())} samples", made.stderr)
         self.assert_named()
 
 
