@@ -42,8 +42,9 @@ static size_t count_up_to(const struct cy_dwarf_ranges *ranges, uint64_t address
 struct cy_dwarf_owners cy_dwarf_ranges_find(const struct cy_dwarf_ranges *ranges, uint64_t address)
 {
 	struct cy_dwarf_owners owners = { .first = UINT32_MAX };
-	for (size_t i = count_up_to(ranges, address); i-- && ranges->items[i].reach > address;) {
-		const struct cy_dwarf_range *range = &ranges->items[i];
+	for (size_t i = count_up_to(ranges, address); i && ranges->items[i - 1].reach > address;
+	     i--) {
+		const struct cy_dwarf_range *range = &ranges->items[i - 1];
 		if (address < range->end) {
 			owners.found = true;
 			owners.first = CY_MIN(owners.first, range->owner);
