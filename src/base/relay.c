@@ -1,24 +1,8 @@
 #include "base/relay.h"
 
-#include <sched.h>
-#include <signal.h>
-
 bool cy_threads_help(void)
 {
-	cpu_set_t allowed;
-	// The call fails where the machine has more CPUs than the set has bits.
-	return sched_getaffinity(0, sizeof(allowed), &allowed) != 0 || CPU_COUNT(&allowed) > 1;
-}
-
-bool cy_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
-{
-	sigset_t all, before;
-	sigfillset(&all);
-	sigdelset(&all, SIGBUS); // if it is blocked, a fault kills without calling the handler
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	bool started = pthread_create(thread, NULL, run, argument) == 0;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return started;
+	return cy_worker_count() > 1;
 }
 
 bool cy_relay_start(struct cy_relay *relay, unsigned slots, void *(*run)(void *), void *argument)

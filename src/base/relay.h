@@ -8,9 +8,7 @@
 // slots, and the consumer only those already published.
 #pragma once
 
-#include <pthread.h>
-
-#include "base/macros.h"
+#include "base/workers.h"
 
 struct cy_relay {
 	pthread_t thread;
@@ -24,9 +22,6 @@ struct cy_relay {
 
 // Whether this process may run on more than one CPU, so that a second thread is of any use.
 bool cy_threads_help(void);
-
-// Starts a thread that receives no signals but SIGBUS. False if there is none to be had.
-bool cy_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 // False if no thread could be started; the caller then does both sides' work itself.
 bool cy_relay_start(struct cy_relay *relay, unsigned slots, void *(*run)(void *), void *argument);

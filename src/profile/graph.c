@@ -10,6 +10,8 @@ enum {
 };
 
 static const size_t dropped = SIZE_MAX;
+// No frame has this number, so its bucket is free for the paths that end.
+static const uint32_t ending = 0;
 
 void cy_graph_deinit(struct cy_graph *graph)
 {
@@ -17,6 +19,7 @@ void cy_graph_deinit(struct cy_graph *graph)
 	cy_graph_bucket_vec_deinit(&graph->buckets);
 	cy_u32_vec_deinit(&graph->frames_seen);
 	cy_path_vec_deinit(&graph->sorted);
+	cy_u32_vec_deinit(&graph->next_frames);
 }
 
 static uint32_t frame_at(const struct cy_graph *graph, const struct cy_path *path, size_t depth)
@@ -47,24 +50,30 @@ static void add_cell(struct cy_amount *amount, const struct cy_tally *cell)
 // Adds each path to the bucket of its next frame, and returns the weight of all that have one.
 static uint64_t fill_buckets(struct cy_graph *graph, struct cy_graph_node *node, struct paths paths)
 {
-	CY_FOR_EACH(path, &paths) {
-		if (paths.items + paths.count - path > LOOKAHEAD) {
+	// Local copies stay in registers, which the members, for all the compiler knows, could not.
+	struct cy_graph_bucket *buckets = graph->buckets.items;
+	uint32_t *seen = graph->frames_seen.items, *next = graph->next_frames.items;
+	uint32_t depth = node->end;
+	ptrdiff_t offset = graph->options.order == CY_CALLERS_FIRST ? -(ptrdiff_t)depth : depth;
+	for (size_t i = 0; i < paths.count; i++) {
+		const struct cy_path *path = &paths.items[i];
+		if (i + LOOKAHEAD < paths.count) {
 			__builtin_prefetch(path[LOOKAHEAD].cell);
-			__builtin_prefetch(path[LOOKAHEAD].cell->words + path[LOOKAHEAD].first);
+			__builtin_prefetch(path[LOOKAHEAD].cell->words + path[LOOKAHEAD].first +
+					   offset);
 		}
-		if (path->length == node->end) {
-			add_cell(&node->ended, path->cell);
-			continue;
-		}
-		uint32_t frame = frame_at(graph, path, node->end);
-		struct cy_graph_bucket *bucket = &graph->buckets.items[frame];
-		if (!bucket->paths++)
-			graph->frames_seen.items[graph->frames_seen.count++] = frame;
+		next[i] = path->length == depth ? ending : path->cell->words[path->first + offset];
+		struct cy_graph_bucket *bucket = &buckets[next[i]];
+		*seen = next[i];
+		seen += next[i] != ending && !bucket->paths++;
 		add_cell(&bucket->total, path->cell);
 	}
+	graph->frames_seen.count = (size_t)(seen - graph->frames_seen.items);
+	node->ended = buckets[ending].total;
+	buckets[ending] = (struct cy_graph_bucket){ .next = dropped };
 	uint64_t onward = 0;
 	CY_FOR_EACH(frame, &graph->frames_seen)
-		onward += graph->buckets.items[*frame].total.weight;
+		onward += buckets[*frame].total.weight;
 	return onward;
 }
 
@@ -84,20 +93,19 @@ static size_t choose_buckets(struct cy_graph *graph, uint64_t least_weight)
 	return chosen;
 }
 
-static void sort_into_buckets(struct cy_graph *graph, struct paths paths, uint32_t depth)
+// Which paths go on is hard to predict, so the others are written too, to a spare place at the end.
+static void sort_into_buckets(struct cy_graph *graph, struct paths paths, struct cy_path *sorted)
 {
+	struct cy_graph_bucket *buckets = graph->buckets.items;
+	const uint32_t *next = graph->next_frames.items;
 	size_t kept = 0;
-	CY_FOR_EACH(path, &paths) {
-		if (path->length == depth)
-			continue;
-		struct cy_graph_bucket *bucket =
-			&graph->buckets.items[frame_at(graph, path, depth)];
-		if (bucket->next != dropped) {
-			graph->sorted.items[bucket->next++] = *path;
-			kept++;
-		}
+	for (size_t i = 0; i < paths.count; i++) {
+		size_t *place = &buckets[next[i]].next, goes_on = *place != dropped;
+		sorted[CY_MIN(*place, paths.count)] = paths.items[i];
+		*place += goes_on;
+		kept += goes_on;
 	}
-	memcpy(paths.items, graph->sorted.items, kept * sizeof(*paths.items));
+	memcpy(paths.items, sorted, kept * sizeof(*paths.items));
 }
 
 // Turns the chosen buckets into children, notes how many paths each has, and empties all.
@@ -137,7 +145,8 @@ static struct cy_error *branch_out(struct cy_graph *graph, struct cy_graph_node 
 	size_t *path_counts = CY_ARENA_NEW(&graph->arena, size_t, count);
 	CY_TRY_ALLOC(path_counts && (node->children.items = CY_ARENA_NEW(
 					     &graph->arena, struct cy_graph_node, count)));
-	sort_into_buckets(graph, paths, node->end);
+	if (count)
+		sort_into_buckets(graph, paths, graph->sorted.items);
 	empty_buckets(graph, node, path_counts);
 
 	CY_FOR_EACH(child, &node->children) {
@@ -160,7 +169,8 @@ struct cy_error *cy_graph_build(struct cy_graph *graph, struct cy_path_vec *path
 	graph->least_weight = cy_weight_at_percentage(event_weight, graph->options.threshold);
 	size_t frame_count = graph->profile->frames.all.count;
 	CY_TRY_ALLOC(cy_graph_bucket_vec_reach(&graph->buckets, frame_count) &&
-		     cy_u32_vec_reserve(&graph->frames_seen, frame_count) &&
-		     cy_path_vec_reserve(&graph->sorted, paths->count));
+		     cy_u32_vec_reserve(&graph->frames_seen, frame_count + 1) &&
+		     cy_u32_vec_reserve(&graph->next_frames, paths->count) &&
+		     cy_path_vec_reserve(&graph->sorted, paths->count + 1));
 	return branch_out(graph, &graph->root, (struct paths){ paths->items, paths->count });
 }

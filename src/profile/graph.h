@@ -56,6 +56,7 @@ struct cy_graph {
 	struct cy_arena arena;
 	struct cy_graph_bucket_vec buckets; // by frame
 	struct cy_u32_vec frames_seen;
+	struct cy_u32_vec next_frames; // of the paths that are being sorted
 	struct cy_path_vec sorted;
 };
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/workers.h"
 #include "render/report_notes.h"
 
 enum {
@@ -11,7 +12,12 @@ enum {
 	GAP = 2,
 
 	WIDEST_KEY = 100,
-	HIERARCHY_INDENT = 3
+	HIERARCHY_INDENT = 3,
+
+	// In paths of a call graph: what a row costs to write, and what is worth handing to a
+	// thread.
+	ROW_EFFORT = 8,
+	PIECE_EFFORT = 16384
 };
 
 struct printer {
@@ -211,12 +217,12 @@ static void write_cells(struct printer *printer, const struct cy_row *row)
 	end_line(printer);
 }
 
-static struct cy_error *write_rows(struct printer *printer, const struct cy_row *parent)
+static struct cy_error *write_rows(struct printer *printer, const struct cy_row_vec *rows)
 {
 	uint64_t event_weight = printer->table->events[0]->weight;
-	CY_FOR_EACH(item, &parent->rows) {
+	CY_FOR_EACH(item, rows) {
 		struct cy_row *row = *item;
-		fetch_ahead(printer->report->profile, &parent->rows, item);
+		fetch_ahead(printer->report->profile, rows, item);
 		write_cells(printer, row);
 		if (row->paths.count) {
 			CY_TRY(cy_graph_build(&printer->graph, &row->paths, event_weight));
@@ -224,9 +230,67 @@ static struct cy_error *write_rows(struct printer *printer, const struct cy_row 
 				printer->out, &printer->graph, &printer->style->graph,
 				cy_row_weight(printer->report, row, 0), event_weight));
 		}
-		CY_TRY(write_rows(printer, row));
+		CY_TRY(write_rows(printer, &row->rows));
 	}
 	return NULL;
+}
+
+// A table's rows are written in pieces, side by side, each by a copy of the printer.
+struct pieces {
+	struct cy_work work;
+	struct printer *printer;
+	struct cy_u64_vec starts; // of each piece among the rows, and the end of the last
+	struct printer copies[CY_MAX_WORKERS];
+	struct cy_out texts[CY_MAX_WORKERS];
+};
+
+static struct cy_error *write_piece(struct cy_work *work, size_t piece, size_t worker)
+{
+	struct pieces *pieces = CY_CONTAINER_OF(work, struct pieces, work);
+	const uint64_t *start = &pieces->starts.items[piece];
+	struct cy_row_vec rows = { pieces->printer->table->top->rows.items + start[0],
+				   start[1] - start[0] };
+	cy_out_clear(&pieces->texts[worker]);
+	CY_TRY(write_rows(&pieces->copies[worker], &rows));
+	return cy_out_flush(&pieces->texts[worker]);
+}
+
+static struct cy_error *append_piece(struct cy_work *work, size_t piece, size_t worker)
+{
+	struct pieces *pieces = CY_CONTAINER_OF(work, struct pieces, work);
+	cy_out_text(pieces->printer->out, cy_out_contents(&pieces->texts[worker]));
+	return NULL;
+}
+
+static bool divide_rows(const struct cy_row_vec *rows, struct cy_u64_vec *starts)
+{
+	size_t effort = PIECE_EFFORT;
+	for (size_t i = 0; i < rows->count; i++) {
+		if (effort >= PIECE_EFFORT && !cy_u64_vec_push(starts, i))
+			return false;
+		effort = (effort < PIECE_EFFORT ? effort : 0) + ROW_EFFORT +
+			 rows->items[i]->paths.count;
+	}
+	return cy_u64_vec_push(starts, rows->count);
+}
+
+static struct cy_error *write_all_rows(struct printer *printer)
+{
+	struct pieces pieces = { { .run = write_piece, .deliver = append_piece }, printer };
+	CY_SCOPED(cy_u64_vec) starts = { 0 };
+	CY_TRY_ALLOC(divide_rows(&printer->table->top->rows, &starts));
+	pieces.starts = starts;
+	pieces.work.jobs = starts.count - 1;
+	for (size_t i = 0; i < CY_MAX_WORKERS; i++) {
+		pieces.copies[i] = *printer;
+		cy_out_init_memory(pieces.copies[i].out = &pieces.texts[i]);
+	}
+	struct cy_error *err = cy_work_run(&pieces.work);
+	for (size_t i = 0; i < CY_MAX_WORKERS; i++) {
+		cy_graph_deinit(&pieces.copies[i].graph);
+		cy_out_deinit(&pieces.texts[i]);
+	}
+	return err;
 }
 
 static const char *heading_of(const struct printer *printer, const struct cy_column *column)
@@ -333,7 +397,7 @@ static struct cy_error *write_table(struct printer *printer)
 {
 	measure_keys(printer);
 	if (printer->style->quiet)
-		return write_rows(printer, printer->table->top);
+		return write_all_rows(printer);
 	write_totals(printer);
 	if (printer->table->top->parts)
 		write_breakdown_line(printer);
@@ -342,7 +406,7 @@ static struct cy_error *write_table(struct printer *printer)
 		write_heading_line(printer, true);
 		cy_out_string(printer->out, "#\n");
 	}
-	CY_TRY(write_rows(printer, printer->table->top));
+	CY_TRY(write_all_rows(printer));
 	cy_out_string(printer->out, "\n\n");
 	return NULL;
 }
@@ -368,6 +432,5 @@ struct cy_error *cy_render_report(struct cy_out *out, const struct cy_report *re
 		printer.table = &report->tables.items[i];
 		err = write_table(&printer);
 	}
-	cy_graph_deinit(&printer.graph);
 	return err;
 }
