@@ -27,6 +27,7 @@ libraries = [
   dependency('threads'),
   dependency('libelf'),
   dependency('libdw'),
+  dependency('libdeflate'),
   dependency('libzstd'),
   dependency('liblzma'),
   dependency('json-c'),

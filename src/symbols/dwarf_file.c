@@ -10,8 +10,6 @@
 #include "base/cursor.h"
 #include "base/file.h"
 
-static const uint32_t compressed_with_zstd = 2; // ELFCOMPRESS_ZSTD, which older headers lack
-
 bool cy_has_dwarf(const struct cy_elf *elf)
 {
 	return elf && (cy_elf_section_named(elf, ".debug_info").handle ||
@@ -31,31 +29,18 @@ static bool is_unwanted(const char *section)
 	return false;
 }
 
-// libdw would pass over a section that it cannot inflate, and then seem to know nothing.
-static struct cy_error *inflate(struct cy_elf_section section)
+static struct cy_error *prepare_sections(struct cy_dwarf_file *file)
 {
-	GElf_Chdr packing;
-	if (!gelf_getchdr(section.handle, &packing) || elf_compress(section.handle, 0, 0) >= 0)
-		return NULL;
-	if (packing.ch_type == compressed_with_zstd)
-		return cy_error_new(
-			"its DWARF is compressed with zstd, which this libelf cannot read; "
-			"convert it with 'objcopy --compress-debug-sections=zlib'");
-	return cy_error_new("its section %s is damaged", section.name);
-}
-
-static struct cy_error *prepare_sections(Elf *handle)
-{
-	struct cy_elf elf = { .handle = handle };
+	struct cy_elf elf = { .handle = file->elf };
 	for (size_t i = 1;; i++) {
 		struct cy_elf_section section = cy_elf_section_at(&elf, i);
 		if (!section.handle)
-			return NULL;
+			return cy_inflation_run(&file->inflation);
 		if (is_unwanted(section.name)) {
 			section.header.sh_type = SHT_NOBITS;
 			gelf_update_shdr(section.handle, &section.header);
 		} else if (cy_starts_with(section.name, ".debug_")) {
-			CY_TRY(inflate(section));
+			CY_TRY(cy_inflation_add(&file->inflation, file->elf, section));
 		}
 	}
 }
@@ -82,7 +67,7 @@ struct cy_error *cy_dwarf_file_init(struct cy_dwarf_file *file, const struct cy_
 	file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	if (!file->elf || !is_same_build(file->elf, elf))
 		return cy_error_new("it changed while it was read");
-	CY_TRY(prepare_sections(file->elf));
+	CY_TRY(prepare_sections(file));
 	file->handle = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	if (!file->handle)
 		return cy_error_new("its DWARF cannot be read: %s", dwarf_errmsg(-1));
@@ -97,6 +82,7 @@ void cy_dwarf_file_deinit(struct cy_dwarf_file *file)
 {
 	dwarf_end(file->handle);
 	elf_end(file->elf);
+	cy_inflation_release(&file->inflation);
 	free(file->folder);
 	*file = (struct cy_dwarf_file){ 0 };
 }

@@ -3,12 +3,14 @@
 
 #include <elfutils/libdw.h>
 
-#include "symbols/elf_file.h"
+#include "symbols/dwarf_inflate.h"
 
-// libdw inflates sections in place, so it gets an ELF handle of its own. Zeroed, it is closed.
+// Sections are changed in place for libdw, so it gets an ELF handle of its own. Zeroed, it is
+// closed.
 struct cy_dwarf_file {
 	Elf *elf;
 	Dwarf *handle;
+	struct cy_inflation inflation;
 	char *folder; // of the file, with links followed
 };
 

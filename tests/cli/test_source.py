@@ -118,14 +118,13 @@ class Formats(SourceTest):
                              tree / f"{BUILD_ID[2:]}.debug")
                 self.assert_frames(WHOLE, "--symfs", "root")
 
-    def test_zstd_is_read_or_named(self):
+    def test_sections_compressed_with_zstd_are_read(self):
         self.build()
         self.record()
         if self.execute("objcopy", "--compress-debug-sections=zstd", "app",
                         status=(0, 1)).returncode:
             self.skipTest("objcopy cannot compress with zstd")
-        if self.stacks() != [WHOLE]:  # libelf reads it from 0.189 on
-            self.assert_frames(BARE, warning="compressed with zstd")
+        self.assert_frames(WHOLE)
 
     def test_a_missing_dwo_file_leaves_the_line(self):
         self.need("gcc")
