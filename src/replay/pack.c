@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/file_writers.h"
 #include "perfdata/features.h"
 #include "perfdata/writer.h"
 #include "replay/pack_places.h"
@@ -28,6 +29,7 @@ struct packer {
 	struct cy_out build_ids;       // of a pipe, which has them as records
 	struct cy_u64_vec trace_index; // the offset and size of each AUXTRACE record
 	bool has_records;
+	bool is_growing;    // the input was open for writing when we began
 	bool drops_section; // the input's packed section could not be read
 };
 
@@ -177,6 +179,8 @@ static struct cy_error *finish(struct packer *packer, const struct cy_objects_op
 
 static const char *shortfall_of(const struct packer *packer, bool damaged)
 {
+	if (packer->is_growing)
+		return "it is still being written";
 	if (damaged)
 		return "it is damaged";
 	if (packer->drops_section)
@@ -231,6 +235,7 @@ struct cy_error *cy_pack_recording(const char *input, const char *output,
 	cy_out_init_memory(&packer.build_ids);
 	struct stat original;
 	*ret = (struct cy_pack_result){ .in_place = is_same_file(input, output, &original) };
+	packer.is_growing = cy_file_has_writers(input);
 	CY_TRY(cy_recording_open(input, &packer.source));
 	CY_TRY(open_output(&packer, output));
 

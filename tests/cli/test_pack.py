@@ -1,5 +1,6 @@
 """Packed recordings say the same without their binaries, and live ones hold whole stacks."""
 
+import fcntl
 import os
 import resource
 import shutil
@@ -214,6 +215,19 @@ class MadeUp(Elsewhere):
         self.assertIn("perf.data.old", self.pack(status=1).stderr)
         self.assertEqual((self.folder / "perf.data.old").read_bytes(), original)
         self.assertEqual(self.elsewhere("script", "-F", "ip,sym").count("leaf"), 19)
+
+    def test_an_original_that_is_still_being_written_is_kept(self):
+        original = self.recording().file()
+        path = self.write("perf.data", original)
+        with path.open("rb") as probe:
+            try:
+                fcntl.fcntl(probe, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            except OSError:
+                self.skipTest("this file system has no leases")
+        with path.open("ab") as recorder:
+            self.assertIn("still being written", self.pack().stderr)
+            recorder.write(b"more")
+        self.assertEqual((self.folder / "perf.data.old").read_bytes(), original + b"more")
 
     def test_permissions_and_links_stay(self):
         self.write("real.data", self.recording().file()).chmod(0o640)
