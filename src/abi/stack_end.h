@@ -16,6 +16,7 @@ enum cy_stack_end {
 	CY_STACK_END_NO_DUMP = 7,   // the kernel could not copy the stack, or the rest of it
 	CY_STACK_END_KERNEL_ONLY =
 		8, // a kernel thread, which has no user stack: nothing is missing
+	CY_STACK_END_LARGEST_DUMP = 9, // short, though the kernel allows none larger
 	CY_STACK_END_COUNT,
 };
 

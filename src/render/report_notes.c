@@ -17,6 +17,9 @@ static const struct cut {
 } cuts[] = {
 	{ CY_STACK_END_SHORT_DUMP, "short_dump", "were deeper than the copy of the stack",
 	  "copy more, up to --call-graph live,65528" },
+	{ CY_STACK_END_LARGEST_DUMP, "largest_dump",
+	  "were deeper than the most that the kernel copies",
+	  "build with -fno-omit-frame-pointer, and record with --call-graph fp" },
 	{ CY_STACK_END_NO_RULES, "no_rules", "met code without unwind tables or frame pointers",
 	  "build it with -fasynchronous-unwind-tables" },
 	{ CY_STACK_END_NO_BINARY, "no_binary", "met a binary that is missing or was rebuilt",

@@ -82,10 +82,13 @@ static const struct cy_map *code_at(const struct walk *walk, uint64_t address)
 // The kernel stops copying at a page that is not in memory, and then a larger dump is no help.
 static enum cy_stack_end end_of_dump(const struct walk *walk)
 {
-	size_t size = walk->frame.stack.left;
-	bool stopped_early = size < walk->hit->event->attr.sample_stack_user &&
-			     (walk->frame.stack_address + size) % SMALLEST_PAGE == 0;
-	return stopped_early || !size ? CY_STACK_END_NO_DUMP : CY_STACK_END_SHORT_DUMP;
+	size_t size = walk->frame.stack.left, asked = walk->hit->event->attr.sample_stack_user;
+	bool stopped_early =
+		size < asked && (walk->frame.stack_address + size) % SMALLEST_PAGE == 0;
+	if (stopped_early || !size)
+		return CY_STACK_END_NO_DUMP;
+	// The size of a record has 16 bits.
+	return asked + WORD > UINT16_MAX ? CY_STACK_END_LARGEST_DUMP : CY_STACK_END_SHORT_DUMP;
 }
 
 static enum cy_stack_end step_by_rule(struct walk *walk, const struct cy_rule *rule)

@@ -148,6 +148,17 @@ class X86Stacks(BuiltStacks):
         (self.folder / "app").unlink()
         self.assertEqual(self.ends(), ["no_binary"])
 
+    def test_more_is_not_advised_at_the_largest_size(self):
+        self.unwind(self.words[:2], pc=self.leaf)
+        # The kernel shortens the copy to fit its record, so only the attr has the whole size.
+        asked = struct.Struct("<QI")  # the registers, and the size
+        data = (self.folder / "perf.data").read_bytes()
+        self.write("perf.data", data.replace(asked.pack(0x1c0, 16), asked.pack(0x1c0, 65528)))
+        self.assertEqual(self.ends(), ["largest_dump"])
+        self.cyclops("pack")
+        self.assertEqual(self.ends(), ["largest_dump"])
+        self.assertNotIn("copy more", self.cyclops("report").stdout)
+
 
 class Arm64Stacks(BuiltStacks):
     def setUp(self):
