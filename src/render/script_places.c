@@ -6,13 +6,14 @@ enum {
 	CACHE_LINE = 64,
 };
 
-// Two cache lines. The object and the offset decide the function.
+// Two cache lines. The function is part of the key, since a JIT's map may name an address later.
 struct place_text {
 	uint64_t address, offset;
 	uint32_t object; // its id plus one, or 0 if nothing was mapped
-	uint8_t form;	 // the fields from `ip` to `dsoff`; 0 in a free slot
+	uint32_t function_number;
+	uint8_t form; // the fields from `ip` to `dsoff`; 0 in a free slot
 	uint8_t length;
-	char text[106];
+	char text[102];
 };
 
 struct cy_place_cache {
@@ -125,7 +126,8 @@ CY_INLINE void write_cached(struct cy_script_line *line, const struct cy_place *
 	uint8_t form = (uint8_t)cy_bits(line->layout->fields, CY_SCRIPT_IP,
 					CY_SCRIPT_DSOFF - CY_SCRIPT_IP + 1);
 	if (CY_LIKELY(slot->address == place->address && slot->offset == offset &&
-		      slot->object == object && slot->form == form)) {
+		      slot->object == object && slot->function_number == place->function_number &&
+		      slot->form == form)) {
 		char *at = cy_out_room(line->out, sizeof(slot->text));
 		memcpy(at, slot->text, sizeof(slot->text));
 		line->out->at = at + slot->length;
@@ -134,6 +136,7 @@ CY_INLINE void write_cached(struct cy_script_line *line, const struct cy_place *
 	slot->address = place->address;
 	slot->offset = offset;
 	slot->object = object;
+	slot->function_number = place->function_number;
 	slot->form = form;
 	write_and_keep(line, place, slot);
 }

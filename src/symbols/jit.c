@@ -31,14 +31,20 @@ static bool take_hex_word(struct cy_text *line, uint64_t *ret)
 	return cy_text_take_word(line, &word) && cy_text_take_hex(&word, ret) && !word.length;
 }
 
-// Lines of "START SIZE NAME", in hex.
+// "START SIZE NAME", in hex. Any other line is skipped.
+static bool add_line(struct cy_symbol_table *table, struct cy_text line)
+{
+	uint64_t start, size;
+	return !take_hex_word(&line, &start) || !take_hex_word(&line, &size) ||
+	       add(table, start, size, cy_text_trim(line));
+}
+
+// A carriage return alone ends a line too.
 static struct cy_error *add_map(struct cy_symbol_table *table, struct cy_text rest)
 {
-	for (struct cy_text line; cy_text_take_line(&rest, &line);) {
-		uint64_t start, size;
-		if (take_hex_word(&line, &start) && take_hex_word(&line, &size))
-			CY_TRY_ALLOC(add(table, start, size, cy_text_trim(line)));
-	}
+	for (struct cy_text lines; cy_text_take_line(&rest, &lines);)
+		for (struct cy_text line; cy_text_take_item(&lines, '\r', &line);)
+			CY_TRY_ALLOC(add_line(table, line));
 	return NULL;
 }
 

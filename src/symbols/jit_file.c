@@ -49,9 +49,10 @@ static struct cy_error *open_trusted(int root, const char *path, uid_t user, int
 	if (fd < 0 || fstat(fd, &status) != 0)
 		return cy_error_system(errno, "cannot open %s", path);
 	if (status.st_uid != 0 && status.st_uid != geteuid() && status.st_uid != user)
-		return cy_error_new("%s belongs to user %u, who is not you, root or known to have "
-				    "run the process (chown it if you trust it)",
-				    path, status.st_uid);
+		return cy_error_new(
+			"%s belongs to user %u, but must be yours, root's or the profiled "
+			"user's, who is known only while the process runs (chown it if you trust it)",
+			path, status.st_uid);
 	if (status.st_size > (off_t)MOST_GIGABYTES << 30)
 		return cy_error_new("%s is larger than %d GB", path, MOST_GIGABYTES);
 	*ret = cy_steal_fd(&fd);

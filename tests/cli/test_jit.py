@@ -97,7 +97,23 @@ class Dumps(ProgramTest):
         self.record((SECOND + 310, BASE))
         os.chown(self.write("root/jit-100.dump", b""), NOBODY, NOBODY)
         self.assertEqual(self.names(self.reused()), [UNKNOWN])
-        self.assertIn("belongs to user 65534", self.cyclops("script", "--symfs", "root").stderr)
+        self.assertRegex(self.cyclops("script", "--symfs", "root").stderr,
+                         "belongs to user 65534.* only while the process runs")
+
+
+class Maps(ProgramTest):
+    def test_any_line_end(self):
+        rec = Recording()
+        rec.event()
+        rec.mmap2("//anon", BASE, 4096)
+        rec.sample(BASE)
+        rec.sample(BASE + 16)
+        self.write("perf.data", rec.file())
+        for end in "\n", "\r\n", "\r":
+            self.write("root/tmp/perf-100.map",
+                       f"{BASE:x} 10 one{end}{end}0x{BASE + 16:X} 0x10 and two{end}".encode())
+            lines = self.lines("script", "-F", "ip,sym", "--symfs", "root")
+            self.assertEqual([line.split(None, 1)[1] for line in lines], ["one", "and two"])
 
 
 class RunningTest(ProgramTest):
@@ -137,7 +153,7 @@ class Compilers(RunningTest):
         self.remove_map_later(made.stdout)
         self.assert_halves(self.counts())
 
-    def test_a_reader_follows_a_map_as_it_grows(self):
+    def read_while_the_map_grows(self, *command):
         rec = Recording()
         rec.event()
         rec.mmap2("//anon", BASE, 4096)
@@ -148,12 +164,19 @@ class Compilers(RunningTest):
             rec.round()
         start = rec.pipe()
         rec.sample(BASE + 16)
-        reader = self.start(self.program, "report", "-i", "-", "--stdio", "-s", "sym", "--symfs",
-                            "root", stdin=subprocess.PIPE)
+        reader = self.start("sh", "-c", '"$@" -i - --symfs root | uniq', "sh", self.program,
+                            *command, stdin=subprocess.PIPE)
         reader.stdin.write(start)
         self.write("root/tmp/perf-100.map", f"{BASE:x} 10 early\n{BASE + 16:x} 10 late\n")
         time.sleep(.3)
-        table = reader.communicate(rec.pipe()[len(start):])[0].decode()
+        return reader.communicate(rec.pipe()[len(start):])[0].decode()
+
+    def test_script_follows_a_map_as_it_grows(self):
+        lines = self.read_while_the_map_grows("script", "-F", "ip,sym").splitlines()
+        self.assertEqual([line.split()[1] for line in lines], [UNKNOWN, "late"])
+
+    def test_a_report_follows_a_map_as_it_grows(self):
+        table = self.read_while_the_map_grows("report", "--stdio", "-s", "sym")
         self.assertIn(f"{BASE + 16:x}", table)
         self.assertIn("late", table)
 
