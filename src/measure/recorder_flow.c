@@ -14,8 +14,10 @@ static struct cy_error *keep(struct cy_recorder *recorder, struct cy_ring_span s
 
 static struct cy_error *unwind(struct cy_recorder *recorder, struct cy_ring_span span)
 {
-	for (struct cy_record record; cy_ring_span_take(&span, recorder->spare, &record);)
+	for (struct cy_record record; cy_ring_span_take(&span, recorder->spare, &record);) {
+		CY_TRY(cy_census_preview(recorder->file.census, &record));
 		CY_TRY(cy_live_add(recorder->live, &record));
+	}
 	return NULL;
 }
 

@@ -65,6 +65,8 @@ static struct cy_error *wait_for_news(struct run *run)
 {
 	uint64_t now = cy_now(), due = CY_MAX(CY_MIN(next_turn(run), run->next_switch), now);
 	uint64_t round_ms = run->recorder->live ? CY_LIVE_ROUND_MS : LONGEST_ROUND_MS;
+	round_ms =
+		CY_MIN(round_ms, (uint64_t)cy_census_longest_sleep_ms(run->recorder->file.census));
 	struct timespec patience = { 0, (long)CY_MIN(due - now, round_ms * CY_NS_PER_MS) };
 	if (TEMP_FAILURE_RETRY(ppoll(run->watches.items, run->watches.count, &patience, NULL)) < 0)
 		return cy_error_system(errno, "cannot wait for samples");
