@@ -57,6 +57,14 @@ class Mistakes(ProgramTest):
         self.assertIn("'cyclops --help'", self.complaint("banana"))
         self.assertIn("'cyclops report --help'", self.complaint("report", "--banana"))
 
+    def test_help_gives_each_letter_and_name_one_meaning(self):
+        for command in ("mem", "report"), ("mem", "record"), ("c2c", "record"):
+            rows = re.findall(r"^  (-\w|  )(?:[, ] (--\S+))?",
+                              self.cyclops(*command, "--help").stdout, re.MULTILINE)
+            names = [name for row in rows for name in row if name.strip()]
+            self.assertIn("--type", names)
+            self.assertCountEqual(names, set(names))
+
     def test_what_only_perf_has_is_refused_by_name(self):
         self.assertRegex(self.complaint("timechart"), "'timechart' is not supported")
         self.assertRegex(self.complaint("report", "--gtk"), "--gtk.*not supported")
