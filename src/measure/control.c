@@ -82,7 +82,7 @@ enum cy_control_command cy_control_take(struct cy_control *control)
 	return CY_CONTROL_NOTHING;
 }
 
-void cy_control_acknowledge(const struct cy_control *control)
+static void acknowledge(const struct cy_control *control)
 {
 	static const char ack[] =
 		"ack\n"; // perf sends the NUL too, and its clients read five bytes
@@ -96,5 +96,5 @@ void cy_control_answer(const struct cy_control *control, enum cy_control_command
 	if (command == CY_CONTROL_UNKNOWN)
 		cy_warn(warnings, "'%s' is none of enable, disable, ping and stop", control->line);
 	if (command != CY_CONTROL_NOTHING)
-		cy_control_acknowledge(control);
+		acknowledge(control);
 }

@@ -32,4 +32,3 @@ enum cy_control_command cy_control_take(struct cy_control *control);
 // Acknowledges a command once it has been obeyed, and warns of one that is unknown.
 void cy_control_answer(const struct cy_control *control, enum cy_control_command command,
 		       struct cy_warnings *warnings);
-void cy_control_acknowledge(const struct cy_control *control);

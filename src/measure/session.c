@@ -51,11 +51,7 @@ static void obey(struct cy_session *session)
 		switch_counting(session, command == CY_CONTROL_ENABLE);
 	else if (command == CY_CONTROL_STOP)
 		session->ending = CY_ENDED_BY_REQUEST;
-	else if (command == CY_CONTROL_UNKNOWN)
-		cy_warn(session->progress, "'%s' is none of enable, disable, ping and stop",
-			session->control->line);
-	if (command != CY_CONTROL_NOTHING)
-		cy_control_acknowledge(session->control);
+	cy_control_answer(session->control, command, session->progress);
 }
 
 static struct cy_error *wait_for_news(struct cy_session *session, const struct agenda *agenda)
