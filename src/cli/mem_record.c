@@ -78,27 +78,13 @@ static const struct cy_option mem_target_options[] = { CY_RECORD_TARGET_OPTIONS(
 static const struct cy_option c2c_target_options[] = { CY_RECORD_TARGET_OPTIONS('p', 't', 0),
 						       { 0 } };
 
-// Those of cy_record_file_options.
-static const struct cy_option refused_options[] = {
-	CY_REFUSE('D', "delay"),
-	CY_REFUSE('z', "compression-level"),
-	CY_REFUSE(0, "control"),
-	CY_REFUSE(0, "max-size"),
-	CY_REFUSE(0, "overwrite"),
-	CY_REFUSE(0, "switch-max-files"),
-	CY_REFUSE(0, "switch-output"),
-	CY_REFUSE(0, "timestamp-filename"),
-	{ 0 },
-};
-
-#define GROUPS(own, target)                                                                       \
-	(const struct cy_option_group[])                                                          \
-	{                                                                                         \
-		{ "Which accesses", own }, { "What to sample", target },                          \
-			{ "How to sample", cy_record_rate_options },                              \
-			{ "What a sample holds", cy_record_content_options },                     \
-			{ "What to write", cy_record_output_options }, { NULL, refused_options }, \
-			{ 0 }                                                                     \
+#define GROUPS(own, target)                                                                        \
+	(const struct cy_option_group[])                                                           \
+	{                                                                                          \
+		{ "Which accesses", own }, { "What to sample", target },                           \
+			{ "How to sample", cy_record_rate_options },                               \
+			{ "What a sample holds", cy_record_content_options },                      \
+			CY_RECORD_FILE_GROUP, { "What to write", cy_record_output_options }, { 0 } \
 	}
 
 static const struct cy_command mem_record = {

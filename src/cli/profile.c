@@ -1,10 +1,12 @@
 // cyclops profile: record with stacks, and say at once where the time went.
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/messages.h"
 #include "cli/record.h"
+#include "cli/stop_signals.h"
 #include "render/summary.h"
 #include "replay/pack.h"
 #include "replay/rewrite.h"
@@ -91,6 +93,10 @@ static struct cy_error *parse(struct cy_args *args, struct cy_record_settings *s
 	if (strcmp(settings->output, "-") == 0)
 		return cy_error_usage(
 			"--output: the summary goes to standard output, so the recording cannot");
+	struct stat status;
+	if (stat(settings->output, &status) == 0 && !S_ISREG(status.st_mode))
+		return cy_error_usage("--output: the recording is read back, so %s must be a file",
+				      settings->output);
 	return NULL;
 }
 
@@ -104,6 +110,7 @@ static int run(struct cy_args args)
 	int status = cy_exit_status(parse(&args, &settings))
 			     ?: cy_record_run(&settings, args, &recorded);
 	cy_string_vec_deinit(&settings.events);
+	cy_release_stop_signals();
 	if (recorded)
 		pack(settings.output);
 	int summary_status = recorded ? cy_exit_status(summarise(settings.output)) : CY_EXIT_OK;

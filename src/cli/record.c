@@ -7,7 +7,6 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/record_dry_run.h"
-#include "cli/record_file.h"
 #include "cli/stop_signals.h"
 #include "measure/recorder.h"
 
@@ -38,7 +37,10 @@ static struct cy_error *run_recorder(const struct cy_recorder_options *options,
 	struct cy_error *err = cy_recorder_start(recorder)
 				       ?: cy_recorder_run(recorder, stop_fd, switch_fd)
 				       ?: cy_recorder_finish(recorder, ret);
-	cy_release_stop_signals();
+	// Only a command that will not end could hold the user now. Otherwise a signal that comes
+	// just as the target ends would turn a good recording's status into a failure.
+	if (options->workload && options->workload->pid)
+		cy_release_stop_signals();
 	return err;
 }
 
@@ -59,10 +61,10 @@ static struct cy_error *choose_events(const struct cy_record_settings *settings,
 	return NULL;
 }
 
-static struct cy_error *record(const struct cy_record_settings *settings,
-			       const struct cy_record_file_settings *file, struct cy_args command,
+static struct cy_error *record(const struct cy_record_settings *settings, struct cy_args command,
 			       struct cy_workload *workload, struct cy_recorded *ret)
 {
+	const struct cy_record_file_settings *file = &settings->file;
 	CY_SCOPED(cy_event_context) context = { .warnings = settings->quiet ? NULL
 									    : &cy_stderr_warnings };
 	CY_SCOPED(cy_event_list) events = { 0 };
@@ -147,13 +149,11 @@ static void say_outcome(const struct cy_record_settings *settings,
 		say_what_was_written(output_path(settings), recorded);
 }
 
-static int record_and_tell(const struct cy_record_settings *settings,
-			   const struct cy_record_file_settings *file, struct cy_args command,
-			   bool *recorded)
+int cy_record_run(const struct cy_record_settings *settings, struct cy_args command, bool *recorded)
 {
 	CY_SCOPED(cy_workload) workload = CY_NO_WORKLOAD;
 	struct cy_recorded outcome = { 0 };
-	struct cy_error *err = record(settings, file, command, &workload, &outcome);
+	struct cy_error *err = record(settings, command, &workload, &outcome);
 	*recorded = !err && !settings->dry_run;
 	if (!*recorded) {
 		int status = cy_exit_status(err);
@@ -168,24 +168,13 @@ static int record_and_tell(const struct cy_record_settings *settings,
 									     : workload.status;
 }
 
-int cy_record_run(const struct cy_record_settings *settings, struct cy_args command, bool *recorded)
-{
-	return record_and_tell(settings, &(struct cy_record_file_settings){ 0 }, command, recorded);
-}
-
-struct settings {
-	struct cy_record_settings record;
-	struct cy_record_file_settings file;
-};
-
 static int run(struct cy_args args)
 {
-	struct settings settings = { 0 };
+	struct cy_record_settings settings = { 0 };
 	struct cy_error *err = cy_options_parse(&cy_record_command, &args, &settings);
 	bool recorded;
-	int status = err ? cy_exit_status(err)
-			 : record_and_tell(&settings.record, &settings.file, args, &recorded);
-	cy_string_vec_deinit(&settings.record.events);
+	int status = err ? cy_exit_status(err) : cy_record_run(&settings, args, &recorded);
+	cy_string_vec_deinit(&settings.events);
 	return status;
 }
 
@@ -202,16 +191,14 @@ const struct cy_command cy_record_command = {
 		    "cyclops record -a -e page-faults -c 100\n"
 		    "cyclops record -j any_call,u -- ./program\n"
 		    "cyclops record -o - ./program | cyclops report -i -\n",
-	.groups =
-		(const struct cy_option_group[]){
-			{ "What to sample", cy_record_target_options },
-			{ "How to sample", cy_record_event_options },
-			{ NULL, cy_record_rate_options },
-			{ "What a sample holds", cy_record_content_options },
-			{ "When, and into which files", cy_record_file_options,
-			  offsetof(struct settings, file) },
-			{ "What to write", cy_record_output_options },
-			{ 0 } },
+	.groups = (const struct cy_option_group[]){ { "What to sample", cy_record_target_options },
+						    { "How to sample", cy_record_event_options },
+						    { NULL, cy_record_rate_options },
+						    { "What a sample holds",
+						      cy_record_content_options },
+						    CY_RECORD_FILE_GROUP,
+						    { "What to write", cy_record_output_options },
+						    { 0 } },
 	.takes_words = true,
 	.run = run,
 };

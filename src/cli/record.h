@@ -1,7 +1,7 @@
 // Making a recording from the command line, for `record` and for commands that begin with one.
 #pragma once
 
-#include "cli/options.h"
+#include "cli/record_file.h"
 #include "events/memory.h"
 #include "measure/sampling.h"
 
@@ -12,6 +12,7 @@ struct cy_record_settings {
 	struct cy_string_vec events;		// the value of each -e; the caller frees the vector
 	const struct cy_memory_request *memory; // more events, or null
 	struct cy_sampling sampling;		// all but its events
+	struct cy_record_file_settings file;
 	bool dry_run;
 	bool no_cache;
 	bool quiet;	 // nothing but errors
@@ -25,7 +26,11 @@ extern const struct cy_option cy_record_rate_options[];	   // -F -c -m
 extern const struct cy_option cy_record_content_options[]; // -g -d -b and their like
 extern const struct cy_option cy_record_output_options[];  // the rest, and those refused
 
-// The rows of the first, for a command that has other uses for -p, -t and -u.
+#define CY_RECORD_FILE_GROUP                                    \
+	{ "When, and into which files", cy_record_file_options, \
+	  offsetof(struct cy_record_settings, file) }
+
+// The rows of cy_record_target_options, for a command that has other uses for -p, -t and -u.
 #define CY_RECORD_TARGET_OPTIONS(pid, tid, uid)                                                \
 	{ pid, "pid", "PID,...", "running processes, and all that they start",                 \
 	  CY_SETS(struct cy_record_settings, target.pids) },                                   \
@@ -46,6 +51,7 @@ extern const struct cy_option cy_record_output_options[];  // the rest, and thos
 
 // Records until the command, which may be empty, ends or a signal comes, and says on standard error
 // what went wrong. Returns the exit status, which is the command's if all went well. *recorded
-// tells whether there is a finished recording.
+// tells whether there is a finished recording. A caller with more to do needs
+// cy_release_stop_signals().
 int cy_record_run(const struct cy_record_settings *settings, struct cy_args command,
 		  bool *recorded);

@@ -12,6 +12,22 @@ static bool has_stamped_names(const struct cy_file_plan *plan)
 	return plan->timestamped || cy_file_plan_switches(plan);
 }
 
+// A file does not say when sampling was off, so its reader would take that time for a wait.
+static struct cy_error *check_off_cpu(const struct cy_recorder_options *options)
+{
+	if (!options->sampling.off_cpu)
+		return NULL;
+	if (options->schedule.turn_count > 1 || options->control->fd >= 0)
+		return cy_error_advise(
+			cy_error_usage("--off-cpu cannot go with --control or ranges of -D: "
+				       "a pause would count as blocked time"),
+			"record it all, and choose a part with 'cyclops report --time'");
+	if (options->sampling.overwrite)
+		return cy_error_usage("--off-cpu cannot go with --overwrite, which would drop the "
+				      "stacks of waits");
+	return NULL;
+}
+
 static struct cy_error *check_plan(const struct cy_recorder *recorder)
 {
 	const struct cy_file_plan *plan = &recorder->options.plan;
@@ -41,6 +57,7 @@ static struct cy_error *check_plan(const struct cy_recorder *recorder)
 struct cy_error *cy_recorder_create(const struct cy_recorder_options *options,
 				    struct cy_recorder **ret)
 {
+	CY_TRY(check_off_cpu(options));
 	CY_AUTO(cy_recorder) *recorder = calloc(1, sizeof(*recorder));
 	CY_TRY_ALLOC(recorder);
 	recorder->options = *options;
@@ -89,6 +106,7 @@ static struct cy_error *begin_file(struct cy_recorder *recorder)
 	bool unseen_code = recorder->trace.streams.count;
 	CY_FOR_EACH(event, &recorder->header.events)
 		unseen_code |= !!((*event)->attr.sample_type & PERF_SAMPLE_STACK_USER);
+	recorder->file.no_build_ids = recorder->options.sampling.no_build_ids;
 	CY_TRY(cy_recorder_file_begin(&recorder->file, recorder->options.plan.compression,
 				      unseen_code));
 	return cy_spe_trace_begin(&recorder->trace, &recorder->file.writer);

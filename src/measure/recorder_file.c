@@ -59,6 +59,8 @@ static void update_sample_times(struct cy_recorder_file *file)
 
 static struct cy_error *update_build_ids(struct cy_recorder_file *file)
 {
+	if (file->no_build_ids)
+		return NULL;
 	CY_SCOPED(cy_binary_vec) sampled = { 0 };
 	CY_TRY(cy_census_sampled(file->census, &sampled));
 	if (sampled.count == file->binaries_sampled && file->binaries.count)

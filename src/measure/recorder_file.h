@@ -8,6 +8,7 @@
 struct cy_recorder_file {
 	struct cy_writer writer;
 	struct cy_census *census;
+	bool no_build_ids;	       // set by the owner: the header is to have none
 	uint64_t checkpoint_size;      // the writer's, at the last one
 	struct cy_binary_vec binaries; // those that the header has ids of
 	size_t binaries_sampled;       // how many those were chosen from

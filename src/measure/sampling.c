@@ -68,6 +68,10 @@ static struct cy_error *check_stacks(const struct cy_sampling *sampling)
 	if (sampling->user_chains && sampling->kernel_chains)
 		return cy_error_usage(
 			"only one of --user-callchains and --kernel-callchains can be given");
+	if (sampling->user_registers && cy_sampling_is_live(sampling))
+		return cy_error_advise(
+			cy_error_usage("--call-graph live uses up the registers of --user-regs"),
+			"use --call-graph dwarf, or --intr-regs");
 	if (dump_size(sampling) && !CY_HOST_REGISTERS)
 		return cy_error_usage("stacks are unwound only on x86-64 and arm64");
 	if (sampling->ring_size && sampling->ring_size < cy_sampling_smallest_ring(sampling))

@@ -258,6 +258,11 @@ class Files(RecordTest):
 
 
 class Profile(RecordTest):
+    def test_an_output_that_cannot_be_read_back_is_refused_at_once(self):
+        said = self.cyclops("profile", "-o", os.devnull, "touch", "ran", status=2).stderr
+        self.assertIn("must be a file", said)
+        self.assertFalse((self.folder / "ran").exists())
+
     def test_the_summary_shows_the_split_and_keeps_the_recording(self):
         summary = self.cyclops("profile", "-o", "kept.data", "--", *self.split()).stdout
         functions, _, paths = summary.partition("Path, from")

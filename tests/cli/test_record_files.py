@@ -70,6 +70,15 @@ class Killed(FileTest):
     def test_live(self):
         self.check("--call-graph", "live,4096")
 
+    def test_a_rebuild_leaves_names_missing_and_not_wrong(self):
+        self.check()
+        self.compile("two_threads.c", "-pthread", output="spin")
+        shutil.rmtree(self.home)
+        self.home.mkdir()
+        result = self.cyclops(*FLAT, "--dsos", "spin")
+        self.assertEqual({name[:2] for name in shares(result.stdout)}, {"0x"})
+        self.assertRegex(result.stderr, "spin.*build")
+
     def test_the_file_is_whole_after_every_write(self):
         if not shutil.which("strace"):
             self.skipTest("strace is not installed")

@@ -175,6 +175,7 @@ class Contents(FlagsTest):
         self.assertEqual(list(self.home.rglob("*")), [])
         self.assertNotRegex(self.script("--show-mmap-events"), r"<[0-9a-f]{40}>.*two_threads")
         self.assertIn("second", self.report())
+        self.assertNotRegex(self.cyclops("buildid-list").stdout, "[0-9a-f]{40} .*two_threads")
 
     def test_filters_belong_to_the_events_before_them(self):
         self.need_tracepoints()
@@ -191,6 +192,10 @@ class Contents(FlagsTest):
             ("--call-graph lbr,8", "no size"),
             ("--call-graph orc", "not fp, dwarf"),
             ("--call-graph live -m 8", "need -m 128K"),
+            ("--call-graph live --user-regs=sp", "uses up the registers"),
+            ("--off-cpu -D 10-20", "a pause would count"),
+            ("--off-cpu --control fd:0", "a pause would count"),
+            ("--off-cpu --overwrite", "stacks of waits"),
             ("-k sundial", "not monotonic"),
             ("--user-regs=zz", "the registers are"),
             ("--filter a==1", "must follow an -e with a tracepoint"),

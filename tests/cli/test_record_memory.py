@@ -68,6 +68,12 @@ class DryRun(ProgramTest):
         self.assertEqual(list(self.attrs(machines.ALDER_LAKE, *MEM, "-C", "1", "-t", "store")),
                          ["cpu_atom/mem-stores/P", "dummy:u"])
 
+    def test_file_options_are_taken_before_or_after_the_dashes(self):
+        for arguments in (*MEM, "-z", "--overwrite"), (*C2C, "--", "-z", "--overwrite"):
+            with self.subTest(arguments):
+                attrs = self.attrs(machines.SKYLAKE, *arguments).values()
+                self.assertEqual({attr["write_backward"] for attr in attrs}, {"1"})
+
     def test_options_choose_the_accesses_before_or_after_the_word_record(self):
         for arguments in [(*MEM, "-t", "load", "--ldlat", "100", "-p", "-U"),
                           ("mem", "-t", "LOAD", "-p", "record", "--ldlat=100", "--all-user"),
