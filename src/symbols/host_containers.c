@@ -22,7 +22,10 @@ static struct cy_elf *open_as(const char *pid, const char *path)
 	snprintf(folder, sizeof(folder), "/proc/%s/root", pid);
 	CY_AUTO_CLOSE int root = open(folder, O_PATH | O_CLOEXEC);
 	CY_AUTO_CLOSE int fd = cy_open_in_root(root, path, 0);
-	return fd < 0 ? NULL : cy_elf_open_fd(fd, path);
+	// Its DWARF is read through a handle of its own, so the path must lead to it from here.
+	char outer_path[PATH_MAX];
+	snprintf(outer_path, sizeof(outer_path), "%s%s", folder, path);
+	return fd < 0 ? NULL : cy_elf_open_fd(fd, outer_path);
 }
 
 struct cy_elf *cy_find_in_containers(const char *path, const struct cy_build_id *id)

@@ -228,6 +228,8 @@ class Containers(RunningTest):
         outer, pid = self.running()
         self.cyclops(*RECORD, "-N", "-o", "uncached.data", "-p", pid, "sleep", "0.2")
         self.assertGreater(self.counts("-i", "uncached.data")["inside"], 0)
+        self.assertRegex(self.cyclops("report", "-i", "uncached.data", "-s", "srcline").stdout,
+                         r"contained\.c:\d")
         self.cyclops(*RECORD, "-p", pid, "sleep", "0.2")
         outer.kill()
         outer.communicate()
