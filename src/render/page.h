@@ -1,0 +1,21 @@
+// A profile as one HTML file that needs nothing else. The sources in render/page/ draw it from a
+// JSON object, which docs/page.md describes.
+//
+// A panel is a tab of the page: a script that calls registerPanel() (see page/registry.js), and a
+// function that adds its members to that object.
+#pragma once
+
+#include "base/json.h"
+#include "profile/profile.h"
+
+// Callers embed this in their own state.
+struct cy_page_panel {
+	struct cy_error *(*add_members)(struct cy_page_panel *panel, struct cy_json *json);
+};
+
+// What the profile must be made with. Of `wishes`, only `kind` and `with_inlined` count.
+struct cy_profile_options cy_page_profile_options(const struct cy_profile_options *wishes);
+
+// A null pointer ends `panels`.
+struct cy_error *cy_render_page(struct cy_out *out, const struct cy_profile *profile,
+				struct cy_page_panel *const *panels);

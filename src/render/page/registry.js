@@ -1,0 +1,17 @@
+// The tabs of the page. The build joins the scripts into one module, in the order of embed.sh and
+// less their `import` lines, so each top-level name must be unique among them all.
+
+export const panels = [];
+
+/**
+ * @param {object} panel
+ * @param {string} panel.id its name in the URL's fragment
+ * @param {string} panel.title
+ * @param {(data: object) => boolean} [panel.available] whether the page's data has what it shows
+ * @param {boolean} [panel.filtered] whether it follows the event, the timeline and the search
+ * @param {(root: HTMLElement, app: object) => (() => void) | undefined} panel.mount fills `root`
+ *   when the tab is first shown, from `app.data`. What it returns is called whenever the view changes.
+ */
+export function registerPanel(panel) {
+	panels.push(panel);
+}
