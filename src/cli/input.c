@@ -30,10 +30,43 @@ static struct cy_error *limit_stacks(void *settings, const char *value)
 	return NULL;
 }
 
+static struct cy_error *set_path(void *settings, const char *path)
+{
+	struct cy_input_settings *input = settings;
+	if (input->path_given)
+		return cy_error_advise(cy_error_usage("this command reads one recording at a time"),
+				       "'report' and 'export' take many");
+	input->path = path;
+	input->path_given = true;
+	return NULL;
+}
+
+static struct cy_error *add_path(void *settings, const char *path)
+{
+	struct cy_input_settings *input = settings;
+	if (strcmp(path, "-") == 0)
+		CY_FOR_EACH(known, &input->paths)
+			if (strcmp(*known, path) == 0)
+				return cy_error_usage("standard input can be read only once");
+	CY_TRY_ALLOC(cy_string_vec_push(&input->paths, path));
+	input->path = input->paths.items[0];
+	return NULL;
+}
+
+#define FORCE { 'f', "force", NULL, "no effect: a recording is read whoever owns it", CY_ACCEPTED }
+
 const struct cy_option cy_input_options[] = {
 	{ 'i', "input", "FILE", "the recording, or - for standard input (default: perf.data)",
-	  SETS(path) },
-	{ 'f', "force", NULL, "no effect: a recording is read whoever owns it", CY_ACCEPTED },
+	  CY_CALLS(set_path) },
+	FORCE,
+	{ 0 },
+};
+
+const struct cy_option cy_inputs_options[] = {
+	{ 'i', "input", "FILE",
+	  "a recording, folded stacks or exported rows, or - for standard input (default: perf.data); repeat it, or list files, to merge many",
+	  CY_CALLS(add_path) },
+	FORCE,
 	{ 0 },
 };
 
@@ -66,17 +99,40 @@ const struct cy_option cy_filter_options[] = {
 	{ 0 },
 };
 
-static const char *default_path(void)
+struct cy_error *cy_inputs_parse(const struct cy_command *command, struct cy_args args,
+				 void *settings, struct cy_input_settings *input)
 {
+	for (bool options_ended = false; args.count; args.items++, args.count--) {
+		size_t before = args.count;
+		if (!options_ended)
+			CY_TRY(cy_options_parse(command, &args, settings));
+		if (!args.count)
+			break;
+		options_ended |= args.count < before && strcmp(args.items[-1], "--") == 0;
+		CY_TRY(add_path(input, args.items[0]));
+	}
+	return NULL;
+}
+
+void cy_input_settings_deinit(struct cy_input_settings *settings)
+{
+	cy_string_vec_deinit(&settings->paths);
+}
+
+const char *cy_input_path(const struct cy_input_settings *settings)
+{
+	if (settings->path)
+		return settings->path;
 	struct stat status;
 	bool piped = fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
 	return piped ? "-" : "perf.data";
 }
 
-static struct cy_error *open_recording(const char *path, struct cy_source **ret)
+static struct cy_error *open_recording(const struct cy_input_settings *settings,
+				       struct cy_source **ret)
 {
-	struct cy_error *err = cy_recording_open(path ?: default_path(), ret);
-	if (err && err->errnum == ENOENT && !path)
+	struct cy_error *err = cy_recording_open(cy_input_path(settings), ret);
+	if (err && err->errnum == ENOENT && !settings->path)
 		return cy_error_advise(
 			err, "'cyclops record -- PROGRAM' makes one, and -i names another");
 	return err;
@@ -86,21 +142,25 @@ struct cy_error *cy_input_init(struct cy_input *input, const struct cy_input_set
 			       bool with_progress)
 {
 	*input = (struct cy_input){ 0 };
+	if (settings->paths.count > 1)
+		return cy_error_usage("this view reads one recording at a time, not %zu",
+				      settings->paths.count);
+	struct cy_warnings *warnings = settings->warnings ?: &cy_stderr_warnings;
 	cy_explain_lost_files();
-	CY_TRY(open_recording(settings->path, &input->source));
+	CY_TRY(open_recording(settings, &input->source));
 	if (!settings->as_recorded)
-		CY_TRY(cy_off_cpu_interpose(&input->source, &cy_stderr_warnings));
+		CY_TRY(cy_off_cpu_interpose(&input->source, warnings));
 	input->header = input->source->header;
 	CY_TRY(cy_filter_init(&input->filter, &settings->filter, input->header));
 	struct cy_replay_options options = {
 		.symbols = settings->symbols,
 		.max_stack = settings->max_stack,
 		.skip_traces = settings->traces == CY_SWITCH_OFF,
-		.warnings = &cy_stderr_warnings,
+		.warnings = warnings,
 		.progress = with_progress ? cy_progress_show : NULL,
 	};
 	options.symbols.mangled = settings->demangle == CY_SWITCH_OFF;
-	options.symbols.warnings = &cy_stderr_warnings;
+	options.symbols.warnings = warnings;
 	if (!options.skip_traces)
 		CY_TRY(cy_itrace_parse(settings->itrace ?: settings->default_itrace ?: "", &options.itrace));
 	return cy_replay_create(input->source, &options, &input->replay);

@@ -3,14 +3,16 @@
 struct cy_error *cy_frames_init(struct cy_frames *frames)
 {
 	*frames = (struct cy_frames){ 0 };
-	CY_TRY_ALLOC(cy_frame_vec_extend(&frames->all, 1) && cy_line_vec_extend(&frames->lines, 1));
+	CY_TRY_ALLOC(cy_frame_vec_extend(&frames->all, 1) &&
+		     cy_line_vec_extend(&frames->lines, 1) &&
+		     cy_binary_vec_extend(&frames->binaries, 1));
 	return NULL;
 }
 
 void cy_frames_forget_replay(struct cy_frames *frames)
 {
 	cy_u32_vec_deinit(&frames->of_function);
-	cy_string_vec_deinit(&frames->object_names);
+	cy_u32_vec_deinit(&frames->binary_of_object);
 	cy_u64_map_deinit(&frames->line_of_source);
 	cy_u64_map_deinit(&frames->frame_of_source);
 }
@@ -20,24 +22,47 @@ void cy_frames_deinit(struct cy_frames *frames)
 	cy_frames_forget_replay(frames);
 	cy_frame_vec_deinit(&frames->all);
 	cy_frame_map_deinit(&frames->numbers);
+	cy_binary_vec_deinit(&frames->binaries);
+	cy_binary_map_deinit(&frames->binary_numbers);
 	cy_line_vec_deinit(&frames->lines);
 	cy_line_number_map_deinit(&frames->line_numbers);
 	cy_strings_deinit(&frames->strings);
 }
 
-const char *cy_frames_object_name(struct cy_frames *frames, const struct cy_place *place)
+uint32_t cy_frames_add_binary(struct cy_frames *frames, struct cy_binary binary)
 {
-	if (!place->map)
-		return NULL;
-	const struct cy_object *object = place->map->object;
-	const char **name = cy_string_vec_reach(&frames->object_names, object->id);
-	if (name && !*name)
-		*name = cy_strings_intern(&frames->strings, object->name);
-	frames->failed |= !name || !*name;
-	return name ? *name : NULL;
+	uint32_t *number = cy_binary_map_at(&frames->binary_numbers, binary);
+	if (number && !*number && cy_binary_vec_push(&frames->binaries, binary))
+		*number = (uint32_t)frames->binaries.count - 1;
+	frames->failed |= !number || !*number;
+	return number ? *number : 0;
 }
 
-static uint32_t number_of(struct cy_frames *frames, struct cy_frame frame)
+static uint32_t binary_of(struct cy_frames *frames, const struct cy_place *place)
+{
+	if (!place->map)
+		return 0;
+	const struct cy_object *object = place->map->object;
+	uint32_t *number = cy_u32_vec_reach(&frames->binary_of_object, object->id);
+	if (number && *number)
+		return *number;
+	struct cy_binary binary = { cy_strings_intern(&frames->strings, object->name),
+				    cy_strings_intern(&frames->strings, object->path),
+				    object->is.build_id, object->is.kind };
+	if (!number || !binary.name || !binary.path) {
+		frames->failed = true;
+		return 0;
+	}
+	return *number = cy_frames_add_binary(frames, binary);
+}
+
+const char *cy_frames_object_name(struct cy_frames *frames, const struct cy_place *place)
+{
+	uint32_t binary = binary_of(frames, place);
+	return frames->binaries.items[binary].name;
+}
+
+uint32_t cy_frames_add(struct cy_frames *frames, struct cy_frame frame)
 {
 	uint32_t *number = cy_frame_map_at(&frames->numbers, frame);
 	if (number && !*number && cy_frame_vec_push(&frames->all, frame))
@@ -54,6 +79,7 @@ static uint32_t number_of_function(struct cy_frames *frames, const struct cy_pla
 		return *number;
 	struct cy_frame frame = {
 		.object = cy_frames_object_name(frames, place),
+		.binary = binary_of(frames, place),
 		.function = cy_strings_intern(&frames->strings, function->name),
 		.function_length = (uint32_t)function->name.length,
 		.offset = function->start,
@@ -64,29 +90,30 @@ static uint32_t number_of_function(struct cy_frames *frames, const struct cy_pla
 		frames->failed = true;
 		return 0;
 	}
-	return *number = number_of(frames, frame);
+	return *number = cy_frames_add(frames, frame);
 }
 
 uint32_t cy_frames_intern(struct cy_frames *frames, const struct cy_place *place,
 			  enum cy_precision precision)
 {
 	if (!place->function)
-		return number_of(frames,
-				 (struct cy_frame){
-					 .object = cy_frames_object_name(frames, place),
-					 .offset = cy_place_offset(place),
-					 .detail = precision == CY_BY_FUNCTION ? 0 : place->address,
-					 .mode = place->mode,
-				 });
+		return cy_frames_add(
+			frames, (struct cy_frame){
+					.object = cy_frames_object_name(frames, place),
+					.binary = binary_of(frames, place),
+					.offset = cy_place_offset(place),
+					.detail = precision == CY_BY_FUNCTION ? 0 : place->address,
+					.mode = place->mode,
+				});
 	uint32_t number = number_of_function(frames, place);
 	if (precision != CY_BY_ADDRESS)
 		return number;
 	struct cy_frame frame = frames->all.items[number];
 	frame.detail = cy_place_offset(place) - frame.offset;
-	return number_of(frames, frame);
+	return cy_frames_add(frames, frame);
 }
 
-static uint32_t number_of_line(struct cy_frames *frames, struct cy_text file, uint32_t number)
+uint32_t cy_frames_add_line(struct cy_frames *frames, struct cy_text file, uint32_t number)
 {
 	struct cy_line line = { cy_strings_intern(&frames->strings, file), number };
 	uint32_t *known = line.file ? cy_line_number_map_at(&frames->line_numbers, line) : NULL;
@@ -105,7 +132,7 @@ static uint32_t line_of(struct cy_frames *frames, const struct cy_source_frame *
 	frames->failed |= !known;
 	if (known && !*known) {
 		struct cy_text file = cy_source_file(source, frames->full_paths);
-		*known = file.length ? number_of_line(frames, file, source->line) : 0;
+		*known = file.length ? cy_frames_add_line(frames, file, source->line) : 0;
 	}
 	return known ? (uint32_t)*known : 0;
 }
@@ -122,7 +149,7 @@ static uint32_t number_of_inlined(struct cy_frames *frames, const struct cy_plac
 		uint32_t first_copy = number_of_function(frames, &copy);
 		struct cy_frame frame = frames->all.items[first_copy];
 		frame.offset = place->function ? place->function->start : 0;
-		*known = number_of(frames, frame);
+		*known = cy_frames_add(frames, frame);
 	}
 	return known ? (uint32_t)*known : 0;
 }
@@ -151,7 +178,7 @@ uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *pl
 	frame.by_address = goes_by_address(place, &frame, key);
 	if (frame.by_address)
 		frame.detail = cy_place_offset(place) - place->function->start;
-	return number_of(frames, frame);
+	return cy_frames_add(frames, frame);
 }
 
 // A bare spot has the top bit, the mode, and an address that its bit 59 extends.

@@ -12,6 +12,7 @@ struct cy_frame {
 	uint64_t offset;      // in the object: the function's start, or else of the place itself
 	uint64_t detail;      // how far into the function or, with no function, the address; or 0
 	uint32_t function_length;
+	uint32_t binary;    // its number among the binaries; of a function, the first that had it
 	uint32_t line : 24; // its number among the lines; 0 if not known or not asked for
 	uint32_t mode : 6;
 	bool by_address : 1; // where there is no line, `detail` is shown in place of one
@@ -20,6 +21,13 @@ struct cy_frame {
 
 enum {
 	CY_MAX_LINES = (1 << 24) - 1
+};
+
+// One build of an object. Without a build id, its path tells it from others.
+struct cy_binary {
+	const char *name, *path; // null in number 0, which stands for none
+	struct cy_build_id build_id;
+	enum cy_object_kind kind;
 };
 
 struct cy_line {
@@ -52,7 +60,20 @@ static inline bool cy_equal_frame(struct cy_frame a, struct cy_frame b)
 {
 	return a.offset == b.offset && a.detail == b.detail && a.object == b.object &&
 	       a.function == b.function && a.mode == b.mode && a.inlined == b.inlined &&
-	       a.line == b.line && a.by_address == b.by_address;
+	       a.line == b.line && a.by_address == b.by_address &&
+	       (a.function || a.binary == b.binary);
+}
+
+static inline uint64_t cy_hash_binary(struct cy_binary binary)
+{
+	return cy_hash_mix(cy_hash_pointer(binary.name),
+			   cy_hash_bytes(binary.build_id.bytes, CY_BUILD_ID_MAX));
+}
+
+static inline bool cy_equal_binary(struct cy_binary a, struct cy_binary b)
+{
+	return a.name == b.name && cy_build_id_equal(&a.build_id, &b.build_id) &&
+	       (a.build_id.size || a.path == b.path);
 }
 
 static inline uint64_t cy_hash_line(struct cy_line line)
@@ -67,6 +88,8 @@ static inline bool cy_equal_line(struct cy_line a, struct cy_line b)
 
 CY_DEFINE_VEC(cy_frame_vec, struct cy_frame);
 CY_DEFINE_MAP(cy_frame_map, struct cy_frame, uint32_t, cy_hash_frame, cy_equal_frame);
+CY_DEFINE_VEC(cy_binary_vec, struct cy_binary);
+CY_DEFINE_MAP(cy_binary_map, struct cy_binary, uint32_t, cy_hash_binary, cy_equal_binary);
 CY_DEFINE_VEC(cy_line_vec, struct cy_line);
 CY_DEFINE_MAP(cy_line_number_map, struct cy_line, uint32_t, cy_hash_line, cy_equal_line);
 
@@ -75,13 +98,14 @@ struct cy_frames {
 	struct cy_frame_vec all;
 	struct cy_frame_map numbers;
 	struct cy_strings strings;
+	struct cy_binary_vec binaries;
+	struct cy_binary_map binary_numbers;
 	struct cy_line_vec lines;
 	struct cy_line_number_map line_numbers;
 	bool full_paths; // else lines have the base names of their files
 	bool failed;
 	// Shortcuts, by the ids of the replay that is being read.
-	struct cy_u32_vec of_function;
-	struct cy_string_vec object_names;
+	struct cy_u32_vec of_function, binary_of_object;
 	struct cy_u64_map line_of_source, frame_of_source; // by the address of a source frame
 };
 
@@ -89,6 +113,12 @@ struct cy_error *cy_frames_init(struct cy_frames *frames);
 void cy_frames_deinit(struct cy_frames *frames);
 // Call it between one replay and the next.
 void cy_frames_forget_replay(struct cy_frames *frames);
+
+// The numbers of things whose texts are already among `strings`.
+uint32_t cy_frames_add(struct cy_frames *frames, struct cy_frame frame);
+uint32_t cy_frames_add_binary(struct cy_frames *frames, struct cy_binary binary);
+// This one interns the file's name.
+uint32_t cy_frames_add_line(struct cy_frames *frames, struct cy_text file, uint32_t number);
 
 uint32_t cy_frames_intern(struct cy_frames *frames, const struct cy_place *place,
 			  enum cy_precision precision);
@@ -114,6 +144,12 @@ static inline struct cy_line cy_frame_line(const struct cy_frames *frames,
 					   const struct cy_frame *frame)
 {
 	return frames->lines.items[frame->line];
+}
+
+static inline const struct cy_binary *cy_frame_binary(const struct cy_frames *frames,
+						      const struct cy_frame *frame)
+{
+	return &frames->binaries.items[frame->binary];
 }
 
 // Data has too many addresses to intern each for every sample. A spot is a place, to the byte, in

@@ -5,6 +5,7 @@
 
 #include "profile/filter.h"
 #include "profile/keys.h"
+#include "profile/origin.h"
 #include "profile/stack_account.h"
 #include "profile/tallies.h"
 #include "profile/thread_times.h"
@@ -30,7 +31,8 @@ struct cy_profile_options {
 	bool with_data_sources; // cells keep theirs, for breakdowns
 	bool hidden_in_total;	// samples that the filter hides still count towards their event's
 				// total
-	uint64_t time_quantum;	// nanoseconds; not 0
+	bool wall_clock; // times are since 1970, as far as an origin's `clock_offset` is known
+	uint64_t time_quantum; // nanoseconds; not 0
 };
 
 struct cy_profile_event {
@@ -44,7 +46,7 @@ struct cy_profile_event {
 // The text of a key's value. Labels are interned, and known by their numbers.
 struct cy_label {
 	struct cy_text text;
-	uint64_t value; // of a key of numbers; for symbols, what tells namesakes apart
+	uint64_t value; // the number, tid, pid or origin; for symbols, what tells namesakes apart
 };
 
 static inline uint64_t cy_hash_label(struct cy_label label)
@@ -66,6 +68,7 @@ struct cy_profile {
 	struct cy_profile_options options;
 	struct cy_arena arena;
 	struct cy_profile_event_vec events;
+	struct cy_origin_vec origins; // in the order of the inputs
 	uint64_t lost_samples;
 	struct cy_stack_account stacks;
 	struct cy_thread_times times;
@@ -104,6 +107,22 @@ static inline struct cy_words cy_cell_stack(const struct cy_profile *profile,
 				  (cell->length - profile->stack_at) >> profile->has_twin_stacks };
 }
 
+// The index of a key that the options have, by its full name; else -1. The keys of tasks are
+// "comm", "pid" (a thread, as in perf) and "tgid" (its process); others are "time", "host" and
+// "file".
+int cy_profile_key_index(const struct cy_profile_options *options, const char *name);
+// What a cell has for the key at an index, which is not one of frames.
+const struct cy_label *cy_cell_label(const struct cy_profile *profile, const struct cy_tally *cell,
+				     size_t key);
+// The command's name in a label of "pid" or "tgid", whose value is the number before it.
+static inline const char *cy_label_task_name(const struct cy_label *label)
+{
+	return strchr(label->text.start, ':') + 1;
+}
+
+// It has one origin, of which only the path is known. Destroy the result after an error too.
+struct cy_error *cy_profile_create_empty(const struct cy_profile_options *options, const char *path,
+					 struct cy_profile **ret);
 // Counts all of a replay's samples. Destroy the result after an error too: after one of kind
 // CY_ERROR_DAMAGED, it holds every whole sample.
 struct cy_error *cy_profile_create(const struct cy_profile_options *options,
@@ -115,3 +134,6 @@ CY_DEFINE_AUTO(cy_profile);
 // The number of the label for a value of the key at an index.
 struct cy_error *cy_profile_label(struct cy_profile *profile, size_t key, uint64_t value,
 				  uint32_t *ret);
+// The number of a label, whose text is copied.
+struct cy_error *cy_profile_intern_label(struct cy_profile *profile, struct cy_label label,
+					 uint32_t *ret);
