@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "cli/input.h"
 
-// Adds the members "memory", "sharing" and "branches" to the open object: each only if the inputs
-// have such data, and with just a "problem" if it could not be made.
+// Adds the members "memory", "memory_functions", "sharing" and "branches" to the open object, each
+// only if an input has such data. One holds its command's JSON as the string "document", or else a
+// "problem". If an input cannot be read again, there is just "read_once".
 struct cy_error *cy_panels_write(struct cy_json *json, const struct cy_input_settings *settings);
