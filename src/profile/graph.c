@@ -10,8 +10,6 @@ enum {
 };
 
 static const size_t dropped = SIZE_MAX;
-// No frame has this number, so its bucket is free for the paths that end.
-static const uint32_t ending = 0;
 
 void cy_graph_deinit(struct cy_graph *graph)
 {
@@ -54,6 +52,7 @@ static uint64_t fill_buckets(struct cy_graph *graph, struct cy_graph_node *node,
 	struct cy_graph_bucket *buckets = graph->buckets.items;
 	uint32_t *seen = graph->frames_seen.items, *next = graph->next_frames.items;
 	uint32_t depth = node->end;
+	uint32_t ending = (uint32_t)graph->buckets.count - 1; // the bucket after the frames' own
 	ptrdiff_t offset = graph->options.order == CY_CALLERS_FIRST ? -(ptrdiff_t)depth : depth;
 	for (size_t i = 0; i < paths.count; i++) {
 		const struct cy_path *path = &paths.items[i];

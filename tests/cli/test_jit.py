@@ -229,7 +229,7 @@ class Containers(RunningTest):
         self.cyclops(*RECORD, "-N", "-o", "uncached.data", "-p", pid, "sleep", "0.2")
         self.assertGreater(self.counts("-i", "uncached.data")["inside"], 0)
         self.assertRegex(self.cyclops("report", "-i", "uncached.data", "-s", "srcline").stdout,
-                         r"contained\.c:\d")
+                         r"burn\.h:\d")
         self.cyclops(*RECORD, "-p", pid, "sleep", "0.2")
         outer.kill()
         outer.communicate()
