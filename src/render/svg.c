@@ -46,7 +46,7 @@ static const struct {
 	[KERNEL] = { "kernel", { "#f39a9a", "#ef8a8f", "#f6aea9", "#f0a0ae" } },
 	[INLINED] = { "inlined", { "#f6e08a", "#f2d774", "#f9e9a6", "#eedd93" } },
 	[OFF_CPU] = { "off CPU", { "#9cc3f0", "#89b6ec", "#b1d0f4", "#a3bdf0" } },
-	[OTHER] = { "command, or no symbol", { "#d5d9e0", "#cbd0d9", "#dee1e7", "#d0d5dd" } },
+	[OTHER] = { "command, or unknown", { "#d5d9e0", "#cbd0d9", "#dee1e7", "#d0d5dd" } },
 };
 
 struct graph {
@@ -115,7 +115,7 @@ static void write_samples(struct cy_out *out, uint64_t samples)
 
 static enum kind kind_of(const struct graph *graph, const struct cy_frame *frame)
 {
-	if (!frame || !frame->function)
+	if (!frame || (!frame->object && !frame->function))
 		return OTHER;
 	if (cy_starts_with(graph->event->name, "offcpu-time"))
 		return OFF_CPU;

@@ -5,7 +5,10 @@ import { panelDocument, parts, registerCommandPanel } from "./panels.js";
 // From near the core to far from it. The first that matches a level's name gives its colour.
 const levelTones = [
 	[/miss/, "miss"],
-	[/Remote|CXL|PMEM|I\/O|Uncached/i, "far"],
+	[/I\/O|MMIO|Uncached/, "device"],
+	[/CXL|PMEM/, "attached"],
+	[/Remote.*cache/i, "far-cache"],
+	[/Remote/, "far"],
 	[/RAM|region/, "ram"],
 	[/LFB|MHB/, "buffer"],
 	[/L[01]/, "l1"],
@@ -80,7 +83,7 @@ function waitingFunctions(table) {
 function drawMemory(levels, data) {
 	const functions = panelDocument(data, "memory_functions")?.tables ?? [];
 	return levels.tables.map((table, at) => parts.section(table.event,
-		`${parts.count(table.samples)} sampled accesses. Time is the sum of their latencies, which are in cycles.`,
+		`${parts.count(table.samples)} samples. Time is the sum of their latencies, which are in cycles.`,
 		levelOverview(table), levelTable(table, levels.bucket_starts),
 		functions[at] && element("details", { open: at === 0 && "" },
 			element("summary", {}, "The functions that wait longest"), waitingFunctions(functions[at]))));
