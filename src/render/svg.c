@@ -37,14 +37,15 @@ enum kind {
 	KINDS
 };
 
-// A name always gets the same shade, which sets it off from its neighbours.
+// The hues are the page's. A name always gets the same shade, which sets it off from its
+// neighbours.
 static const struct {
 	const char *name, *shades[4];
 } kinds[KINDS] = {
 	[APPLICATION] = { "program", { "#f9b872", "#f7a95e", "#fbc78b", "#f5b07f" } },
-	[LIBRARY] = { "library", { "#9fd6a8", "#8ccb99", "#b3dfb6", "#9ad3b5" } },
-	[KERNEL] = { "kernel", { "#f39a9a", "#ef8a8f", "#f6aea9", "#f0a0ae" } },
-	[INLINED] = { "inlined", { "#f6e08a", "#f2d774", "#f9e9a6", "#eedd93" } },
+	[LIBRARY] = { "library", { "#f6e08a", "#f2d774", "#f9e9a6", "#eedd93" } },
+	[KERNEL] = { "kernel", { "#88d3ba", "#79cbb0", "#9ddbc6", "#8fd3ae" } },
+	[INLINED] = { "inlined", { "#fabcb2", "#f8b0a8", "#fbc8bf", "#f7b8b8" } },
 	[OFF_CPU] = { "off CPU", { "#9cc3f0", "#89b6ec", "#b1d0f4", "#a3bdf0" } },
 	[OTHER] = { "command, or unknown", { "#d5d9e0", "#cbd0d9", "#dee1e7", "#d0d5dd" } },
 };
