@@ -58,7 +58,7 @@ export function registerCommandPanel({ id, title, command, hasContent, draw }) {
 		available: (data) => id in data && ("problem" in data[id] || hasContent(panelDocument(data, id))),
 		mount(root, { data }) {
 			const { problem } = data[id];
-			fill(root, element("div", { class: "hw-panel" }, problem
+			fill(root, element("div", { class: "hw-panel", tabindex: -1 }, problem
 				? parts.section("This panel could not be made", `Because ${problem}.`)
 				: [draw(panelDocument(data, id), data),
 					parts.note("The figures are those of ", element("code", {}, `cyclops ${command}`),
@@ -72,7 +72,7 @@ registerPanel({
 	title: "Memory and branches",
 	available: (data) => Boolean(data.read_once),
 	mount(root) {
-		fill(root, element("div", { class: "hw-panel" }, parts.section("These panels could not be made",
+		fill(root, element("div", { class: "hw-panel", tabindex: -1 }, parts.section("These panels could not be made",
 			"The input was a stream, which can be read only once. If it holds memory accesses or branches, " +
 			"save it to a file and make the page from that.")));
 	},
