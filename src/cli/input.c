@@ -141,7 +141,7 @@ static struct cy_error *open_recording(const struct cy_input_settings *settings,
 struct cy_error *cy_input_init(struct cy_input *input, const struct cy_input_settings *settings,
 			       bool with_progress)
 {
-	*input = (struct cy_input){ 0 };
+	*input = (struct cy_input){ .with_progress = with_progress };
 	if (settings->paths.count > 1)
 		return cy_error_usage("this view reads one recording at a time, not %zu",
 				      settings->paths.count);
@@ -168,8 +168,17 @@ struct cy_error *cy_input_init(struct cy_input *input, const struct cy_input_set
 
 void cy_input_deinit(struct cy_input *input)
 {
-	cy_progress_end();
+	if (input->with_progress)
+		cy_progress_end();
 	cy_replay_destroy(input->replay);
 	cy_filter_deinit(&input->filter);
 	cy_source_destroy(input->source);
+}
+
+uint64_t cy_recorded_fields(const struct cy_header *header)
+{
+	uint64_t fields = 0;
+	CY_FOR_EACH(event, &header->events)
+		fields |= (*event)->attr.sample_type;
+	return fields;
 }

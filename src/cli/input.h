@@ -41,6 +41,7 @@ struct cy_input {
 	const struct cy_header *header;
 	struct cy_replay *replay;
 	struct cy_filter filter;
+	bool with_progress;
 };
 
 // The first input. Without any it is "-" if standard input is a pipe, or else perf.data.
@@ -51,3 +52,6 @@ const char *cy_input_path(const struct cy_input_settings *settings);
 struct cy_error *cy_input_init(struct cy_input *input, const struct cy_input_settings *settings,
 			       bool with_progress);
 void cy_input_deinit(struct cy_input *input);
+
+// The fields that any event's samples have.
+uint64_t cy_recorded_fields(const struct cy_header *header);

@@ -3,6 +3,7 @@
 
 #include "cli/branch_views.h"
 #include "cli/commands.h"
+#include "cli/load.h"
 #include "cli/messages.h"
 #include "render/header.h"
 #include "render/latencies.h"
@@ -109,7 +110,7 @@ const struct cy_option cy_report_options[] = {
 };
 
 static const struct cy_option_group groups[] = {
-	{ "Input", cy_input_options, offsetof(struct cy_report_settings, input) },
+	{ "Input", cy_inputs_options, offsetof(struct cy_report_settings, input) },
 	{ "Rows and columns", cy_report_options },
 	{ "Call graphs", cy_graph_options, offsetof(struct cy_report_settings, graph) },
 	{ "More filters", cy_filter_options, offsetof(struct cy_report_settings, input) },
@@ -151,12 +152,31 @@ static struct cy_error *show_header(struct cy_out *out, struct cy_input *input,
 	return cy_header_check(header);
 }
 
-static struct cy_error *show_tables(struct cy_out *out, const struct cy_report_settings *settings,
-				    const struct cy_report_plan *plan, struct cy_profile *profile,
-				    const struct cy_header *header)
+// A report of rows, while its profile is loaded.
+struct tables {
+	struct cy_load load;
+	const struct cy_report_settings *settings;
+	struct cy_report_plan plan;
+	struct cy_profile *profile;
+	struct cy_out *out;
+};
+
+static struct cy_error *plan_tables(struct cy_load *load, const struct cy_input *model)
 {
+	struct tables *tables = CY_CONTAINER_OF(load, struct tables, load);
+	if (tables->settings->header && !model->source)
+		return cy_error_usage("--header: imported stacks have none");
+	CY_TRY(cy_report_plan(tables->settings, model, &tables->plan));
+	load->options = tables->plan.profile;
+	return NULL;
+}
+
+static struct cy_error *write_tables(const struct tables *tables, const struct cy_header *header)
+{
+	const struct cy_report_settings *settings = tables->settings;
+	struct cy_out *out = tables->out;
 	CY_SCOPED(cy_report) report;
-	CY_TRY(cy_report_init(&report, profile, &plan->report));
+	CY_TRY(cy_report_init(&report, tables->profile, &tables->plan.report));
 	cy_progress_end();
 	if (!report.tables.count && !settings->quiet)
 		cy_say("the recording has no samples to show");
@@ -164,25 +184,30 @@ static struct cy_error *show_tables(struct cy_out *out, const struct cy_report_s
 		return settings->json ? cy_render_latencies_json(out, &report)
 				      : cy_render_latencies(out, &report, cy_locale_is_utf8());
 	if (settings->json)
-		return cy_render_report_json(out, &report, settings->header ? header : NULL);
-	if (settings->header)
+		return cy_render_report_json(out, &report, header);
+	if (header)
 		cy_render_header(out, header, settings->full_header);
-	return cy_render_report(out, &report, &plan->style);
+	return cy_render_report(out, &report, &tables->plan.style);
 }
 
-static struct cy_error *show_profile(struct cy_out *out, struct cy_input *input,
-				     const struct cy_report_settings *settings)
+static struct cy_error *write_with_header(struct cy_load *load, const struct cy_header *header)
 {
-	struct cy_report_plan plan;
-	CY_TRY(cy_report_plan(settings, input, &plan));
-	CY_AUTO(cy_profile) *profile = NULL;
-	struct cy_error *err =
-		cy_profile_create(&plan.profile, input->replay, &input->filter, &profile);
-	if (err && err->kind != CY_ERROR_DAMAGED)
-		return err;
-	// The rows get the memory that the symbols had.
-	cy_replay_destroy(CY_STEAL(input->replay));
-	return cy_error_first(show_tables(out, settings, &plan, profile, input->header), err);
+	return write_tables(CY_CONTAINER_OF(load, struct tables, load), header);
+}
+
+static struct cy_error *show_tables(struct cy_out *out, const struct cy_report_settings *settings)
+{
+	struct tables tables = {
+		.load = { &settings->input, .with_progress = !settings->quiet, .plan = plan_tables,
+			  .finish = settings->header ? write_with_header : NULL },
+		.settings = settings,
+		.out = out,
+	};
+	struct cy_error *err = cy_load_profile(&tables.load, &tables.profile);
+	if (!settings->header && (!err || err->kind == CY_ERROR_DAMAGED))
+		err = cy_error_first(write_tables(&tables, NULL), err);
+	cy_profile_destroy(tables.profile);
+	return err;
 }
 
 static struct cy_error *show_stats(struct cy_out *out, struct cy_input *input,
@@ -227,46 +252,61 @@ static struct cy_error *choose_view(const struct cy_report_settings *settings,
 	return NULL;
 }
 
+static struct cy_error *show_view(struct cy_out *out, const struct view *view,
+				  const struct cy_report_settings *settings)
+{
+	CY_SCOPED(cy_input) input;
+	CY_TRY(cy_input_init(&input, &settings->input, !settings->quiet && !settings->dump));
+	return view->show(out, &input, settings);
+}
+
 struct cy_error *cy_report_run(struct cy_report_settings *settings)
 {
 	const struct view *view;
 	CY_TRY(choose_view(settings, &view));
 	if (view && settings->graph.key != CY_FRAMES_BY_FUNCTION)
 		return cy_error_usage("%s does not take -g srcline or -g address", view->option);
+	if ((view || settings->header) && settings->input.paths.count > 1)
+		return cy_error_usage("%s takes one recording at a time, not %zu",
+				      view ? view->option : "--header",
+				      settings->input.paths.count);
+	settings->input.as_recorded = settings->dump || settings->stats;
 	if (view)
 		settings->input.default_itrace = view->itrace;
 	else if (settings->branches == CY_SWITCH_ON)
 		settings->input.default_itrace = "bl1";
 	settings->input.symbols.with_parameters = cy_switch_is_on(settings->parameters, true);
-	CY_SCOPED(cy_input) input;
-	CY_TRY(cy_input_init(&input, &settings->input, !settings->quiet && !settings->dump));
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);
 	out.write_behind = true;
-	struct cy_error *err = (view ? view->show : show_profile)(&out, &input, settings);
+	struct cy_error *err = view ? show_view(&out, view, settings) : show_tables(&out, settings);
 	return cy_error_first(cy_out_flush(&out), err);
 }
 
 static int run(struct cy_args args)
 {
 	struct cy_report_settings settings = { 0 };
-	return cy_exit_status(cy_options_parse(&cy_report_command, &args, &settings)
-				      ?: cy_report_run(&settings));
+	struct cy_error *err = cy_inputs_parse(&cy_report_command, args, &settings, &settings.input)
+				       ?: cy_report_run(&settings);
+	cy_input_settings_deinit(&settings.input);
+	return cy_exit_status(err);
 }
 
 const struct cy_command cy_report_command = {
 	.name = "report",
 	.summary = "show where the samples of a recording fell",
-	.usage = "[OPTIONS]",
+	.usage = "[OPTIONS] [FILE...]",
 	.description =
 		"Adds up a recording's samples into rows, the heaviest first. If it has stacks, each row gets\n"
-		"a call graph, and a column that counts what its callees did too.",
+		"a call graph, and a column that counts what its callees did too. Many recordings are merged.",
 	.examples = "cyclops report\n"
 		    "cyclops report -i build.data -s comm,dso -n\n"
 		    "cyclops report --no-children -g none --percent-limit 1\n"
 		    "cyclops report --no-children -s comm -g folded,0,caller,count\n"
-		    "cyclops report --hierarchy --time 50%-100%\n",
+		    "cyclops report --hierarchy --time 50%-100%\n"
+		    "cyclops report -s host,symbol hosts/*.data\n",
 	.groups = groups,
+	.takes_words = true,
 	.more_help = cy_report_write_keys_help,
 	.run = run,
 };

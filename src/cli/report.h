@@ -15,6 +15,7 @@ struct cy_graph_settings {
 struct cy_report_settings {
 	struct cy_input_settings input;
 	struct cy_graph_settings graph;
+	const char *html, *svg;
 	const char *sort, *fields;
 	const char *default_sort; // null for that of the kind of profile
 	const char *separator, *percentage, *colour, *time_quantum;

@@ -9,15 +9,6 @@
 
 static const uint64_t default_time_quantum = 100000000;
 
-// The fields that any event's samples have.
-static uint64_t recorded_fields(const struct cy_header *header)
-{
-	uint64_t fields = 0;
-	CY_FOR_EACH(event, &header->events)
-		fields |= (*event)->attr.sample_type;
-	return fields;
-}
-
 // With --call-graph lbr a branch stack holds calls, and is shown as those.
 static bool shows_branches_by_default(const struct cy_header *header)
 {
@@ -28,7 +19,7 @@ static bool shows_branches_by_default(const struct cy_header *header)
 			return true;
 	}
 	return cy_header_has(header, CY_FEATURE_BRANCH_STACK) &&
-	       recorded_fields(header) & PERF_SAMPLE_BRANCH_STACK;
+	       cy_recorded_fields(header) & PERF_SAMPLE_BRANCH_STACK;
 }
 
 static struct cy_error *lacks(const char *what, const char *advice)
@@ -39,7 +30,7 @@ static struct cy_error *lacks(const char *what, const char *advice)
 static struct cy_error *choose_kind(const struct cy_report_settings *settings,
 				    const struct cy_header *header, enum cy_profile_kind *ret)
 {
-	uint64_t fields = recorded_fields(header);
+	uint64_t fields = cy_recorded_fields(header);
 	if (settings->memory && settings->branches == CY_SWITCH_ON)
 		return cy_error_usage("-b and --mem-mode exclude each other");
 	*ret = CY_PROFILE_SAMPLES;
@@ -167,7 +158,7 @@ static struct cy_error *plan_stacks(const struct cy_report_settings *settings,
 {
 	const struct cy_graph_settings *graph = &settings->graph;
 	struct cy_report_options *report = &plan->report;
-	bool has_stacks = recorded_fields(header) & PERF_SAMPLE_CALLCHAIN;
+	bool has_stacks = cy_recorded_fields(header) & PERF_SAMPLE_CALLCHAIN;
 	if (!has_stacks && graph->asked_for && !graph->hidden)
 		return lacks("call stacks", "they are recorded with 'record -g'");
 	// perf expects stacks of an indexed hardware trace unless --itrace says what to make of it.
@@ -234,7 +225,7 @@ static void warn_of_empty_keys(const struct cy_header *header, const struct cy_r
 {
 	for (size_t i = 0; i < plan->profile.key_count; i++) {
 		const struct cy_key *key = plan->profile.keys[i];
-		if (key->needs && !(key->needs & recorded_fields(header)))
+		if (key->needs && !(key->needs & cy_recorded_fields(header)))
 			cy_warn(&cy_stderr_warnings,
 				"the samples do not have what the sort key '%s' shows", key->name);
 	}
@@ -273,7 +264,7 @@ struct cy_error *cy_report_plan(const struct cy_report_settings *settings,
 	ret->report.with_children = cy_columns_have_children(&ret->style.columns);
 	ret->report.with_graphs &= !settings->latencies;
 	ret->profile.with_stacks = (ret->report.with_children || ret->report.with_graphs) &&
-				   recorded_fields(input->header) & PERF_SAMPLE_CALLCHAIN;
+				   cy_recorded_fields(input->header) & PERF_SAMPLE_CALLCHAIN;
 	ret->style.graph.row_names_first = !settings->fields &&
 					   ret->profile.graph_key == CY_FRAMES_BY_FUNCTION &&
 					   strcmp(ret->profile.keys[0]->name, "symbol") == 0;

@@ -152,6 +152,12 @@ static inline const struct cy_binary *cy_frame_binary(const struct cy_frames *fr
 	return &frames->binaries.items[frame->binary];
 }
 
+// Tells a function from its namesakes, and is the same in every profile of its build.
+static inline uint64_t cy_function_identity(const struct cy_frame *frame)
+{
+	return cy_hash_mix(cy_hash_string(frame->object ?: ""), frame->offset);
+}
+
 // Data has too many addresses to intern each for every sample. A spot is a place, to the byte, in
 // one word: a frame's number and a distance from it, or a bare address and its mode. One below 2^32
 // is just a frame's number.

@@ -37,12 +37,18 @@ VALUE(comm_of, subject->hit->thread->first_name ? (uintptr_t)subject->hit->threa
 						: (uintptr_t)subject->hit->thread | nameless)
 VALUE(thread_of, (uintptr_t)subject->hit->thread)
 VALUE(cpu_of, (int64_t)subject->hit->sample.cpu)
-VALUE(time_of, subject->hit->sample.time / subject->time_quantum * subject->time_quantum)
+VALUE(time_of, (subject->hit->sample.time + subject->time_shift) / subject->time_quantum *
+		       subject->time_quantum)
 
 static uint64_t process_of(const struct cy_subject *subject)
 {
 	const struct cy_thread *thread = subject->hit->thread;
 	return (uintptr_t)(cy_replay_thread(subject->replay, thread->pid) ?: thread);
+}
+
+const struct cy_thread *cy_key_thread(uint64_t value)
+{
+	return pointer_in(value);
 }
 
 WRITER(write_comm)
@@ -69,6 +75,22 @@ WRITER(write_cpu)
 WRITER(write_time)
 {
 	cy_out_printf(out, "%" PRIu64 ".%06" PRIu64, value / 1000000000, value % 1000000000 / 1000);
+}
+
+// ---- Inputs ----
+
+VALUE(origin_of, (uintptr_t)subject->origin)
+
+WRITER(write_host)
+{
+	const struct cy_origin *origin = pointer_in(value);
+	cy_out_string(out, *origin->host ? origin->host : "[unknown]");
+}
+
+WRITER(write_file)
+{
+	const struct cy_origin *origin = pointer_in(value);
+	cy_out_string(out, origin->path);
 }
 
 // ---- Code and data ----
@@ -294,18 +316,20 @@ WRITER(write_no_branch_ipc)
 #define WEIGHTS (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
 
 const struct cy_key cy_keys[] = {
-	{ "pid", "    Pid:Command", thread_of, write_thread },
+	{ "pid", "    Pid:Command", thread_of, write_thread, CY_KEY_THREAD },
 	{ "comm", "Command", comm_of, write_comm },
 	{ "dso", "Shared Object", NULL, write_object },
 	{ "symbol", "Symbol", NULL, write_symbol, SYMBOLS },
 	{ "symoff", "Symbol Offset", exact_leaf_of, write_symbol_and_offset, SYMBOLS },
 	{ "srcline", "Source:Line", NULL, write_source_line, CY_KEY_LINES },
 	{ "srcfile", "Source File", NULL, write_source_file, CY_KEY_LINES },
-	{ "tgid", "   Tgid:Command", process_of, write_thread },
+	{ "tgid", "   Tgid:Command", process_of, write_thread, CY_KEY_THREAD },
 	{ "cpu", "CPU", cpu_of, write_cpu, CY_KEY_NUMBER, PERF_SAMPLE_CPU },
 	{ "time", "Time", time_of, write_time, CY_KEY_NUMBER, PERF_SAMPLE_TIME },
 	{ "simd", "Simd", vector_of, write_vector },
 	{ "addr", "Address", address_of, write_address, CY_KEY_NUMBER, PERF_SAMPLE_ADDR },
+	{ "host", "Host", origin_of, write_host },
+	{ "file", "File", origin_of, write_file, CY_KEY_ORIGIN },
 
 	{ "mem", "Memory access", level_of, write_level, 0, PERF_SAMPLE_DATA_SRC },
 	{ "snoop", "Snoop", snoop_of, write_snoop, 0, PERF_SAMPLE_DATA_SRC },

@@ -5,6 +5,7 @@
 
 #include "base/out.h"
 #include "profile/frames.h"
+#include "profile/origin.h"
 
 // What is being counted: a sample or, in a profile of branches, one entry of its branch stack.
 struct cy_subject {
@@ -13,7 +14,8 @@ struct cy_subject {
 	const struct cy_hit *hit;
 	struct cy_place leaf;
 	struct cy_place data; // if a key has CY_KEY_DATA
-	uint64_t time_quantum;
+	const struct cy_origin *origin;
+	uint64_t time_quantum, time_shift;
 	struct {
 		struct cy_place from, to;
 		uint64_t flags;
@@ -28,6 +30,8 @@ enum cy_key_trait {
 	CY_KEY_SYMBOLS = 1 << 4, // the value is a spot; namesakes keep rows of their own
 	CY_KEY_DATA = 1 << 5,	 // it looks at the place of the data
 	CY_KEY_LINES = 1 << 6,	 // it needs frames that have their lines
+	CY_KEY_THREAD = 1 << 7,	 // the value is a thread, and the label's is its tid
+	CY_KEY_ORIGIN = 1 << 8,	 // the label's value is the index of an origin
 };
 
 enum {
@@ -46,6 +50,8 @@ struct cy_key {
 };
 
 extern const struct cy_key cy_keys[]; // a zeroed row ends it
+
+const struct cy_thread *cy_key_thread(uint64_t value);
 
 // By its name, or else the first whose name starts so. Null if there is none.
 const struct cy_key *cy_key_find(struct cy_text name);

@@ -75,6 +75,7 @@ struct cy_profile {
 	struct cy_frames frames;
 	struct cy_tallies cells;
 	size_t data_source_at, stack_at; // where those start among a cell's words
+	size_t label_at[CY_MAX_KEYS];	 // the same for each key; 0 for one of frames
 	bool has_twin_stacks;
 
 	struct cy_label_vec labels;
@@ -120,7 +121,13 @@ static inline const char *cy_label_task_name(const struct cy_label *label)
 	return strchr(label->text.start, ':') + 1;
 }
 
-// It has one origin, of which only the path is known. Destroy the result after an error too.
+// What tells apart the frames of the rows' stacks.
+enum cy_frame_key cy_profile_row_key(const struct cy_profile_options *options);
+
+// Its texts are copied.
+struct cy_error *cy_profile_add_origin(struct cy_profile *profile, struct cy_origin origin);
+// With a path, it has one origin, of which only that is known. Destroy the result after an error
+// too.
 struct cy_error *cy_profile_create_empty(const struct cy_profile_options *options, const char *path,
 					 struct cy_profile **ret);
 // Counts all of a replay's samples. Destroy the result after an error too: after one of kind
@@ -134,6 +141,9 @@ CY_DEFINE_AUTO(cy_profile);
 // The number of the label for a value of the key at an index.
 struct cy_error *cy_profile_label(struct cy_profile *profile, size_t key, uint64_t value,
 				  uint32_t *ret);
+// The same without remembering the value, which may then point to something short-lived.
+struct cy_error *cy_profile_make_label(struct cy_profile *profile, const struct cy_key *key,
+				       uint64_t value, uint32_t *ret);
 // The number of a label, whose text is copied.
 struct cy_error *cy_profile_intern_label(struct cy_profile *profile, struct cy_label label,
 					 uint32_t *ret);

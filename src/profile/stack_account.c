@@ -45,6 +45,13 @@ bool cy_stack_account_add(struct cy_stack_account *account, struct cy_stack stac
 	return true;
 }
 
+void cy_stack_account_merge(struct cy_stack_account *sum, const struct cy_stack_account *part)
+{
+	for (size_t end = 0; end < CY_STACK_END_COUNT; end++)
+		sum->ends[end] += part->ends[end];
+	sum->chains_at_root += part->chains_at_root;
+}
+
 void cy_stack_account_deinit(struct cy_stack_account *account)
 {
 	cy_u32_vec_deinit(&account->root_marks);

@@ -14,6 +14,7 @@ struct cy_stack_account {
 
 // False if memory runs out.
 CY_MUST_USE bool cy_stack_account_add(struct cy_stack_account *account, struct cy_stack stack);
+void cy_stack_account_merge(struct cy_stack_account *sum, const struct cy_stack_account *part);
 void cy_stack_account_deinit(struct cy_stack_account *account);
 
 // The stacks that say how they ended, and those of them from which nothing is missing.

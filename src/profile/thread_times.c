@@ -61,6 +61,40 @@ void cy_thread_times_finish(struct cy_thread_times *times)
 	times->clock = times->off_cpu = NULL;
 }
 
+static int by_identity(const void *left, const void *right)
+{
+	const struct cy_thread_time *a = left, *b = right;
+	return strcmp(a->host, b->host) ?: CY_COMPARE(a->pid, b->pid) ?: CY_COMPARE(a->tid, b->tid);
+}
+
+struct cy_error *cy_thread_times_merge(struct cy_thread_times *sum,
+				       const struct cy_thread_times *part, const char *host)
+{
+	if (!part->threads.count)
+		return NULL;
+	sum->has_clock |= part->has_clock;
+	sum->has_stacks |= part->has_stacks;
+	size_t known = sum->threads.count;
+	cy_thread_time_vec_sort(&sum->threads, by_identity);
+	CY_FOR_EACH(theirs, &part->threads) {
+		struct cy_thread_time thread = *theirs;
+		thread.host = cy_strings_intern(&sum->names, cy_text_of(host));
+		thread.name = cy_strings_intern(&sum->names, cy_text_of(thread.name));
+		CY_TRY_ALLOC(thread.host && thread.name);
+		struct cy_thread_time *same = known ? bsearch(&thread, sum->threads.items, known,
+							      sizeof(thread), by_identity)
+						    : NULL;
+		if (!same) {
+			CY_TRY_ALLOC(cy_thread_time_vec_push(&sum->threads, thread));
+			continue;
+		}
+		same->on_cpu += thread.on_cpu;
+		same->off_cpu += thread.off_cpu;
+	}
+	cy_thread_times_finish(sum);
+	return NULL;
+}
+
 void cy_thread_times_deinit(struct cy_thread_times *times)
 {
 	cy_thread_time_vec_deinit(&times->threads);

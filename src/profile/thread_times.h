@@ -9,6 +9,7 @@ struct cy_thread_time {
 	int32_t pid, tid;
 	const char *name;
 	uint64_t on_cpu, off_cpu;
+	const char *host; // null unless inputs were merged
 };
 
 CY_DEFINE_VEC(cy_thread_time_vec, struct cy_thread_time);
@@ -32,4 +33,7 @@ bool cy_thread_times_start(struct cy_thread_times *times, const struct cy_header
 struct cy_error *cy_thread_times_add(struct cy_thread_times *times, const struct cy_hit *hit);
 // Puts the threads that ran longest first, and then those that were blocked longest.
 void cy_thread_times_finish(struct cy_thread_times *times);
+// Threads with the same host and ids become one. Both are finished, before and after.
+struct cy_error *cy_thread_times_merge(struct cy_thread_times *sum,
+				       const struct cy_thread_times *part, const char *host);
 void cy_thread_times_deinit(struct cy_thread_times *times);

@@ -1,0 +1,289 @@
+#include "profile/counting.h"
+
+struct cy_profiler {
+	struct cy_visitor visitor;
+	struct cy_profile *profile;
+	const struct cy_filter *filter;
+	struct cy_subject subject;
+	uint64_t (*values[CY_MAX_KEYS + 2])(const struct cy_subject *subject); // null ends it
+	bool needs_leaf, needs_data, needs_times;
+	enum cy_frame_key row_key;
+	struct cy_source_wishes wishes; // of stacks
+	struct cy_source_finder sources;
+	struct cy_u32_vec stack, twin;
+};
+
+CY_INLINE size_t put_stack(struct cy_profiler *profiler, struct cy_stack stack, uint32_t *words)
+{
+	size_t depth = 0;
+	bool only_resolved = profiler->filter->only_resolved;
+	for (size_t i = 0; i < stack.count; i++)
+		if (stack.items[i].function || !only_resolved)
+			words[depth++] = cy_frames_number(profiler->subject.frames, &stack.items[i],
+							  CY_BY_CALL);
+	return depth;
+}
+
+CY_INLINE bool push_frame(struct cy_profiler *profiler, const struct cy_place *place,
+			  const struct cy_source_frame *source, bool inlined)
+{
+	struct cy_profile *profile = profiler->profile;
+	struct cy_frames *frames = &profile->frames;
+	uint32_t for_graph = source || profiler->wishes.lines
+				     ? cy_frames_in_source(frames, place, source, inlined,
+							   profile->options.graph_key)
+				     : cy_frames_number(frames, place, CY_BY_CALL);
+	if (!profile->has_twin_stacks)
+		return cy_u32_vec_push(&profiler->stack, for_graph);
+	return cy_u32_vec_push(&profiler->twin, for_graph) &&
+	       cy_u32_vec_push(&profiler->stack, cy_frames_in_source(frames, place, source, inlined,
+								     profiler->row_key));
+}
+
+// Leaves the stack's words in the profiler.
+static struct cy_error *expand_stack(struct cy_profiler *profiler, struct cy_stack stack)
+{
+	profiler->stack.count = profiler->twin.count = 0;
+	cy_source_finder_start(&profiler->sources, profiler->subject.hit, stack, profiler->wishes);
+	for (size_t i = 0; i < stack.count; i++) {
+		const struct cy_place *place = &stack.items[i];
+		if (!place->function && profiler->filter->only_resolved)
+			continue;
+		struct cy_place_source source = cy_source_finder_at(&profiler->sources, i);
+		for (size_t call = 0; call < source.inlined.count; call++)
+			CY_TRY_ALLOC(
+				push_frame(profiler, place, &source.inlined.frames[call], true));
+		CY_TRY_ALLOC(push_frame(profiler, place, source.own, false));
+	}
+	CY_FOR_EACH(frame, &profiler->twin)
+		CY_TRY_ALLOC(cy_u32_vec_push(&profiler->stack, *frame));
+	return NULL;
+}
+
+CY_INLINE uint32_t leaf_frame(const struct cy_profiler *profiler)
+{
+	const struct cy_subject *subject = &profiler->subject;
+	if (CY_LIKELY(profiler->row_key == CY_FRAMES_BY_FUNCTION))
+		return cy_frames_number(subject->frames, &subject->leaf, CY_BY_FUNCTION);
+	struct cy_place_source source = cy_replay_source(
+		subject->replay, &subject->leaf, (struct cy_source_wishes){ .lines = true });
+	return cy_frames_in_source(subject->frames, &subject->leaf, source.own, false,
+				   profiler->row_key);
+}
+
+CY_INLINE struct cy_error *count_subject(struct cy_profiler *profiler, struct cy_stack stack,
+					 uint64_t weight)
+{
+	const struct cy_subject *subject = &profiler->subject;
+	struct cy_tallies *cells = &profiler->profile->cells;
+	bool expands = stack.count && (profiler->wishes.inlined || profiler->wishes.lines);
+	if (expands)
+		CY_TRY(expand_stack(profiler, stack));
+	size_t depth = expands ? profiler->stack.count : stack.count;
+	uint32_t *words = cy_tallies_room(cells, profiler->profile->stack_at + depth);
+	CY_TRY_ALLOC(words);
+	words[CY_CELL_EVENT] = (uint32_t)subject->hit->event->index;
+	words[CY_CELL_LEAF] = profiler->needs_leaf ? leaf_frame(profiler) : 0;
+	size_t length = CY_CELL_VALUES;
+	for (size_t i = 0; profiler->values[i]; i++) {
+		uint64_t value = profiler->values[i](subject);
+		words[length++] = (uint32_t)value;
+		words[length++] = (uint32_t)(value >> 32);
+	}
+	if (!expands)
+		depth = put_stack(profiler, stack, words + length);
+	else if (depth)
+		memcpy(words + length, profiler->stack.items, depth * sizeof(*words));
+	CY_TRY_ALLOC(cy_tallies_queue(cells, length + depth, weight));
+	return NULL;
+}
+
+CY_INLINE struct cy_error *count_sample(struct cy_profiler *profiler, uint64_t weight)
+{
+	struct cy_profile *profile = profiler->profile;
+	struct cy_stack stack = { 0 };
+	if (profile->options.with_stacks) {
+		stack = cy_replay_stack(profiler->subject.replay, profiler->subject.hit);
+		CY_TRY_ALLOC(cy_stack_account_add(&profile->stacks, stack));
+	}
+	if (profiler->needs_times)
+		CY_TRY(cy_thread_times_add(&profile->times, profiler->subject.hit));
+	return count_subject(profiler, stack, weight);
+}
+
+static struct cy_error *count_branches(struct cy_profiler *profiler, enum cy_verdict verdict,
+				       uint64_t *weight)
+{
+	struct cy_subject *subject = &profiler->subject;
+	const struct cy_hit *hit = subject->hit;
+	*weight = 0;
+	for (size_t i = 0; i < hit->sample.branch_count; i++) {
+		const struct cy_branch *branch = &hit->sample.branches[i];
+		subject->branch.from = cy_replay_place(subject->replay, hit, branch->from);
+		subject->branch.to = cy_replay_place(subject->replay, hit, branch->to);
+		subject->branch.flags = branch->flags;
+		if (profiler->filter->only_resolved &&
+		    !(subject->branch.from.function && subject->branch.to.function))
+			continue;
+		++*weight;
+		if (verdict == CY_KEEP)
+			CY_TRY(count_subject(profiler, (struct cy_stack){ 0 }, 1));
+	}
+	return NULL;
+}
+
+static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *replay,
+				  const struct cy_hit *hit)
+{
+	struct cy_profiler *profiler = CY_CONTAINER_OF(visitor, struct cy_profiler, visitor);
+	const struct cy_profile_options *options = &profiler->profile->options;
+	profiler->subject.hit = hit;
+	cy_replay_find_leaf(replay, hit, &profiler->subject.leaf);
+	if (profiler->needs_data)
+		profiler->subject.data = cy_replay_data(replay, hit, hit->sample.addr);
+	enum cy_verdict verdict = cy_filter_judge(profiler->filter, hit, &profiler->subject.leaf);
+	if (verdict == CY_DROP || (verdict == CY_HIDE && !options->hidden_in_total))
+		return NULL;
+
+	uint64_t weight =
+		options->kind == CY_PROFILE_MEMORY ? hit->sample.weight ?: 1 : hit->sample.period;
+	if (options->kind == CY_PROFILE_BRANCHES)
+		CY_TRY(count_branches(profiler, verdict, &weight));
+	else if (verdict == CY_KEEP)
+		CY_TRY(count_sample(profiler, weight));
+	struct cy_profile_event *event =
+		cy_profile_event_vec_reach(&profiler->profile->events, hit->event->index);
+	CY_TRY_ALLOC(event);
+	event->samples++;
+	event->weight += weight;
+	struct cy_origin *origin = profiler->profile->origins.items;
+	cy_origin_cover(origin, hit->sample.time + profiler->subject.time_shift);
+	origin->samples++;
+	return NULL;
+}
+
+static struct cy_error *copy_events(struct cy_profile *profile, const struct cy_header *header)
+{
+	CY_FOR_EACH(recorded, &header->events) {
+		struct cy_profile_event *event =
+			cy_profile_event_vec_reach(&profile->events, (*recorded)->index);
+		CY_TRY_ALLOC(event &&
+			     (event->name = cy_arena_strdup(&profile->arena, (*recorded)->name)));
+		event->group_size = (*recorded)->group_size;
+		if ((*recorded)->group_name)
+			CY_TRY_ALLOC(event->group_name = cy_arena_strdup(&profile->arena,
+									 (*recorded)->group_name));
+	}
+	return NULL;
+}
+
+// Values may point into the replay, and a thread's last name is known only now.
+static struct cy_error *label_cell(struct cy_profile *profile, struct cy_tally *cell)
+{
+	for (size_t key = 0; key < profile->options.key_count; key++) {
+		size_t at = profile->label_at[key];
+		if (!at)
+			continue;
+		CY_TRY(cy_profile_label(profile, key, cy_cell_value(cell, at), &cell->words[at]));
+		cell->words[at + 1] = 0;
+	}
+	return NULL;
+}
+
+struct cy_error *cy_profiler_finish(struct cy_profiler *profiler)
+{
+	struct cy_profile *profile = profiler->profile;
+	struct cy_replay *replay = profiler->subject.replay;
+	struct cy_origin *origin = profile->origins.items;
+	CY_TRY_ALLOC(cy_tallies_flush(&profile->cells) && !profile->frames.failed);
+	cy_frames_forget_replay(&profile->frames);
+	cy_thread_times_finish(&profile->times);
+	profile->lost_samples = origin->lost_samples = cy_replay_lost_samples(replay);
+	// A pipe's header may have grown.
+	if (cy_replay_header(replay)->layout == CY_LAYOUT_PIPE)
+		CY_TRY(cy_origin_describe(origin, cy_replay_header(replay),
+					  &profile->frames.strings));
+	CY_TRY(copy_events(profile, cy_replay_header(replay)));
+	CY_FOR_EACH(cell, &profile->cells.all)
+		CY_TRY(label_cell(profile, *cell));
+	return NULL;
+}
+
+static uint64_t data_source_of(const struct cy_subject *subject)
+{
+	return subject->hit->sample.data_src;
+}
+
+static void plan_values(struct cy_profiler *profiler, const struct cy_profile_options *options)
+{
+	size_t count = 0;
+	for (size_t key = 0; key < options->key_count; key++) {
+		profiler->needs_data |= options->keys[key]->traits & CY_KEY_DATA;
+		if (options->keys[key]->value)
+			profiler->values[count++] = options->keys[key]->value;
+		else
+			profiler->needs_leaf = true;
+	}
+	if (options->with_data_sources)
+		profiler->values[count] = data_source_of;
+}
+
+struct cy_error *cy_profiler_create(struct cy_profile *profile, struct cy_replay *replay,
+				    const struct cy_filter *filter, struct cy_profiler **ret)
+{
+	const struct cy_profile_options *options = &profile->options;
+	struct cy_origin *origin = profile->origins.items;
+	CY_TRY(cy_origin_describe(origin, cy_replay_header(replay), &profile->frames.strings));
+	CY_TRY_ALLOC(*ret = malloc(sizeof(**ret)));
+	enum cy_frame_key row_key = cy_profile_row_key(options);
+	**ret = (struct cy_profiler){
+		.visitor.sample = count_hit,
+		.profile = profile,
+		.filter = filter,
+		.sources.replay = replay,
+		.subject = { replay, &profile->frames, .origin = origin,
+			     .time_quantum = options->time_quantum,
+			     .time_shift = options->wall_clock ? origin->clock_offset : 0 },
+		.needs_leaf = options->kind != CY_PROFILE_BRANCHES,
+		.needs_times = cy_thread_times_start(&profile->times, cy_replay_header(replay)),
+		.row_key = row_key,
+		.wishes.inlined = options->with_inlined,
+		.wishes.lines = row_key != CY_FRAMES_BY_FUNCTION ||
+				options->graph_key != CY_FRAMES_BY_FUNCTION,
+	};
+	plan_values(*ret, options);
+	return NULL;
+}
+
+void cy_profiler_destroy(struct cy_profiler *profiler)
+{
+	if (!profiler)
+		return;
+	cy_source_finder_deinit(&profiler->sources);
+	cy_u32_vec_deinit(&profiler->stack);
+	cy_u32_vec_deinit(&profiler->twin);
+	free(profiler);
+}
+
+struct cy_visitor *cy_profiler_visitor(struct cy_profiler *profiler)
+{
+	return &profiler->visitor;
+}
+
+struct cy_error *cy_profile_count(struct cy_profile *profile, struct cy_replay *replay,
+				  const struct cy_filter *filter)
+{
+	CY_AUTO(cy_profiler) *profiler = NULL;
+	CY_TRY(cy_profiler_create(profile, replay, filter, &profiler));
+	struct cy_error *err = cy_replay_run(replay, cy_profiler_visitor(profiler));
+	if (err && err->kind != CY_ERROR_DAMAGED)
+		return err;
+	return cy_error_first(cy_profiler_finish(profiler), err);
+}
+
+struct cy_error *cy_profile_create(const struct cy_profile_options *options,
+				   struct cy_replay *replay, const struct cy_filter *filter,
+				   struct cy_profile **ret)
+{
+	return cy_profile_create_empty(options, "", ret) ?: cy_profile_count(*ret, replay, filter);
+}
