@@ -45,7 +45,7 @@ static const struct cy_option record_options[] = {
 static const struct cy_option_group groups[] = {
 	{ "Memory accesses", options },
 	{ "Recording ('cyclops mem record --help' has more)", record_options },
-	{ "Input", cy_input_options, offsetof(struct settings, report.input) },
+	{ "Input", cy_inputs_options, offsetof(struct settings, report.input) },
 	{ "Rows and columns", cy_report_options, offsetof(struct settings, report) },
 	{ "Call graphs", cy_graph_options, offsetof(struct settings, report.graph) },
 	{ "More filters", cy_filter_options, offsetof(struct settings, report.input) },
@@ -63,6 +63,8 @@ static struct cy_error *check_layout(const struct settings *settings)
 		bool given;
 	} unfit[] = {
 		{ "--stats", report->stats },
+		{ "--html", report->html },
+		{ "--svg", report->svg },
 		{ "--header", report->header || report->header_only },
 		{ "--hierarchy", report->hierarchy },
 		{ "--percent-limit", report->percent_limit > 0 },
@@ -114,9 +116,7 @@ static struct cy_error *write_default_keys(struct cy_out *keys, const struct set
 
 static struct cy_error *report(struct settings *settings, struct cy_args args)
 {
-	CY_TRY(cy_options_parse(&cy_mem_command, &args, settings));
-	if (args.count)
-		return cy_error_usage("unexpected argument '%s'", args.items[0]);
+	CY_TRY(cy_inputs_parse(&cy_mem_command, args, settings, &settings->report.input));
 	const struct cy_mem_record_request *request = &settings->request;
 	if (request->events || request->latency || request->all_user || request->all_kernel)
 		return cy_error_usage(
@@ -157,22 +157,29 @@ static struct cy_error *check_record_options(struct cy_args before)
 	return err ? cy_error_advise(err, "the options of 'record' go after that word") : NULL;
 }
 
-static int run(struct cy_args all)
+static int run_verb(struct settings *settings, struct cy_args all)
 {
-	struct settings settings = { 0 };
 	struct cy_args args = all;
-	struct cy_error *err = cy_options_parse(&cy_mem_command, &args, &settings);
+	struct cy_error *err = cy_options_parse(&cy_mem_command, &args, settings);
 	if (err || !args.count)
 		return cy_exit_status(
 			err ?: cy_error_usage("usage: cyclops mem %s", cy_mem_command.usage));
 	struct cy_text verb = cy_text_of(args.items[0]);
 	args = (struct cy_args){ args.items + 1, args.count - 1 };
 	if (verb.length > 2 && cy_starts_with("report", verb.start))
-		return cy_exit_status(report(&settings, args));
+		return cy_exit_status(report(settings, args));
 	if (verb.length > 2 && cy_starts_with("record", verb.start))
 		return cy_exit_status(check_record_options(all))
-			       ?: cy_mem_record_run(&settings.request, args);
+			       ?: cy_mem_record_run(&settings->request, args);
 	return cy_exit_status(cy_error_usage("'%s' is neither record nor report", verb.start));
+}
+
+static int run(struct cy_args args)
+{
+	struct settings settings = { 0 };
+	int status = run_verb(&settings, args);
+	cy_input_settings_deinit(&settings.report.input);
+	return status;
 }
 
 const struct cy_command cy_mem_command = {
