@@ -9,6 +9,9 @@
 #include "profile/import.h"
 #include "profile/merge.h"
 
+#pragma weak cy_import
+#pragma weak cy_import_recognizes
+
 // One input, from when it is opened until its profile is handed on.
 struct part {
 	struct cy_input_settings settings;
@@ -64,7 +67,7 @@ static void open_part(struct part *part, bool with_progress)
 		return;
 	part->is_open = true;
 	part->fd = open_for_a_look(path_of(part));
-	part->is_text = part->fd >= 0 && cy_import_recognizes(part->fd);
+	part->is_text = part->fd >= 0 && cy_import_recognizes && cy_import_recognizes(part->fd);
 	if (!part->is_text)
 		part->problem = cy_input_init(&part->input, &part->settings, with_progress);
 }

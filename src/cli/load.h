@@ -15,7 +15,8 @@ struct cy_load {
 	// the first with stacks, or else the first. For imported text the header is made up, and
 	// the source and the replay are null.
 	struct cy_error *(*plan)(struct cy_load *load, const struct cy_input *model);
-	// May be null. Gets an only recording's header, whole even for a pipe, once the result is set.
+	// May be null. Gets an only recording's header, whole even for a pipe, once the result is
+	// set.
 	struct cy_error *(*finish)(struct cy_load *load, const struct cy_header *header);
 };
 
