@@ -2,10 +2,12 @@
 
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
+#include <time.h>
 
 #include "machine/pmus.h"
 #include "machine/processor.h"
 #include "machine/topology.h"
+#include "measure/times.h"
 #include "perfdata/writer.h"
 #include "perfdata/writer_encode.h"
 
@@ -140,4 +142,26 @@ struct cy_error *cy_add_host_features(struct cy_header *header, char *const *com
 		words++;
 	encode_texts(&out, (const char *const *)command_line, words);
 	return cy_header_add_encoded(header, CY_FEATURE_CMDLINE, &out);
+}
+
+static void encode_nanoseconds(struct cy_out *out, struct timespec time)
+{
+	cy_encode_u64(out, (uint64_t)time.tv_sec * CY_NS_PER_SECOND + (uint64_t)time.tv_nsec);
+}
+
+struct cy_error *cy_add_clock_features(struct cy_header *header, int clock)
+{
+	struct timespec resolution, wall, own;
+	if (clock_getres(clock, &resolution) || clock_gettime(CLOCK_REALTIME, &wall) ||
+	    clock_gettime(clock, &own))
+		return NULL;
+	CY_SCOPED(cy_out) out;
+	cy_out_init_memory(&out);
+	encode_nanoseconds(&out, resolution);
+	CY_TRY(cy_header_add_encoded(header, CY_FEATURE_CLOCKID, &out));
+	cy_encode_u32(&out, 1); // the section's version
+	cy_encode_u32(&out, (uint32_t)clock);
+	encode_nanoseconds(&out, wall);
+	encode_nanoseconds(&out, own);
+	return cy_header_add_encoded(header, CY_FEATURE_CLOCK_DATA, &out);
 }

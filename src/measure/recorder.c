@@ -106,6 +106,8 @@ static struct cy_error *begin_file(struct cy_recorder *recorder)
 	bool unseen_code = recorder->trace.streams.count;
 	CY_FOR_EACH(event, &recorder->header.events)
 		unseen_code |= !!((*event)->attr.sample_type & PERF_SAMPLE_STACK_USER);
+	if (recorder->options.sampling.has_clock)
+		CY_TRY(cy_add_clock_features(&recorder->header, recorder->options.sampling.clock));
 	recorder->file.no_build_ids = recorder->options.sampling.no_build_ids;
 	CY_TRY(cy_recorder_file_begin(&recorder->file, recorder->options.plan.compression,
 				      unseen_code));
