@@ -1,5 +1,4 @@
 // Folded stacks, as flamegraph.pl reads them: "root;caller;leaf 12".
-#include "abi/record.h"
 #include "profile/import_line.h"
 
 // Takes the last word off a line, if it is made like a number and something comes before it.
@@ -41,15 +40,16 @@ static bool parse_count(struct cy_text text, uint64_t *ret)
 static bool take_mark(struct cy_text *name, const char *mark)
 {
 	size_t length = strlen(mark);
-	if (name->length <= length || memcmp(name->start + name->length - length, mark, length) != 0)
+	if (name->length <= length ||
+	    memcmp(name->start + name->length - length, mark, length) != 0)
 		return false;
 	name->length -= length;
 	return true;
 }
 
-static struct cy_import_frame parse_frame(struct cy_text name)
+static struct cy_named_frame parse_frame(struct cy_text name)
 {
-	struct cy_import_frame frame = { .function = name, .mode = CY_MODE_USER };
+	struct cy_named_frame frame = { .function = name, .mode = CY_MODE_USER };
 	for (;;) {
 		if (take_mark(&frame.function, "_[k]"))
 			frame.mode = CY_MODE_KERNEL;
@@ -71,10 +71,10 @@ struct cy_error *cy_parse_folded(struct cy_text text, struct cy_import_line *lin
 	if (!take_count(&text, &count))
 		return cy_error_advise(cy_error_new("no count after the stack"),
 				       "a folded stack is written 'root;caller;leaf 12'");
-	if (!parse_count(count, &line->samples))
+	if (!parse_count(count, &line->entry.samples))
 		return cy_error_new("the count '%.*s' is not a whole number of 64 bits",
 				    (int)CY_MIN(count.length, 40), count.start);
-	line->weight = line->samples;
+	line->entry.weight = line->entry.samples;
 	for (struct cy_text name;
 	     line->frames.count <= CY_IMPORT_DEEPEST_STACK && cy_text_take_item(&text, ';', &name);)
 		CY_TRY_ALLOC(cy_import_frame_vec_push(&line->frames, parse_frame(name)));

@@ -1,7 +1,7 @@
 // One line of imported text, taken apart: a stack, how often it was seen, and where.
 #pragma once
 
-#include "base/text.h"
+#include "profile/entries.h"
 
 enum {
 	CY_ROW_VERSION = 1,
@@ -14,21 +14,12 @@ enum {
 #define CY_ROW_KINDS "nkuhgv"
 #define CY_UNKNOWN_NAME "[unknown]"
 
-struct cy_import_frame {
-	struct cy_text function, object; // empty if not known
-	unsigned mode;
-	bool inlined;
-};
-
-CY_DEFINE_VEC(cy_import_frame_vec, struct cy_import_frame);
+CY_DEFINE_VEC(cy_import_frame_vec, struct cy_named_frame);
 
 // A text that the line does not give has a null start. Texts last until the next line is parsed.
 struct cy_import_line {
-	struct cy_text host, comm, event;
+	struct cy_entry entry; // without its frames
 	bool has_time, has_pid;
-	uint64_t time; // nanoseconds since 1970
-	int32_t pid;
-	uint64_t samples, weight;
 	struct cy_import_frame_vec frames; // from the root to the leaf; never empty
 };
 

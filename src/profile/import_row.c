@@ -5,7 +5,6 @@
 #include <json.h>
 #include <time.h>
 
-#include "abi/record.h"
 #include "profile/import_line.h"
 
 static const uint64_t ns_per_second = 1000000000;
@@ -81,9 +80,9 @@ static struct cy_error *read_figures(struct json_object *row, struct cy_import_l
 	if (!has_samples && !json_object_object_get(row, "weight"))
 		return cy_error_advise(cy_error_new("the row has neither 'samples' nor 'weight'"),
 				       "name the sums, as in 'sum(samples) AS samples'");
-	CY_TRY(read_number(row, has_samples ? "samples" : "weight", &line->samples));
-	line->weight = line->samples;
-	return read_number(row, "weight", &line->weight);
+	CY_TRY(read_number(row, has_samples ? "samples" : "weight", &line->entry.samples));
+	line->entry.weight = line->entry.samples;
+	return read_number(row, "weight", &line->entry.weight);
 }
 
 // "2026-01-31 23:59:00", or with the T, the fraction and the Z of ISO 8601.
@@ -105,7 +104,7 @@ static struct cy_error *read_time(struct json_object *row, struct cy_import_line
 	uint64_t seconds;
 	if (!(to_number(value, UINT64_MAX, &seconds) ||
 	      date_to_seconds(json_object_get_string(value) ?: "", &seconds)) ||
-	    __builtin_mul_overflow(seconds, ns_per_second, &line->time))
+	    __builtin_mul_overflow(seconds, ns_per_second, &line->entry.time))
 		return cy_error_new("'time' is neither whole seconds since 1970 nor a date in UTC "
 				    "such as 2026-01-31 23:59:00");
 	line->has_time = true;
@@ -120,7 +119,7 @@ static struct cy_error *read_pid(struct json_object *row, struct cy_import_line 
 	uint64_t pid = UINT32_MAX; // the kernel's -1, for a task that is nearly gone
 	if (!to_number(value, INT32_MAX, &pid) && strcmp(json_object_get_string(value), "-1") != 0)
 		return cy_error_new("'pid' is not the number of a process");
-	line->pid = (int32_t)pid;
+	line->entry.pid = (int32_t)pid;
 	line->has_pid = true;
 	return NULL;
 }
@@ -159,7 +158,7 @@ static struct cy_error *read_kinds(struct json_object *row, struct cy_import_fra
 		const char *known = memchr(letters, tolower(letter), sizeof(letters) - 1);
 		if (!known)
 			return cy_error_new("'kinds' has a letter that is none of '%s'", letters);
-		frames->items[i].mode = (unsigned)(known - letters);
+		frames->items[i].mode = (enum cy_mode)(known - letters);
 		frames->items[i].inlined = isupper(letter);
 	}
 	return NULL;
@@ -175,7 +174,7 @@ static struct cy_error *read_stack(struct json_object *row, struct cy_import_fra
 	for (size_t i = 0; i < json_object_array_length(stack); i++) {
 		struct cy_text name = text_of(json_object_array_get_idx(stack, i));
 		CY_TRY_ALLOC(cy_import_frame_vec_push(
-			frames, (struct cy_import_frame){ name, .mode = CY_MODE_USER }));
+			frames, (struct cy_named_frame){ name, .mode = CY_MODE_USER }));
 	}
 	CY_TRY(read_objects(row, frames));
 	return read_kinds(row, frames);
@@ -187,7 +186,7 @@ static struct cy_error *read_frames(struct json_object *row, struct cy_import_fr
 	CY_TRY(read_stack(row, frames));
 	if (frames->count)
 		return NULL;
-	struct cy_import_frame leaf = { .mode = CY_MODE_USER };
+	struct cy_named_frame leaf = { .mode = CY_MODE_USER };
 	CY_TRY(read_text(row, "function", &leaf.function));
 	CY_TRY(read_text(row, "object", &leaf.object));
 	if (!leaf.function.start && !leaf.object.start && !json_object_object_get(row, "stack"))
@@ -202,9 +201,9 @@ struct cy_error *cy_parse_row(struct cy_row_parser *parser, struct cy_text text,
 	CY_TRY(parse_object(parser, text));
 	struct json_object *row = parser->row;
 	CY_TRY(check_version(row));
-	CY_TRY(read_text(row, "host", &line->host));
-	CY_TRY(read_text(row, "comm", &line->comm));
-	CY_TRY(read_text(row, "event", &line->event));
+	CY_TRY(read_text(row, "host", &line->entry.host));
+	CY_TRY(read_text(row, "comm", &line->entry.comm));
+	CY_TRY(read_text(row, "event", &line->entry.event));
 	CY_TRY(read_time(row, line));
 	CY_TRY(read_pid(row, line));
 	CY_TRY(read_figures(row, line));
