@@ -9,9 +9,6 @@
 #include "profile/import.h"
 #include "profile/merge.h"
 
-#pragma weak cy_import
-#pragma weak cy_import_recognizes
-
 // One input, from when it is opened until its profile is handed on.
 struct part {
 	struct cy_input_settings settings;
@@ -67,7 +64,7 @@ static void open_part(struct part *part, bool with_progress)
 		return;
 	part->is_open = true;
 	part->fd = open_for_a_look(path_of(part));
-	part->is_text = part->fd >= 0 && cy_import_recognizes && cy_import_recognizes(part->fd);
+	part->is_text = part->fd >= 0 && cy_import_recognizes(part->fd);
 	if (!part->is_text)
 		part->problem = cy_input_init(&part->input, &part->settings, with_progress);
 }
@@ -117,9 +114,9 @@ static struct cy_error *plan(struct cy_load *load, const struct part *model)
 static struct cy_error *count(struct part *part, const struct cy_profile_options *options)
 {
 	if (options->kind == CY_PROFILE_MEMORY && !part_has(part, PERF_SAMPLE_DATA_SRC))
-		return cy_error_new("it has no memory accesses");
+		return cy_error_new("the recording has no memory accesses");
 	if (options->kind == CY_PROFILE_BRANCHES && !part_has(part, PERF_SAMPLE_BRANCH_STACK))
-		return cy_error_new("it has no branch stacks");
+		return cy_error_new("the recording has no branch stacks");
 	struct cy_error *err =
 		part->is_text ? cy_import(part->fd, path_of(part), options, &part->settings.filter, &part->profile)
 			      : cy_profile_create_empty(options, path_of(part), &part->profile) ?: cy_profile_count(part->profile, part->input.replay, &part->input.filter);
@@ -239,8 +236,8 @@ static struct cy_error *load_many(struct loader *loader, struct cy_profile **ret
 	if (loader->unread == count)
 		return cy_error_new("none of the %zu inputs could be read", count);
 	if (loader->unread + loader->damaged)
-		return cy_error_damaged("of %zu inputs, %zu could not be read and %zu only in part",
-					count, loader->unread, loader->damaged);
+		return cy_error_damaged("only %zu of the %zu inputs could be read whole",
+					count - loader->unread - loader->damaged, count);
 	return NULL;
 }
 

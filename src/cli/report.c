@@ -56,6 +56,10 @@ const struct cy_option cy_report_options[] = {
 	  SETS(parameters) },
 	{ 'v', "verbose", NULL, "no effect: names are shown whole", CY_ACCEPTED },
 	{ 0, "json", NULL, "write JSON", SETS(json) },
+	{ 0, "html", "FILE",
+	  "write a page with a flame graph, a table and a timeline; - for standard output",
+	  SETS(html) },
+	{ 0, "svg", "FILE", "write a plain flame graph; - for standard output", SETS(svg) },
 	{ 0, "header", NULL, "first show what the recording says about its machine", SETS(header) },
 	{ 0, "header-only", NULL, "show only that", SETS(header_only) },
 	{ 'I', "show-info", NULL, "with the header, show the topology too", SETS(full_header) },
@@ -266,6 +270,9 @@ struct cy_error *cy_report_run(struct cy_report_settings *settings)
 	CY_TRY(choose_view(settings, &view));
 	if (view && settings->graph.key != CY_FRAMES_BY_FUNCTION)
 		return cy_error_usage("%s does not take -g srcline or -g address", view->option);
+	const char *picture = settings->html ? "--html" : settings->svg ? "--svg" : NULL;
+	if (view && picture)
+		return cy_error_usage("%s and %s exclude each other", view->option, picture);
 	if ((view || settings->header) && settings->input.paths.count > 1)
 		return cy_error_usage("%s takes one recording at a time, not %zu",
 				      view ? view->option : "--header",
@@ -276,6 +283,8 @@ struct cy_error *cy_report_run(struct cy_report_settings *settings)
 	else if (settings->branches == CY_SWITCH_ON)
 		settings->input.default_itrace = "bl1";
 	settings->input.symbols.with_parameters = cy_switch_is_on(settings->parameters, true);
+	if (picture)
+		return cy_report_draw(settings);
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);
 	out.write_behind = true;
@@ -304,6 +313,7 @@ const struct cy_command cy_report_command = {
 		    "cyclops report --no-children -g none --percent-limit 1\n"
 		    "cyclops report --no-children -s comm -g folded,0,caller,count\n"
 		    "cyclops report --hierarchy --time 50%-100%\n"
+		    "cyclops report --html profile.html\n"
 		    "cyclops report -s host,symbol hosts/*.data\n",
 	.groups = groups,
 	.takes_words = true,

@@ -33,6 +33,8 @@ extern const struct cy_option cy_graph_options[]; // their settings are a struct
 
 void cy_report_write_keys_help(struct cy_out *out);
 struct cy_error *cy_report_run(struct cy_report_settings *settings);
+// Its part for --html and --svg.
+struct cy_error *cy_report_draw(const struct cy_report_settings *settings);
 
 // What the settings ask of each layer, once the recording's header is known.
 struct cy_report_plan {

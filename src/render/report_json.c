@@ -149,6 +149,22 @@ static struct cy_error *write_table(struct writer *writer)
 	return NULL;
 }
 
+static void write_inputs(struct cy_json *json, const struct cy_origin_vec *origins)
+{
+	cy_json_begin_array(json, "inputs");
+	CY_FOR_EACH(origin, origins) {
+		cy_json_begin_object(json, NULL);
+		cy_json_string(json, "file", origin->path);
+		cy_json_string(json, "host", origin->host);
+		cy_json_unsigned(json, "samples", origin->samples);
+		cy_json_unsigned(json, "lost_samples", origin->lost_samples);
+		if (origin->damage)
+			cy_json_string(json, "problem", origin->damage);
+		cy_json_end_object(json);
+	}
+	cy_json_end_array(json);
+}
+
 struct cy_error *cy_render_report_json(struct cy_out *out, const struct cy_report *report,
 				       const struct cy_header *header)
 {
@@ -163,6 +179,8 @@ struct cy_error *cy_render_report_json(struct cy_out *out, const struct cy_repor
 		cy_render_header_json(json, header);
 		cy_json_end_object(json);
 	}
+	if (report->profile->origins.count > 1)
+		write_inputs(json, &report->profile->origins);
 	cy_json_unsigned(json, "lost_samples", report->profile->lost_samples);
 	cy_render_stack_account_json(json, &report->profile->stacks);
 	cy_render_thread_times_json(json, &report->profile->times);

@@ -134,6 +134,8 @@ void cy_render_thread_times_json(struct cy_json *json, const struct cy_thread_ti
 	cy_json_begin_array(json, "threads");
 	CY_FOR_EACH(thread, &times->threads) {
 		cy_json_begin_object(json, NULL);
+		if (thread->host)
+			cy_json_string(json, "host", thread->host);
 		cy_json_signed(json, "pid", thread->pid);
 		cy_json_signed(json, "tid", thread->tid);
 		cy_json_string(json, "comm", thread->name);

@@ -1,0 +1,109 @@
+// report --html and --svg: pictures in place of the tables.
+#include <sys/stat.h>
+
+#include "base/replace.h"
+#include "cli/load.h"
+#include "cli/messages.h"
+#include "cli/page.h"
+#include "cli/report.h"
+#include "render/svg.h"
+
+#pragma weak cy_write_page
+
+// A picture has a layout of its own, in which these options would do nothing.
+static struct cy_error *check_options(const struct cy_report_settings *settings, const char *name)
+{
+	const struct {
+		const char *name;
+		bool given;
+	} unfit[] = {
+		{ "--svg", settings->html && settings->svg },
+		{ "--sort", settings->sort },
+		{ "--fields", settings->fields },
+		{ "--json", settings->json },
+		{ "--hierarchy", settings->hierarchy },
+		{ "--header", settings->header },
+		{ "--field-separator", settings->separator },
+		{ "--percent-limit", settings->percent_limit > 0 },
+		{ "--percentage", settings->percentage },
+		{ "--time-quantum", settings->time_quantum },
+		{ "--group", settings->group == CY_SWITCH_ON },
+		{ "--branch-stack", settings->branches == CY_SWITCH_ON },
+		{ "-g srcline or -g address", settings->graph.key != CY_FRAMES_BY_FUNCTION },
+	};
+	for (size_t i = 0; i < CY_COUNT(unfit); i++)
+		if (unfit[i].given)
+			return cy_error_usage("%s and %s exclude each other", name, unfit[i].name);
+	return NULL;
+}
+
+static bool is_same_file(const char *path, const struct stat *other)
+{
+	struct stat status;
+	return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+	       status.st_ino == other->st_ino;
+}
+
+// `report --html *.data` would otherwise put the page in place of the first recording.
+static struct cy_error *check_output(const char *path, const struct cy_input_settings *input)
+{
+	struct stat status;
+	if (strcmp(path, "-") == 0)
+		return NULL;
+	CY_TRY(cy_check_replaceable(path));
+	if (stat(path, &status) != 0)
+		return NULL;
+	bool is_input = is_same_file(cy_input_path(input), &status);
+	CY_FOR_EACH(other, &input->paths)
+		is_input |= is_same_file(*other, &status);
+	CY_AUTO(cy_source) *recording = NULL;
+	cy_error_destroy(cy_recording_open(path, &recording));
+	if (is_input || recording)
+		return cy_error_advise(cy_error_usage("%s is %s, and is not overwritten", path,
+						      is_input ? "an input" : "a recording"),
+				       "the word after --html or --svg names the file to write");
+	return NULL;
+}
+
+static struct cy_error *save_svg(const struct cy_profile *profile, const char *path)
+{
+	bool to_stdout = strcmp(path, "-") == 0;
+	CY_SCOPED(cy_out) out;
+	if (to_stdout)
+		cy_out_init(&out, STDOUT_FILENO);
+	else
+		cy_out_init_memory(&out);
+	const struct cy_origin_vec *origins = &profile->origins;
+	CY_TRY(cy_render_svg(&out, profile,
+			     origins->count == 1 ? cy_base_name(origins->items->path) : NULL));
+	CY_TRY(cy_out_flush(&out));
+	mode_t mask = umask(0);
+	umask(mask);
+	return to_stdout ? NULL : cy_replace_file(path, cy_out_contents(&out), 0666 & ~mask);
+}
+
+static struct cy_error *draw_svg(const struct cy_report_settings *settings,
+				 const struct cy_profile_options *wishes)
+{
+	struct cy_load load = { &settings->input, *wishes, .with_progress = !settings->quiet };
+	load.options.keys[load.options.key_count++] = cy_key_find(cy_text_of("comm"));
+	CY_AUTO(cy_profile) *profile = NULL;
+	struct cy_error *err = cy_load_profile(&load, &profile);
+	if (err && err->kind != CY_ERROR_DAMAGED)
+		return err;
+	return cy_error_first(save_svg(profile, settings->svg), err);
+}
+
+struct cy_error *cy_report_draw(const struct cy_report_settings *settings)
+{
+	CY_TRY(check_options(settings, settings->html ? "--html" : "--svg"));
+	CY_TRY(check_output(settings->html ?: settings->svg, &settings->input));
+	struct cy_profile_options wishes = {
+		.kind = settings->memory ? CY_PROFILE_MEMORY : CY_PROFILE_SAMPLES,
+		.with_stacks = true,
+		.with_inlined = cy_switch_is_on(settings->graph.inlined, true),
+		.time_quantum = 1,
+	};
+	return settings->html ? cy_write_page(&settings->input, &wishes, settings->html, 0)
+			      : draw_svg(settings, &wishes);
+}
