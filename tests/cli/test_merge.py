@@ -12,7 +12,7 @@ MAPPED = 0x400000
 
 def recording(host, events=("cycles",), fields=USUAL_FIELDS):
     rec = Recording()
-    rec.features[Feature.HOSTNAME] = rec.feature_string(host)
+    rec.features[Feature.HOSTNAME] = rec.string(host)
     rec.made = [rec.event(name, fields) for name in events]
     rec.comm("app")
     return rec
