@@ -7,6 +7,7 @@ extern const struct cy_command cy_profile_command;
 extern const struct cy_command cy_record_command;
 extern const struct cy_command cy_report_command;
 extern const struct cy_command cy_script_command;
+extern const struct cy_command cy_export_command;
 extern const struct cy_command cy_pack_command;
 extern const struct cy_command cy_mem_command;
 extern const struct cy_command cy_turbostat_command;

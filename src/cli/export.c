@@ -1,0 +1,282 @@
+// cyclops export: a profile in the format of another program.
+#include "render/export.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/replace.h"
+#include "cli/commands.h"
+#include "cli/load.h"
+#include "cli/messages.h"
+
+struct settings {
+	struct cy_input_settings input;
+	const struct cy_export_format *format;
+	struct cy_export_options options;
+	const char *output, *event;
+	uint64_t bucket;
+	enum cy_switch inlined, parameters;
+	bool quiet;
+};
+
+#define SETS(field) CY_SETS(struct settings, field)
+
+static struct cy_error *list_formats(struct cy_error *err)
+{
+	CY_SCOPED(cy_out) names;
+	cy_out_init_memory(&names);
+	for (size_t i = 0; cy_export_formats[i]; i++)
+		cy_out_printf(&names, "%s%s", i ? ", " : "", cy_export_formats[i]->name);
+	return cy_error_advise(err, "the formats are %s", cy_out_contents(&names).start);
+}
+
+static struct cy_error *choose_format(void *settings, const char *value)
+{
+	for (size_t i = 0; cy_export_formats[i]; i++) {
+		((struct settings *)settings)->format = cy_export_formats[i];
+		if (cy_text_is_nocase(cy_text_of(value), cy_export_formats[i]->name))
+			return NULL;
+	}
+	return list_formats(cy_error_usage("unknown format '%s'", value));
+}
+
+static struct cy_error *choose_weight(void *settings, const char *value)
+{
+	bool by_samples = strcmp(value, "samples") == 0;
+	if (!by_samples && strcmp(value, "period") != 0)
+		return cy_error_usage("'%s' is neither period nor samples", value);
+	((struct settings *)settings)->options.by_samples = by_samples;
+	return NULL;
+}
+
+static struct cy_error *choose_bucket(void *settings, const char *value)
+{
+	return cy_parse_time_quantum(value, &((struct settings *)settings)->bucket);
+}
+
+static const struct cy_option output_options[] = {
+	{ 0, "format", "NAME", "one of the formats below", CY_CALLS(choose_format) },
+	{ 'o', "output", "FILE", "where to write (default: standard output)", SETS(output) },
+	{ 'e', "event", "NAME", "only this event (default: all, or the first where a format has one)",
+	  SETS(event) },
+	{ 0, "weight", "FIGURE", "what a stack weighs: period (default, as in report) or samples",
+	  CY_CALLS(choose_weight) },
+	{ 0, "bucket", "TIME", "the step of the times in ndjson and firefox, such as 10s or 1ms",
+	  CY_CALLS(choose_bucket) },
+	{ 0, "host", "NAME", "the host's name in ndjson and pprof (default: the recording's)",
+	  SETS(options.host) },
+	{ 0, "inline", NULL, "put inlined functions in stacks (default: on)", SETS(inlined) },
+	{ 0, "parameters", NULL, "keep the parameters of C++ functions (default: on)",
+	  SETS(parameters) },
+	{ 'q', "quiet", NULL, "show no progress and no notes", SETS(quiet) },
+	{ 0 },
+};
+
+static const struct cy_option filter_options[] = {
+	{ 'c', "comms", "LIST", "only these commands", SETS(input.filter.comms) },
+	{ 'd', "dsos", "LIST", "only samples in these objects", SETS(input.filter.objects) },
+	{ 'S', "symbols", "LIST", "only samples in these symbols; file://PATH reads a list",
+	  SETS(input.filter.symbols) },
+	{ 'U', "hide-unresolved", NULL, "leave out samples and frames that have no symbol",
+	  SETS(input.filter.only_resolved) },
+	{ 0 },
+};
+
+static const struct cy_option_group groups[] = {
+	{ "Input", cy_inputs_options, offsetof(struct settings, input) },
+	{ "Output", output_options },
+	{ "Filters", filter_options },
+	{ "More filters", cy_filter_options, offsetof(struct settings, input) },
+	{ "Symbols", cy_symbol_options, offsetof(struct settings, input) },
+	{ 0 },
+};
+
+static void write_formats_help(struct cy_out *out)
+{
+	cy_out_string(out, "\nFormats:\n");
+	for (size_t i = 0; cy_export_formats[i]; i++)
+		cy_out_printf(out, "  %-12s%s\n", cy_export_formats[i]->name,
+			      cy_export_formats[i]->summary);
+}
+
+// ---- The event ----
+
+static struct cy_error *list_events(const struct cy_profile *profile, struct cy_error *err)
+{
+	CY_SCOPED(cy_out) names;
+	cy_out_init_memory(&names);
+	CY_FOR_EACH(event, &profile->events)
+		cy_out_printf(&names, "%s%s", event == profile->events.items ? "" : ", ", event->name);
+	return cy_error_advise(err, "the events are %s", cy_out_contents(&names).start);
+}
+
+// Its whole name, or else the name less its modifiers: "cycles" finds "cycles:P".
+static struct cy_error *find_event(const struct cy_profile *profile, const char *name,
+				   const char **ret)
+{
+	size_t matches = 0;
+	CY_FOR_EACH(event, &profile->events) {
+		const char *rest = cy_starts_with(event->name, name) ? event->name + strlen(name) : NULL;
+		if (!rest || (*rest && *rest != ':' && *rest != '/'))
+			continue;
+		*ret = event->name;
+		if (!*rest)
+			return NULL;
+		matches++;
+	}
+	if (matches == 1)
+		return NULL;
+	return list_events(profile, cy_error_usage("%s event is called '%s'",
+						   matches ? "more than one" : "no", name));
+}
+
+static struct cy_error *choose_event(struct settings *settings, const struct cy_profile *profile)
+{
+	struct cy_export_options *options = &settings->options;
+	if (settings->event)
+		CY_TRY(find_event(profile, settings->event, &options->event));
+	const char *first = NULL;
+	bool has_others = false;
+	CY_FOR_EACH(event, &profile->events) {
+		if (!cy_export_wants(options, event))
+			continue;
+		first = first ?: event->name;
+		has_others |= strcmp(first, event->name) != 0;
+	}
+	if (!first && !settings->format->may_be_empty)
+		return cy_error_new("there are no samples to export");
+	if (!settings->format->has_one_event)
+		return NULL;
+	options->event = first;
+	if (has_others && !settings->quiet)
+		cy_say("%s holds one event, so this is %s; -e chooses another", settings->format->name,
+		       first);
+	return NULL;
+}
+
+// ---- The output ----
+
+static bool is_standard_output(const char *path)
+{
+	return !path || strcmp(path, "-") == 0;
+}
+
+// A pipe or a device is written to, where a file is replaced.
+static bool is_stream(const char *path)
+{
+	struct stat status;
+	return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+	return (strcmp(a, "-") == 0 ? fstat(STDIN_FILENO, &first) : stat(a, &first)) == 0 &&
+	       stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+// All that can be wrong with the output is said before the work. *ret is -1 for a file to replace.
+static struct cy_error *open_output(const struct settings *settings, int *ret)
+{
+	const char *path = settings->output;
+	if (!is_standard_output(path) && !is_stream(path)) {
+		bool is_input = is_same_file(cy_input_path(&settings->input), path);
+		CY_FOR_EACH(input, &settings->input.paths)
+			is_input |= is_same_file(*input, path);
+		return is_input ? cy_error_usage("%s is an input, and would be lost", path)
+				: cy_check_replaceable(path);
+	}
+	*ret = is_standard_output(path) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+					: open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	if (*ret < 0)
+		return cy_error_system(errno, "cannot write %s", path ?: "standard output");
+	if (settings->format->is_binary && isatty(*ret))
+		return cy_error_advise(cy_error_usage("%s is binary, and the output is a terminal",
+						      settings->format->name),
+				       "name a file with -o");
+	return NULL;
+}
+
+static struct cy_error *write_profile(struct settings *settings, const struct cy_profile *profile,
+				      int fd)
+{
+	CY_TRY(choose_event(settings, profile));
+	CY_SCOPED(cy_out) out;
+	if (fd < 0)
+		cy_out_init_memory(&out);
+	else
+		cy_out_init(&out, fd);
+	CY_TRY(settings->format->write(&out, profile, &settings->options));
+	CY_TRY(cy_out_flush(&out));
+	if (fd >= 0)
+		return NULL;
+	mode_t mask = umask(0);
+	umask(mask);
+	return cy_replace_file(settings->output, cy_out_contents(&out), 0666 & ~mask);
+}
+
+static struct cy_profile_options plan_profile(const struct settings *settings)
+{
+	const struct cy_export_format *format = settings->format;
+	struct cy_profile_options options = {
+		.with_stacks = true,
+		.with_inlined = cy_switch_is_on(settings->inlined, true),
+		.graph_key = format->frames,
+		.full_source_paths = true,
+		.wall_clock = format->bucket != 0,
+		.time_quantum = settings->bucket ?: format->bucket ?: 1,
+	};
+	struct cy_text rest = cy_text_of(format->keys), name;
+	while (cy_text_take_item(&rest, ',', &name))
+		options.keys[options.key_count++] = cy_key_find(name);
+	return options;
+}
+
+static struct cy_error *export(struct settings *settings)
+{
+	const struct cy_export_format *format = settings->format;
+	if (!format)
+		return list_formats(cy_error_usage("--format is missing"));
+	if (settings->bucket && !format->bucket)
+		return cy_error_usage("--bucket: %s has no times", format->name);
+	if (settings->options.host && !format->names_hosts)
+		return cy_error_usage("--host: %s does not name the host", format->name);
+	CY_AUTO_CLOSE int fd = -1;
+	CY_TRY(open_output(settings, &fd));
+
+	settings->input.symbols.with_parameters = cy_switch_is_on(settings->parameters, true);
+	struct cy_load load = { &settings->input, plan_profile(settings), !settings->quiet };
+	CY_AUTO(cy_profile) *profile = NULL;
+	struct cy_error *err = cy_load_profile(&load, &profile);
+	cy_progress_end();
+	if (err && (err->kind != CY_ERROR_DAMAGED || !profile))
+		return err;
+	return cy_error_first(write_profile(settings, profile, fd), err);
+}
+
+static int run(struct cy_args args)
+{
+	struct settings settings = { 0 };
+	struct cy_error *err = cy_inputs_parse(&cy_export_command, args, &settings, &settings.input)
+				       ?: export(&settings);
+	cy_input_settings_deinit(&settings.input);
+	return cy_exit_status(err);
+}
+
+const struct cy_command cy_export_command = {
+	.name = "export",
+	.summary = "write a profile for pprof, speedscope, Firefox, flamegraph.pl or a database",
+	.usage = "--format NAME [OPTIONS] [FILE...]",
+	.description =
+		"Writes the samples of one or many recordings, with their stacks, in another program's format.\n"
+		"The figures are those of 'cyclops report' with the same filters.",
+	.examples = "cyclops export --format pprof -o cpu.pb.gz\n"
+		    "cyclops export --format folded --comms nginx | flamegraph.pl > nginx.svg\n"
+		    "cyclops export --format firefox -e offcpu-time -o blocked.json\n"
+		    "cyclops export --format ndjson --bucket 10s perf.data.*\n",
+	.groups = groups,
+	.takes_words = true,
+	.more_help = write_formats_help,
+	.run = run,
+};
