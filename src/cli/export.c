@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "base/duration.h"
 #include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/load.h"
@@ -52,7 +53,7 @@ static struct cy_error *choose_weight(void *settings, const char *value)
 
 static struct cy_error *choose_bucket(void *settings, const char *value)
 {
-	return cy_parse_time_quantum(value, &((struct settings *)settings)->bucket);
+	return cy_parse_duration(value, &((struct settings *)settings)->bucket);
 }
 
 static const struct cy_option output_options[] = {
@@ -64,7 +65,7 @@ static const struct cy_option output_options[] = {
 	  CY_CALLS(choose_weight) },
 	{ 0, "bucket", "TIME", "the step of the times in ndjson and firefox, such as 10s or 1ms",
 	  CY_CALLS(choose_bucket) },
-	{ 0, "host", "NAME", "the host's name in ndjson and pprof (default: the recording's)",
+	{ 0, "host", "NAME", "the host's name, where a format has one (default: the recording's)",
 	  SETS(options.host) },
 	{ 0, "inline", NULL, "put inlined functions in stacks (default: on)", SETS(inlined) },
 	{ 0, "parameters", NULL, "keep the parameters of C++ functions (default: on)",
@@ -144,7 +145,7 @@ static struct cy_error *choose_event(struct settings *settings, const struct cy_
 		first = first ?: event->name;
 		has_others |= strcmp(first, event->name) != 0;
 	}
-	if (!first && !settings->format->may_be_empty)
+	if (!first && settings->format->needs_samples)
 		return cy_error_new("there are no samples to export");
 	if (!settings->format->has_one_event)
 		return NULL;
@@ -238,15 +239,15 @@ static struct cy_error *export(struct settings *settings)
 	const struct cy_export_format *format = settings->format;
 	if (!format)
 		return list_formats(cy_error_usage("--format is missing"));
+	struct cy_load load = { &settings->input, plan_profile(settings), !settings->quiet };
 	if (settings->bucket && !format->bucket)
 		return cy_error_usage("--bucket: %s has no times", format->name);
-	if (settings->options.host && !format->names_hosts)
+	if (settings->options.host && cy_profile_key_index(&load.options, "host") < 0)
 		return cy_error_usage("--host: %s does not name the host", format->name);
 	CY_AUTO_CLOSE int fd = -1;
 	CY_TRY(open_output(settings, &fd));
 
 	settings->input.symbols.with_parameters = cy_switch_is_on(settings->parameters, true);
-	struct cy_load load = { &settings->input, plan_profile(settings), !settings->quiet };
 	CY_AUTO(cy_profile) *profile = NULL;
 	struct cy_error *err = cy_load_profile(&load, &profile);
 	cy_progress_end();

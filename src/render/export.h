@@ -18,8 +18,8 @@ struct cy_export_format {
 	enum cy_frame_key frames;
 	uint64_t bucket; // the default, in nanoseconds; 0 if the format has no times
 	bool is_binary;
-	bool has_one_event; // options->event is then never null
-	bool has_one_figure;
+	bool has_one_event; // options->event is then null only if there are no samples
+	bool needs_samples; // its readers refuse a file without any
 	struct cy_error *(*write)(struct cy_out *out, const struct cy_profile *profile,
 				  const struct cy_export_options *options);
 };

@@ -95,10 +95,14 @@ static struct cy_error *write_interval(struct firefox *firefox)
 static struct cy_error *write_meta(struct firefox *firefox)
 {
 	struct cy_json *json = &firefox->json;
+	CY_SCOPED(cy_arena) arena = { 0 };
+	const char *host = firefox->has_many_hosts ? "" : firefox->options->host ?: firefox->moments.items->host->text.start;
+	const char *title = cy_arena_printf(&arena, "%s%s%s", firefox->options->event, *host ? " on " : "", host);
+	CY_TRY_ALLOC(title);
 	cy_json_begin_object(json, "meta");
 	cy_json_unsigned(json, "version", GECKO_VERSION);
 	cy_json_unsigned(json, "preprocessedProfileVersion", PROCESSED_VERSION);
-	cy_json_string(json, "product", firefox->options->event);
+	cy_json_string(json, "product", title);
 	cy_json_string(json, "importedFrom", "cyclops " CY_VERSION);
 	write_time(json, "startTime", firefox->start);
 	CY_TRY(write_interval(firefox));
@@ -126,7 +130,7 @@ static void write_breakpad_id(struct cy_json *json, const struct cy_build_id *id
 
 static void write_library(struct cy_json *json, const struct cy_binary *binary)
 {
-	char build_id[CY_BUILD_ID_TEXT];
+	struct cy_build_id_text build_id = cy_build_id_text(&binary->build_id);
 	cy_json_begin_object(json, NULL);
 	cy_json_string(json, "name", binary->name);
 	cy_json_string(json, "debugName", binary->name);
@@ -135,7 +139,7 @@ static void write_library(struct cy_json *json, const struct cy_binary *binary)
 	cy_json_string(json, "arch", "");
 	write_breakpad_id(json, &binary->build_id);
 	cy_json_string(json, "codeId",
-		       binary->build_id.size ? cy_build_id_format(&binary->build_id, build_id) : NULL);
+		       binary->build_id.size ? build_id.hex : NULL);
 	cy_json_end_object(json);
 }
 
@@ -240,5 +244,6 @@ const struct cy_export_format cy_firefox_format = {
 	.frames = CY_FRAMES_BY_LINE,
 	.bucket = MICROSECOND,
 	.has_one_event = true,
+	.needs_samples = true,
 	.write = write_firefox,
 };

@@ -175,7 +175,7 @@ static void write_mapping(struct pprof *pprof, const struct mapping *mapping,
 {
 	struct cy_out *message = &pprof->message;
 	uint64_t offset = mapping->lowest / PAGE * PAGE;
-	char build_id[CY_BUILD_ID_TEXT];
+	struct cy_build_id_text build_id = cy_build_id_text(&binary->build_id);
 	cy_protobuf_number(message, MAPPING_ID, mapping->id);
 	cy_protobuf_number(message, MAPPING_START, address_in(mapping, offset));
 	cy_protobuf_number(message, MAPPING_LIMIT,
@@ -184,7 +184,7 @@ static void write_mapping(struct pprof *pprof, const struct mapping *mapping,
 	cy_out_printable(&pprof->part, cy_text_of(binary->path ?: binary->name));
 	cy_protobuf_number(message, MAPPING_FILE, string_in_part(pprof));
 	cy_protobuf_number(message, MAPPING_BUILD_ID,
-			   string(pprof, cy_build_id_format(&binary->build_id, build_id)));
+			   string(pprof, build_id.hex));
 	// Else pprof would name everything anew, from whatever file has that path on its machine.
 	cy_protobuf_number(message, MAPPING_HAS_FUNCTIONS, true);
 	cy_protobuf_number(message, MAPPING_HAS_FILES, mapping->has_lines);
@@ -314,5 +314,6 @@ const struct cy_export_format cy_pprof_format = {
 	.keys = "comm,pid,tgid,host,srcline",
 	.frames = CY_FRAMES_BY_LINE,
 	.is_binary = true,
+	.needs_samples = true,
 	.write = write_pprof,
 };

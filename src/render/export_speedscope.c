@@ -75,5 +75,6 @@ const struct cy_export_format cy_speedscope_format = {
 	.name = "speedscope",
 	.summary = "JSON for speedscope, with a profile for each event",
 	.keys = "comm",
+	.needs_samples = true,
 	.write = write_speedscope,
 };
