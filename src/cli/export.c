@@ -59,8 +59,8 @@ static struct cy_error *choose_bucket(void *settings, const char *value)
 static const struct cy_option output_options[] = {
 	{ 0, "format", "NAME", "one of the formats below", CY_CALLS(choose_format) },
 	{ 'o', "output", "FILE", "where to write (default: standard output)", SETS(output) },
-	{ 'e', "event", "NAME", "only this event (default: all, or the first where a format has one)",
-	  SETS(event) },
+	{ 'e', "event", "NAME",
+	  "only this event (default: all, or the first where a format has one)", SETS(event) },
 	{ 0, "weight", "FIGURE", "what a stack weighs: period (default, as in report) or samples",
 	  CY_CALLS(choose_weight) },
 	{ 0, "bucket", "TIME", "the step of the times in ndjson and firefox, such as 10s or 1ms",
@@ -108,7 +108,8 @@ static struct cy_error *list_events(const struct cy_profile *profile, struct cy_
 	CY_SCOPED(cy_out) names;
 	cy_out_init_memory(&names);
 	CY_FOR_EACH(event, &profile->events)
-		cy_out_printf(&names, "%s%s", event == profile->events.items ? "" : ", ", event->name);
+		cy_out_printf(&names, "%s%s", event == profile->events.items ? "" : ", ",
+			      event->name);
 	return cy_error_advise(err, "the events are %s", cy_out_contents(&names).start);
 }
 
@@ -118,7 +119,8 @@ static struct cy_error *find_event(const struct cy_profile *profile, const char 
 {
 	size_t matches = 0;
 	CY_FOR_EACH(event, &profile->events) {
-		const char *rest = cy_starts_with(event->name, name) ? event->name + strlen(name) : NULL;
+		const char *rest =
+			cy_starts_with(event->name, name) ? event->name + strlen(name) : NULL;
 		if (!rest || (*rest && *rest != ':' && *rest != '/'))
 			continue;
 		*ret = event->name;
@@ -151,8 +153,8 @@ static struct cy_error *choose_event(struct settings *settings, const struct cy_
 		return NULL;
 	options->event = first;
 	if (has_others && !settings->quiet)
-		cy_say("%s holds one event, so this is %s; -e chooses another", settings->format->name,
-		       first);
+		cy_say("%s holds one event, so this is %s; -e chooses another",
+		       settings->format->name, first);
 	return NULL;
 }
 
@@ -174,7 +176,8 @@ static bool is_same_file(const char *a, const char *b)
 {
 	struct stat first, second;
 	return (strcmp(a, "-") == 0 ? fstat(STDIN_FILENO, &first) : stat(a, &first)) == 0 &&
-	       stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+	       stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
 }
 
 // All that can be wrong with the output is said before the work. *ret is -1 for a file to replace.

@@ -16,7 +16,8 @@ struct cy_export_keys cy_export_keys_of(const struct cy_profile *profile)
 
 // It may not: a precise event knows its place better than the chain does, and a chain may hold the
 // user's part only.
-static bool starts_at(const struct cy_frame *all, struct cy_words stack, const struct cy_frame *leaf)
+static bool starts_at(const struct cy_frame *all, struct cy_words stack,
+		      const struct cy_frame *leaf)
 {
 	for (size_t i = 0; i < stack.count; i++) {
 		const struct cy_frame *frame = &all[stack.items[i]];

@@ -10,7 +10,8 @@ enum {
 	MILLISECOND = 1000000
 };
 
-// A cell, with what orders it. Labels are interned, so one is the same as another if its address is.
+// A cell, with what orders it. Labels are interned, so one is the same as another if its address
+// is.
 struct moment {
 	const struct cy_label *host, *process, *thread;
 	uint64_t time;
@@ -70,7 +71,8 @@ static struct cy_error *collect_moments(struct firefox *firefox)
 
 static void write_time(struct cy_json *json, const char *key, uint64_t nanoseconds)
 {
-	cy_json_double(json, key, (double)nanoseconds / MILLISECOND, nanoseconds % MICROSECOND ? 6 : 3);
+	cy_json_double(json, key, (double)nanoseconds / MILLISECOND,
+		       nanoseconds % MICROSECOND ? 6 : 3);
 }
 
 static int compare_gaps(const void *a, const void *b)
@@ -88,7 +90,8 @@ static struct cy_error *write_interval(struct firefox *firefox)
 			CY_TRY_ALLOC(cy_u64_vec_push(&gaps, now->time - before->time));
 	}
 	cy_u64_vec_sort(&gaps, compare_gaps);
-	write_time(&firefox->json, "interval", gaps.count ? gaps.items[gaps.count / 2] : MILLISECOND);
+	write_time(&firefox->json, "interval",
+		   gaps.count ? gaps.items[gaps.count / 2] : MILLISECOND);
 	return NULL;
 }
 
@@ -97,7 +100,8 @@ static struct cy_error *write_meta(struct firefox *firefox)
 	struct cy_json *json = &firefox->json;
 	CY_SCOPED(cy_arena) arena = { 0 };
 	const char *host = firefox->has_many_hosts ? "" : firefox->options->host ?: firefox->moments.items->host->text.start;
-	const char *title = cy_arena_printf(&arena, "%s%s%s", firefox->options->event, *host ? " on " : "", host);
+	const char *title = cy_arena_printf(&arena, "%s%s%s", firefox->options->event,
+					    *host ? " on " : "", host);
 	CY_TRY_ALLOC(title);
 	cy_json_begin_object(json, "meta");
 	cy_json_unsigned(json, "version", GECKO_VERSION);
@@ -138,8 +142,7 @@ static void write_library(struct cy_json *json, const struct cy_binary *binary)
 	cy_json_string(json, "debugPath", binary->path ?: binary->name);
 	cy_json_string(json, "arch", "");
 	write_breakpad_id(json, &binary->build_id);
-	cy_json_string(json, "codeId",
-		       binary->build_id.size ? build_id.hex : NULL);
+	cy_json_string(json, "codeId", binary->build_id.size ? build_id.hex : NULL);
 	cy_json_end_object(json);
 }
 
@@ -187,7 +190,8 @@ static struct cy_error *write_samples(struct firefox *firefox, struct cy_firefox
 		cy_json_unsigned(json, NULL, cy_firefox_add_stack(tables, &stack));
 	}
 	cy_json_end_array(json);
-	CY_FIREFOX_COLUMN(json, "time", count, write_time(json, NULL, moments[i].time - firefox->start));
+	CY_FIREFOX_COLUMN(json, "time", count,
+			  write_time(json, NULL, moments[i].time - firefox->start));
 	CY_FIREFOX_COLUMN(json, "weight", count, write_weight(firefox, moments[i].cell));
 	cy_json_string(json, "weightType", firefox->weighs_time ? "tracing-ms" : "samples");
 	cy_json_end_object(json);
@@ -228,7 +232,8 @@ static struct cy_error *write_firefox(struct cy_out *out, const struct cy_profil
 	cy_json_begin_array(json, "threads");
 	const struct moment *moments = firefox.moments.items;
 	for (size_t first = 0, end = 0; first < firefox.moments.count; first = end) {
-		while (end < firefox.moments.count && !compare_threads(&moments[first], &moments[end]))
+		while (end < firefox.moments.count &&
+		       !compare_threads(&moments[first], &moments[end]))
 			end++;
 		CY_TRY(write_thread(&firefox, moments + first, end - first));
 	}

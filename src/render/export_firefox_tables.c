@@ -92,7 +92,8 @@ static void write_index(struct cy_json *json, uint64_t index_plus_one)
 
 static void write_string(struct cy_json *json, struct cy_firefox_tables *tables, const char *text)
 {
-	write_index(json, text ? cy_string_table_number(&tables->strings, cy_text_of(text)) + 1 : 0);
+	write_index(json,
+		    text ? cy_string_table_number(&tables->strings, cy_text_of(text)) + 1 : 0);
 }
 
 static void write_same(struct cy_json *json, const char *key, size_t count, int value)
@@ -114,8 +115,9 @@ static void begin_table(struct cy_json *json, const char *key, size_t count)
 static void write_categories(struct cy_json *json, const struct cy_firefox_tables *tables,
 			     const struct cy_u64_vec *rows)
 {
-	CY_FIREFOX_COLUMN(json, "category", rows->count,
-			  cy_json_unsigned(json, NULL, category_of(frame_in(tables, rows->items[i]))));
+	CY_FIREFOX_COLUMN(
+		json, "category", rows->count,
+		cy_json_unsigned(json, NULL, category_of(frame_in(tables, rows->items[i]))));
 	write_same(json, "subcategory", rows->count, 0);
 }
 
@@ -236,7 +238,8 @@ struct cy_error *cy_firefox_write_tables(struct cy_json *json, struct cy_firefox
 	write_empty(json, "nativeSymbols",
 		    (const char *[]){ "libIndex", "address", "name", "functionSize", NULL });
 	write_empty(json, "markers",
-		    (const char *[]){ "data", "name", "startTime", "endTime", "phase", "category", NULL });
+		    (const char *[]){ "data", "name", "startTime", "endTime", "phase", "category",
+				      NULL });
 	CY_FIREFOX_COLUMN(json, "stringArray", tables->strings.all.count,
 			  cy_json_string(json, NULL, tables->strings.all.items[i]));
 	CY_TRY_ALLOC(!tables->failed && !tables->strings.failed);

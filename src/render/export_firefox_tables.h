@@ -1,10 +1,11 @@
-// The tables of one thread of a Firefox profile. A stack is a frame and the stack before it, a frame
-// is a line of a function, and a function has a name and a resource, which stands for a binary.
+// The tables of one thread of a Firefox profile. A stack is a frame and the stack before it, a
+// frame is a line of a function, and a function has a name and a resource, which stands for a
+// binary.
 #pragma once
 
 #include "base/json.h"
-#include "render/export_strings.h"
 #include "profile/profile.h"
+#include "render/export_strings.h"
 
 // Gives keys numbers in the order of first sight, and keeps what each row is made from.
 struct cy_firefox_table {

@@ -90,7 +90,8 @@ static void write_sample_types(struct pprof *pprof)
 		cy_out_printable(&pprof->part, cy_text_of(event->name));
 		cy_out_string(&pprof->part, "_samples");
 		uint32_t samples = string_in_part(pprof);
-		write_sample_type(pprof, periods, cy_export_is_time(event) ? "nanoseconds" : "count");
+		write_sample_type(pprof, periods,
+				  cy_export_is_time(event) ? "nanoseconds" : "count");
 		write_sample_type(pprof, samples, "count");
 		first = first ?: pprof->options->by_samples ? samples : periods;
 	}
@@ -183,8 +184,7 @@ static void write_mapping(struct pprof *pprof, const struct mapping *mapping,
 	cy_protobuf_number(message, MAPPING_OFFSET, offset);
 	cy_out_printable(&pprof->part, cy_text_of(binary->path ?: binary->name));
 	cy_protobuf_number(message, MAPPING_FILE, string_in_part(pprof));
-	cy_protobuf_number(message, MAPPING_BUILD_ID,
-			   string(pprof, build_id.hex));
+	cy_protobuf_number(message, MAPPING_BUILD_ID, string(pprof, build_id.hex));
 	// Else pprof would name everything anew, from whatever file has that path on its machine.
 	cy_protobuf_number(message, MAPPING_HAS_FUNCTIONS, true);
 	cy_protobuf_number(message, MAPPING_HAS_FILES, mapping->has_lines);
@@ -244,7 +244,8 @@ static struct cy_error *write_location(struct pprof *pprof, const struct cy_tall
 	cy_protobuf_number(&pprof->message, LOCATION_MAPPING, mapping->id);
 	cy_protobuf_number(&pprof->message, LOCATION_ADDRESS, address_in(mapping, offset_of(real)));
 	for (size_t i = 0; i < location->length; i++) {
-		const struct cy_frame *frame = &pprof->profile->frames.all.items[location->words[i]];
+		const struct cy_frame *frame =
+			&pprof->profile->frames.all.items[location->words[i]];
 		if (frame->function)
 			CY_TRY(write_line(pprof, frame));
 	}

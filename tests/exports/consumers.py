@@ -10,6 +10,12 @@ import xml.etree.ElementTree as ElementTree
 
 from support.exports import BUILD_ID, MARKUP, ExportTest
 
+BUSY = """static inline __attribute__((always_inline)) void spin(void) {
+    for (volatile int i = 0; i < 100000000; i++);
+}
+int main(void) { spin(); }
+"""
+
 
 class Consumers(ExportTest):
     def pprof(self, *arguments):
@@ -34,11 +40,11 @@ class Consumers(ExportTest):
 
     def test_pprof_on_a_real_recording(self):
         self.symbols = []
-        program = self.compile("inlined_calls.c")
+        program = self.compile(self.write("busy.c", BUSY))
         self.cyclops("record", "-e", "cpu-clock:u", "--call-graph", "dwarf", "--", program)
         self.export("pprof", "-o", "out.pb.gz")
         self.assertEqual(self.top(), self.reported(event="cpu-clock:u"))
-        self.assertRegex(self.pprof("-top", "-lines"), r"inlined_calls\.c:\d+ \(inline\)")
+        self.assertRegex(self.pprof("-top", "-lines"), r"spin .*busy\.c:\d+ \(inline\)")
 
     def test_flamegraph(self):
         svg = self.execute("perl", os.environ["FLAMEGRAPH"], input=self.export("folded"))
