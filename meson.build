@@ -41,8 +41,18 @@ libraries = [
 # Every .c file of a layer's folder is part of it; ./dev reconfigures when the set changes.
 sources = run_command('sh', '-c', 'find src -name "*.c" ! -path src/cli/main.c | sort', check: true)
 headers = include_directories('src')
+
+# The HTML page's sources become C.
+page_sources = run_command('find', 'src/render/page', '-type', 'f', check: true)
+page = custom_target(
+  'page',
+  output: 'page_text.c',
+  command: [find_program('tools/embed-page'), meson.current_source_dir() / 'src/render/page', '@OUTPUT@'],
+  depend_files: page_sources.stdout().split(),
+)
+
 layers = static_library(
-  'layers', sources.stdout().split(),
+  'layers', sources.stdout().split(), page,
   include_directories: headers,
   dependencies: libraries,
 )

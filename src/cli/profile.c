@@ -1,10 +1,12 @@
 // cyclops profile: record with stacks, and say at once where the time went.
+#include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/messages.h"
+#include "cli/page.h"
 #include "cli/record.h"
 #include "cli/stop_signals.h"
 #include "render/summary.h"
@@ -65,6 +67,22 @@ static void pack(const char *path)
 		cy_say("%s is not packed, so it needs its binaries: %s", path, err->message);
 }
 
+// The page holds what the recording does, so it is just as private.
+static struct cy_error *write_page(struct cy_out *out, struct cy_input_settings settings)
+{
+	struct stat status;
+	if (stat(settings.path, &status) != 0)
+		return cy_error_system(errno, "cannot read %s", settings.path);
+	CY_SCOPED(cy_arena) arena = { 0 };
+	const char *path = cy_arena_printf(&arena, "%s.html", settings.path);
+	CY_TRY_ALLOC(path);
+	settings.warnings = &(struct cy_warnings){ 0 }; // the summary gave them
+	CY_TRY(cy_write_page(&settings, &(struct cy_profile_options){ .with_inlined = true }, path,
+			     status.st_mode & DEFFILEMODE));
+	cy_out_printf(out, "Flame graph and timeline: %s\n", path);
+	return cy_out_flush(out);
+}
+
 static struct cy_error *summarise(const char *path)
 {
 	CY_SCOPED(cy_input) input;
@@ -84,7 +102,8 @@ static struct cy_error *summarise(const char *path)
 	struct cy_summary_style style = choose_style();
 	CY_TRY(cy_render_summary(&out, profile, &style));
 	cy_out_printf(&out, "\nFor all of it: cyclops report -i %s\n", path);
-	return cy_out_flush(&out);
+	CY_TRY(cy_out_flush(&out));
+	return write_page(&out, settings);
 }
 
 static struct cy_error *parse(struct cy_args *args, struct cy_record_settings *settings)
@@ -124,7 +143,8 @@ const struct cy_command cy_profile_command = {
 	.description =
 		"Records with call stacks, then shows the hottest functions and paths. Self is the share of\n"
 		"a function's own code; Total adds what it called. The recording is kept for 'report',\n"
-		"packed with its names and lines, so that it outlives the binaries.",
+		"packed with its names and lines, so that it outlives the binaries. A page with its flame\n"
+		"graph is written beside it, under its name plus .html.",
 	.examples = "cyclops profile -- make -j8\n"
 		    "cyclops profile -o server.data -p 1234 -- sleep 10\n",
 	.groups = groups,

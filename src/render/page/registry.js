@@ -1,5 +1,4 @@
-// The tabs of the page. The build joins the scripts into one module, in the order of embed.sh and
-// less their `import` lines, so each top-level name must be unique among them all.
+// The tabs of the page, in the order in which main.js imports them.
 
 export const panels = [];
 

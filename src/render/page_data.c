@@ -1,0 +1,164 @@
+#include "render/page_data.h"
+
+#include "render/page_tables.h"
+#include "render/report_notes.h"
+
+enum {
+	FORMAT_VERSION = 1,
+	LONGEST_NUMBER = 10, // bytes
+	SECOND = 1000000000
+};
+
+static void write_inputs(struct cy_json *json, const struct cy_profile *profile)
+{
+	cy_json_begin_array(json, "inputs");
+	CY_FOR_EACH(origin, &profile->origins) {
+		cy_json_begin_object(json, NULL);
+		cy_json_string(json, "file", origin->path);
+		cy_json_string(json, "host", origin->host);
+		cy_json_string(json, "command", origin->command);
+		cy_json_string(json, "cpu", origin->cpu);
+		cy_json_string(json, "kernel", origin->kernel);
+		cy_json_string(json, "damage", origin->damage);
+		uint64_t offset = profile->options.wall_clock ? 0 : origin->clock_offset;
+		if (origin->has_wall_clock && origin->samples)
+			cy_json_unsigned(json, "started", (origin->first_time + offset) / SECOND);
+		cy_json_end_object(json);
+	}
+	cy_json_end_array(json);
+}
+
+static void write_events(struct cy_json *json, const struct cy_profile *profile)
+{
+	cy_json_begin_array(json, "events");
+	CY_FOR_EACH(event, &profile->events) {
+		const char *name = event->name ?: "";
+		bool is_off_cpu = cy_is_off_cpu_time(name);
+		cy_json_begin_object(json, NULL);
+		cy_json_string(json, "name", name);
+		cy_json_unsigned(json, "samples", event->samples);
+		cy_json_unsigned(json, "weight", event->weight);
+		cy_json_bool(json, "is_time", profile->options.kind == CY_PROFILE_SAMPLES &&
+			     (is_off_cpu || cy_is_cpu_clock(name)));
+		cy_json_bool(json, "is_off_cpu", is_off_cpu);
+		cy_json_end_object(json);
+	}
+	cy_json_end_array(json);
+}
+
+static struct cy_error *write_losses(struct cy_json *json, const struct cy_profile *profile)
+{
+	CY_SCOPED(cy_out) account;
+	cy_out_init_memory(&account);
+	cy_render_stack_account(&account, &profile->stacks, "");
+	cy_json_text(json, "stack_account", cy_out_contents(&account));
+	cy_json_unsigned(json, "lost_samples", profile->lost_samples);
+	return cy_out_flush(&account);
+}
+
+static const char *kind_of(const struct cy_frame *frame)
+{
+	if (!frame)
+		return "command";
+	if (frame->inlined)
+		return "inlined";
+	if (frame->mode == CY_MODE_KERNEL || frame->mode == CY_MODE_GUEST_KERNEL)
+		return "kernel";
+	const char *object = frame->object ?: "";
+	bool is_library = cy_ends_with(object, ".so") || strstr(object, ".so.") ||
+			  strcmp(object, "[vdso]") == 0;
+	return is_library ? "library" : "program";
+}
+
+static void write_functions(struct cy_json *json, const struct cy_page_tables *tables)
+{
+	cy_json_begin_array(json, "functions");
+	CY_FOR_EACH(function, &tables->functions) {
+		const struct cy_frame *frame = function->frame;
+		cy_json_begin_object(json, NULL);
+		cy_json_string(json, "name", frame ? frame->function : function->command);
+		cy_json_string(json, "object", frame ? frame->object : NULL);
+		cy_json_string(json, "kind", kind_of(frame));
+		cy_json_end_object(json);
+	}
+	cy_json_end_array(json);
+}
+
+static void write_threads(struct cy_json *json, const struct cy_page_tables *tables)
+{
+	cy_json_begin_array(json, "threads");
+	CY_FOR_EACH(thread, &tables->threads) {
+		cy_json_begin_object(json, NULL);
+		cy_json_string(json, "name", cy_label_task_name(thread->task));
+		cy_json_signed(json, "tid", CY_MAX((int32_t)thread->task->value, 0));
+		cy_json_text(json, "host", thread->host->text);
+		cy_json_end_object(json);
+	}
+	cy_json_end_array(json);
+}
+
+static void write_extents(struct cy_json *json, const struct cy_page_tables *tables)
+{
+	cy_json_bool(json, "has_stacks", tables->has_stacks);
+	cy_json_unsigned(json, "duration_ns", tables->duration);
+	cy_json_unsigned(json, "bucket_ns", tables->bucket_length);
+	cy_json_unsigned(json, "buckets", (tables->duration - 1) / tables->bucket_length + 1);
+	cy_json_unsigned(json, "node_count", tables->parent_of_node.count);
+	cy_json_unsigned(json, "cell_count", tables->cells.all.count);
+}
+
+// Unsigned LEB128.
+CY_INLINE void write_number(struct cy_out *out, uint64_t number)
+{
+	char *at = cy_out_room(out, LONGEST_NUMBER);
+	for (; number > 0x7f; number >>= 7)
+		*at++ = (char)(number | 0x80);
+	*at++ = (char)number;
+	out->at = at;
+}
+
+// Most nodes are the child of the one before, and most new nodes just follow the highest so far, so
+// those are written as distances, which compress well.
+static void write_columns(struct cy_out *out, const struct cy_page_tables *tables)
+{
+	for (size_t node = 0; node < tables->parent_of_node.count; node++)
+		write_number(out, node - tables->parent_of_node.items[node]);
+	CY_FOR_EACH(function, &tables->function_of_node)
+		write_number(out, *function);
+
+	const struct cy_tally_vec *cells = &tables->cells.all;
+	for (size_t word = 0; word < CY_PAGE_NODE; word++)
+		CY_FOR_EACH(cell, cells)
+			write_number(out, (*cell)->words[word]);
+	uint64_t highest = 0;
+	CY_FOR_EACH(cell, cells) {
+		uint64_t node = (*cell)->words[CY_PAGE_NODE];
+		write_number(out, node > highest ? 2 * (node - highest) + 1 : 2 * node);
+		highest = CY_MAX(highest, node);
+	}
+	CY_FOR_EACH(cell, cells)
+		write_number(out, (*cell)->samples);
+	CY_FOR_EACH(cell, cells)
+		write_number(out, (*cell)->weight);
+}
+
+struct cy_error *cy_render_page_data(struct cy_out *out, const struct cy_profile *profile,
+				     struct cy_page_panel *const *panels)
+{
+	CY_SCOPED(cy_page_tables) tables;
+	CY_TRY(cy_page_tables_init(&tables, profile));
+	struct cy_json json = { .out = out };
+	cy_json_begin_object(&json, NULL);
+	cy_json_unsigned(&json, "version", FORMAT_VERSION);
+	write_inputs(&json, profile);
+	write_events(&json, profile);
+	CY_TRY(write_losses(&json, profile));
+	write_functions(&json, &tables);
+	write_threads(&json, &tables);
+	write_extents(&json, &tables);
+	for (; *panels; panels++)
+		CY_TRY((*panels)->add_members(*panels, &json));
+	cy_json_end_object(&json);
+	write_columns(out, &tables);
+	return NULL;
+}

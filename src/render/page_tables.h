@@ -1,0 +1,40 @@
+// A profile in the shape that the page wants. Stacks are a tree of functions with the commands at
+// its first level; a cell is what one thread counted at one node during one bucket of time.
+#pragma once
+
+#include "profile/profile.h"
+
+struct cy_page_function {
+	const struct cy_frame *frame; // null for a command, and for number 0, the root's
+	const char *command;
+};
+
+struct cy_page_thread {
+	const struct cy_label *task, *host;
+};
+
+enum {
+	CY_PAGE_EVENT,
+	CY_PAGE_THREAD,
+	CY_PAGE_BUCKET,
+	CY_PAGE_NODE,
+	CY_PAGE_CELL_WORDS
+};
+
+CY_DEFINE_VEC(cy_page_function_vec, struct cy_page_function);
+CY_DEFINE_VEC(cy_page_thread_vec, struct cy_page_thread);
+
+struct cy_page_tables {
+	struct cy_page_function_vec functions;
+	struct cy_page_thread_vec threads;
+	struct cy_u32_vec parent_of_node, function_of_node; // node 0 is the root
+	struct cy_tallies cells;
+	uint64_t start, duration, bucket_length; // in nanoseconds
+	bool has_stacks;
+};
+
+// The profile has cy_page_profile_options(), and must outlive the tables. Deinitialise them after a
+// failure too.
+struct cy_error *cy_page_tables_init(struct cy_page_tables *tables,
+				     const struct cy_profile *profile);
+void cy_page_tables_deinit(struct cy_page_tables *tables);
