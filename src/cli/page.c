@@ -42,7 +42,8 @@ static mode_t default_mode(void)
 }
 
 static struct cy_error *deliver(const struct cy_profile *profile,
-				const struct cy_input_settings *input, const char *path, mode_t mode)
+				const struct cy_input_settings *input, const char *path,
+				mode_t mode)
 {
 	struct hardware_panels hardware = { { add_hardware_panels }, input };
 	struct cy_page_panel *const panels[] = { &hardware.panel, NULL };

@@ -67,6 +67,10 @@ static void pack(const char *path)
 		cy_say("%s is not packed, so it needs its binaries: %s", path, err->message);
 }
 
+static void already_said(struct cy_warnings *warnings, const char *text)
+{
+}
+
 // The page holds what the recording does, so it is just as private.
 static struct cy_error *write_page(struct cy_out *out, struct cy_input_settings settings)
 {
@@ -76,7 +80,7 @@ static struct cy_error *write_page(struct cy_out *out, struct cy_input_settings 
 	CY_SCOPED(cy_arena) arena = { 0 };
 	const char *path = cy_arena_printf(&arena, "%s.html", settings.path);
 	CY_TRY_ALLOC(path);
-	settings.warnings = &(struct cy_warnings){ 0 }; // the summary gave them
+	settings.warnings = &(struct cy_warnings){ already_said };
 	CY_TRY(cy_write_page(&settings, &(struct cy_profile_options){ .with_inlined = true }, path,
 			     status.st_mode & DEFFILEMODE));
 	cy_out_printf(out, "Flame graph and timeline: %s\n", path);

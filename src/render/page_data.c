@@ -38,8 +38,9 @@ static void write_events(struct cy_json *json, const struct cy_profile *profile)
 		cy_json_string(json, "name", name);
 		cy_json_unsigned(json, "samples", event->samples);
 		cy_json_unsigned(json, "weight", event->weight);
-		cy_json_bool(json, "is_time", profile->options.kind == CY_PROFILE_SAMPLES &&
-			     (is_off_cpu || cy_is_cpu_clock(name)));
+		cy_json_bool(json, "is_time",
+			     profile->options.kind == CY_PROFILE_SAMPLES &&
+				     (is_off_cpu || cy_is_cpu_clock(name)));
 		cy_json_bool(json, "is_off_cpu", is_off_cpu);
 		cy_json_end_object(json);
 	}

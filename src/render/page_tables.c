@@ -60,13 +60,15 @@ static struct cy_error *list_functions(struct builder *builder)
 {
 	struct cy_page_function_vec *functions = &builder->tables->functions;
 	CY_SCOPED(cy_frame_map) numbers = { 0 };
-	CY_TRY_ALLOC(cy_page_function_vec_push(functions, (struct cy_page_function){ NULL, "all" }));
+	CY_TRY_ALLOC(
+		cy_page_function_vec_push(functions, (struct cy_page_function){ NULL, "all" }));
 	CY_FOR_EACH(frame, &builder->profile->frames.all) {
 		uint32_t *number = cy_frame_map_at(&numbers, identity_of(frame));
 		CY_TRY_ALLOC(number);
 		if (!*number) {
 			*number = (uint32_t)functions->count;
-			CY_TRY_ALLOC(cy_page_function_vec_push(functions, (struct cy_page_function){ frame }));
+			CY_TRY_ALLOC(cy_page_function_vec_push(functions,
+							       (struct cy_page_function){ frame }));
 		}
 		CY_TRY_ALLOC(cy_u32_vec_push(&builder->function_of_frame, *number));
 	}
@@ -98,7 +100,8 @@ static void plan_buckets(struct cy_page_tables *tables, const struct cy_profile 
 		if (!time || time == previous)
 			continue;
 		if (previous)
-			step = common_divisor(CY_MAX(time, previous) - CY_MIN(time, previous), step);
+			step = common_divisor(CY_MAX(time, previous) - CY_MIN(time, previous),
+					      step);
 		first = CY_MIN(first ?: time, time);
 		last = CY_MAX(last, time);
 		previous = time;
@@ -140,7 +143,8 @@ static bool enter_command(struct builder *builder, const struct cy_label *label,
 	uint32_t *function = cy_number_map_at(&builder->function_of_command, (uintptr_t)label);
 	if (function && !*function) {
 		*function = (uint32_t)functions->count;
-		if (!cy_page_function_vec_push(functions, (struct cy_page_function){ NULL, label->text.start }))
+		if (!cy_page_function_vec_push(
+			    functions, (struct cy_page_function){ NULL, label->text.start }))
 			return false;
 	}
 	return function && descend(builder, *function, node);
@@ -196,7 +200,8 @@ static struct cy_error *add_cell(struct builder *builder, const struct cy_tally 
 	};
 	CY_TRY_ALLOC(find_thread(builder, cell, &words[CY_PAGE_THREAD]) &&
 		     find_node(builder, cell, &words[CY_PAGE_NODE]));
-	struct cy_tally *sum = cy_tallies_at(&tables->cells, (struct cy_words){ words, CY_COUNT(words) });
+	struct cy_tally *sum =
+		cy_tallies_at(&tables->cells, (struct cy_words){ words, CY_COUNT(words) });
 	CY_TRY_ALLOC(sum);
 	sum->samples += cell->samples;
 	sum->weight += cell->weight;

@@ -52,7 +52,8 @@ export async function unpack(base64) {
 	const read = columnReader(bytes, end + 1);
 	data.nodes = readNodes(read, data.node_count);
 	data.cells = readCells(read, data.cell_count);
-	for (const fn of data.functions) fn.name ??= fn.object?.replace(/^(?!\[)(.*)$/, "[$1]") ?? "[unknown]";
+	for (const fn of data.functions)
+		fn.name ??= fn.object?.replace(/^(?!\[)(.*)$/, "[$1]") ?? "[unknown]";
 	if (new Set(data.threads.map((thread) => thread.host)).size < 2)
 		for (const thread of data.threads) thread.host = "";
 	return data;

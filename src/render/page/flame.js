@@ -38,8 +38,18 @@ class FlameGraph {
 		this.scroller = element("div", { class: "flames", onscroll: () => this.paint() }, this.sheet);
 		this.tip = element("div", { id: "tip" });
 		this.status = element("div", { id: "frame", "aria-live": "polite" });
-		this.invert = element("button", { id: "invert", type: "button", onclick: toggleInverted }, "Invert");
-		const footer = element("div", { class: "bar footer" }, this.status, legend(app.data), this.invert);
+		this.invert = element(
+			"button",
+			{ id: "invert", type: "button", onclick: toggleInverted },
+			"Invert",
+		);
+		const footer = element(
+			"div",
+			{ class: "bar footer" },
+			this.status,
+			legend(app.data),
+			this.invert,
+		);
 		fill(root, this.scroller, footer, this.tip);
 		new ResizeObserver(() => root.hidden || this.update()).observe(this.scroller);
 	}
@@ -125,7 +135,8 @@ class FlameGraph {
 		const row = boxesAt(current.depth);
 		const action = {
 			ArrowUp: () => this.moveTo(current.parent),
-			ArrowDown: () => this.moveTo(boxesAt(current.depth + 1).find((box) => box.parent === current)),
+			ArrowDown: () =>
+				this.moveTo(boxesAt(current.depth + 1).find((box) => box.parent === current)),
 			ArrowLeft: () => this.moveTo(row[row.indexOf(current) - 1]),
 			ArrowRight: () => this.moveTo(row[row.indexOf(current) + 1]),
 			Enter: () => this.zoomTo(current),

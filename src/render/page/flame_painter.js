@@ -3,7 +3,16 @@ import { freshContext, themeValue } from "./dom.js";
 export const ROW_HEIGHT = 20;
 const NARROWEST_BOX = 1;
 const NARROWEST_LABEL = 30;
-const KINDS = ["program", "library", "kernel", "inlined", "off-cpu", "command", "match", "unmatched"];
+const KINDS = [
+	"program",
+	"library",
+	"kernel",
+	"inlined",
+	"off-cpu",
+	"command",
+	"match",
+	"unmatched",
+];
 
 /** Rows of { box, x, width }: the zoomed box and its ancestors fill the width. */
 export function layOut(zoomed, width) {
@@ -55,7 +64,10 @@ function fitted(context, text, room) {
 }
 
 /** Paints the rows that show between `top` and `top + height`. */
-export function paintFlames(canvas, { rows, functions, matches, zoomed, current, top, width, height }) {
+export function paintFlames(
+	canvas,
+	{ rows, functions, matches, zoomed, current, top, width, height },
+) {
 	const context = freshContext(canvas, width, height);
 	const colour = readPalette();
 	const [ink, outline] = [themeValue("flame-ink"), themeValue("ink")];

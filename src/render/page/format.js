@@ -1,5 +1,8 @@
 const grouped = new Intl.NumberFormat("en-US");
-const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
+const compact = new Intl.NumberFormat("en-US", {
+	notation: "compact",
+	maximumSignificantDigits: 4,
+});
 
 export function formatCount(count) {
 	return grouped.format(count);
@@ -14,7 +17,11 @@ export function formatShare(part, whole) {
 }
 
 export function formatDuration(nanoseconds) {
-	const units = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]];
+	const units = [
+		[1e9, "s"],
+		[1e6, "ms"],
+		[1e3, "µs"],
+	];
 	const [size, unit] = units.find(([least]) => nanoseconds >= least) ?? [1, "ns"];
 	return `${formatCount(Number((nanoseconds / size).toPrecision(4)))} ${unit}`;
 }

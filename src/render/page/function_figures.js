@@ -48,7 +48,8 @@ export function neighbours({ nodes, functions }, { total }, subject) {
 	for (let node = 1; node < nodes.count; node++) {
 		const caller = nodes.fn[nodes.parent[node]];
 		const callee = nodes.fn[node];
-		if ((caller !== subject && callee !== subject) || !total[node] || repeatsCall(nodes, node)) continue;
+		if ((caller !== subject && callee !== subject) || !total[node] || repeatsCall(nodes, node))
+			continue;
 		if (callee === subject && functions[caller].kind !== "command") add(callers, caller, node);
 		if (caller === subject) add(callees, callee, node);
 	}

@@ -17,7 +17,13 @@ function meter(weight, selection) {
 
 function nameCell({ name, kind }) {
 	const mark = kind === "inlined" && element("span", { class: "quiet" }, " (inlined)");
-	return element("td", { class: "name", title: name }, element("span", { class: `kind ${kind}` }), name, mark);
+	return element(
+		"td",
+		{ class: "name", title: name },
+		element("span", { class: `kind ${kind}` }),
+		name,
+		mark,
+	);
 }
 
 class FunctionTable {
@@ -25,9 +31,17 @@ class FunctionTable {
 
 	constructor(root, app) {
 		this.app = app;
-		this.head = element("tr", {}, Object.keys(COLUMNS).map((column) => this.heading(column)));
+		this.head = element(
+			"tr",
+			{},
+			Object.keys(COLUMNS).map((column) => this.heading(column)),
+		);
 		this.body = element("tbody");
-		this.more = element("button", { type: "button", class: "more", onclick: () => this.showMore() });
+		this.more = element("button", {
+			type: "button",
+			class: "more",
+			onclick: () => this.showMore(),
+		});
 		this.side = element("aside", { id: "neighbours" });
 		const table = element(
 			"table",
@@ -41,7 +55,10 @@ class FunctionTable {
 	/** Figures fall and names rise, unless the setting starts with a minus. */
 	get order() {
 		const column = view.sort.replace(/^-/, "");
-		return { column: Object.hasOwn(COLUMNS, column) ? column : "self", reversed: view.sort[0] === "-" };
+		return {
+			column: Object.hasOwn(COLUMNS, column) ? column : "self",
+			reversed: view.sort[0] === "-",
+		};
 	}
 
 	heading(column) {
@@ -49,7 +66,11 @@ class FunctionTable {
 			const reverse = this.order.column === column && !this.order.reversed;
 			changeView({ sort: reverse ? `-${column}` : column });
 		};
-		return element("th", { "data-column": column }, element("button", { type: "button", onclick }, COLUMNS[column]));
+		return element(
+			"th",
+			{ "data-column": column },
+			element("button", { type: "button", onclick }, COLUMNS[column]),
+		);
 	}
 
 	sort(rows) {
@@ -73,7 +94,10 @@ class FunctionTable {
 		this.rows = this.sort(this.all.filter((row) => found?.matches?.[row.fn] ?? true));
 		const wanted = chosenIndex(view.fn, data.functions);
 		this.chosen = this.all.find((row) => row.fn === wanted) ?? this.rows[0];
-		fill(this.body, this.rows.slice(0, this.limit).map((row) => this.tableRow(row)));
+		fill(
+			this.body,
+			this.rows.slice(0, this.limit).map((row) => this.tableRow(row)),
+		);
 		this.more.hidden = this.rows.length <= this.limit;
 		this.more.textContent = `Show more of ${formatCount(this.rows.length)} functions`;
 		fill(this.side, this.chosen && this.details(this.chosen));

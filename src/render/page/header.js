@@ -41,13 +41,17 @@ function notice(text, isWarning) {
 function listNotices(data) {
 	const hidden = data.cells.samples.reduce((rest, samples) => rest - samples, sampleCount(data));
 	const warnings = [
-		!data.cell_count && "There are no samples: it ran too briefly, only waited, or the filters left none.",
-		data.lost_samples && `${counted(data.lost_samples, "sample")} lost while recording: shares may be skewed.`,
+		!data.cell_count &&
+			"There are no samples: it ran too briefly, only waited, or the filters left none.",
+		data.lost_samples &&
+			`${counted(data.lost_samples, "sample")} lost while recording: shares may be skewed.`,
 		...distinct(data.inputs, "damage"),
 	];
 	const notes = [
 		data.stack_account,
-		data.cell_count && !data.has_stacks && "There are no call stacks: record with -g to see callers.",
+		data.cell_count &&
+			!data.has_stacks &&
+			"There are no call stacks: record with -g to see callers.",
 		hidden && `Filters hide ${counted(hidden, "sample")}; shares are of the rest.`,
 	];
 	return [
@@ -67,7 +71,9 @@ export function showHeader(data) {
 	const facts = Object.entries(listFacts(data)).filter(([, value]) => value);
 	fill(
 		byId("facts"),
-		facts.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))),
+		facts.map(([name, value]) =>
+			element("div", {}, element("dt", {}, name), element("dd", {}, value)),
+		),
 	);
 	fill(byId("notices"), listNotices(data));
 }

@@ -4,6 +4,7 @@ import { unpack } from "./data.js";
 import { byId, element, fill } from "./dom.js";
 import { toggleInverted } from "./flame.js";
 import "./functions.js";
+import "./panels.js";
 import { formatShare } from "./format.js";
 import { showHeader } from "./header.js";
 import { panels } from "./registry.js";
@@ -32,7 +33,9 @@ class App {
 	constructor(data) {
 		this.data = data;
 		this.choices = listChoices(data);
-		this.tabs = panels.filter((panel) => panel.available?.(data) ?? true).map((panel) => this.addTab(panel));
+		this.tabs = panels
+			.filter((panel) => panel.available?.(data) ?? true)
+			.map((panel) => this.addTab(panel));
 		this.timeline = data.buckets > 1 && new Timeline(byId("timeline"), this);
 		byId("main").hidden = !this.tabs.length;
 		this.connectControls();
@@ -41,17 +44,25 @@ class App {
 	addTab(panel) {
 		const onclick = () => changeView({ tab: panel.id });
 		const button = element("button", { type: "button", role: "tab", onclick }, panel.title);
-		const root = element("section", { role: "tabpanel", "aria-label": panel.title, "data-panel": panel.id });
+		const root = element("section", {
+			role: "tabpanel",
+			"aria-label": panel.title,
+			"data-panel": panel.id,
+		});
 		byId("tabs").append(button);
 		byId("main").append(root);
 		return { panel, button, root };
 	}
 
 	connectControls() {
-		fill(byId("event"), this.choices.map((event, value) => element("option", { value }, event.name)));
+		fill(
+			byId("event"),
+			this.choices.map((event, value) => element("option", { value }, event.name)),
+		);
 		byId("event").disabled = this.choices.length < 2;
 		byId("event").onchange = (event) => changeView({ event: event.target.value });
-		byId("search").oninput = (event) => changeView({ search: event.target.value }, { passing: true });
+		byId("search").oninput = (event) =>
+			changeView({ search: event.target.value }, { passing: true });
 		byId("reset").onclick = () => changeView({ ...NO_SELECTION, search: "", zoom: "" });
 		byId("theme").onclick = toggleTheme;
 		prefersDark.onchange = () => this.update();
@@ -59,7 +70,8 @@ class App {
 	}
 
 	press(event) {
-		if (event.ctrlKey || event.metaKey || event.altKey || byId("keys").matches(":popover-open")) return;
+		if (event.ctrlKey || event.metaKey || event.altKey || byId("keys").matches(":popover-open"))
+			return;
 		if (event.target.matches("input, select")) {
 			if (event.key === "Escape") this.focusPanel();
 			if (event.key !== "Escape" || event.target !== byId("search")) return;
@@ -122,7 +134,11 @@ class App {
 		byId("event").value = choice;
 		if (byId("search").value !== view.search) byId("search").value = view.search;
 		byId("search").setAttribute("aria-invalid", Boolean(found?.invalid));
-		fill(byId("matched"), found && (found.invalid ? "Not a regex" : `${formatShare(found.weight, selection.weight)} matched`));
+		fill(
+			byId("matched"),
+			found &&
+				(found.invalid ? "Not a regex" : `${formatShare(found.weight, selection.weight)} matched`),
+		);
 		byId("reset").disabled = !(view.from || view.to || view.thread || view.search || view.zoom);
 		if (this.timeline) this.timeline.update();
 	}

@@ -43,7 +43,8 @@ export function select(data, event) {
 	const off = offEvent === undefined ? null : new Float64Array(nodes.count);
 	let samples = 0;
 	for (let cell = 0; cell < cells.count; cell++) {
-		if (!wanted[cells.event[cell]] || cells.bucket[cell] < from || cells.bucket[cell] >= to) continue;
+		if (!wanted[cells.event[cell]] || cells.bucket[cell] < from || cells.bucket[cell] >= to)
+			continue;
 		if (thread !== undefined && cells.thread[cell] !== thread) continue;
 		samples += cells.samples[cell];
 		self[cells.node[cell]] += cells.weight[cell];

@@ -45,8 +45,21 @@ export class Timeline {
 		this.axis = element("div", { class: "axis" });
 		this.list = element("div", { class: "lanes" });
 		const [from, to] = this.ends;
-		const range = element("span", { class: "quiet" }, "Drag to select, or ", from, " to ", to, " s");
-		this.root = fill(root, element("div", { class: "bar" }, this.summary, range), this.axis, this.list);
+		const range = element(
+			"span",
+			{ class: "quiet" },
+			"Drag to select, or ",
+			from,
+			" to ",
+			to,
+			" s",
+		);
+		this.root = fill(
+			root,
+			element("div", { class: "bar" }, this.summary, range),
+			this.axis,
+			this.list,
+		);
 		new ResizeObserver(() => root.hidden || this.paint()).observe(this.list);
 	}
 
@@ -70,7 +83,11 @@ export class Timeline {
 		fill(
 			this.summary,
 			element("b", {}, counted(selection.samples, "sample")),
-			element("span", { class: "quiet" }, whole ? ` of ${this.event.name}` : ` selected, ${share} of ${this.event.name}`),
+			element(
+				"span",
+				{ class: "quiet" },
+				whole ? ` of ${this.event.name}` : ` selected, ${share} of ${this.event.name}`,
+			),
 		);
 		this.paint();
 	}
@@ -84,8 +101,18 @@ export class Timeline {
 			this.update();
 		};
 		const rest = this.lanes.length - this.limit;
-		const more = rest > 0 && element("button", { type: "button", class: "more", onclick }, `${counted(rest, "more thread")}`);
-		fill(this.list, this.shown.map((lane) => this.laneRow(lane)), more);
+		const more =
+			rest > 0 &&
+			element(
+				"button",
+				{ type: "button", class: "more", onclick },
+				`${counted(rest, "more thread")}`,
+			);
+		fill(
+			this.list,
+			this.shown.map((lane) => this.laneRow(lane)),
+			more,
+		);
 		this.painted = null;
 	}
 
@@ -99,7 +126,11 @@ export class Timeline {
 			element("span", { class: "quiet" }, [lane.host, lane.tid].filter(Boolean).join(" ")),
 		);
 		lane.canvas = element("canvas");
-		const track = element("div", { class: "track", onpointerdown: (event) => this.drag(event) }, lane.canvas);
+		const track = element(
+			"div",
+			{ class: "track", onpointerdown: (event) => this.drag(event) },
+			lane.canvas,
+		);
 		return element("div", { class: "lane" }, lane.button, track);
 	}
 
@@ -115,14 +146,17 @@ export class Timeline {
 		if (start.button) return;
 		const track = start.currentTarget;
 		const { left, width } = track.getBoundingClientRect();
-		const bucketAt = (x) => Math.round(Math.max(0, Math.min(1, (x - left) / width)) * this.data.buckets);
+		const bucketAt = (x) =>
+			Math.round(Math.max(0, Math.min(1, (x - left) / width)) * this.data.buckets);
 		const span = (event) => [start.clientX, event.clientX].map(bucketAt).sort((a, b) => a - b);
 		track.setPointerCapture(start.pointerId);
 		track.onpointermove = (event) => this.shade(...span(event));
 		track.onpointerup = (event) => {
 			track.onpointermove = track.onpointerup = null;
 			const [from, to] = span(event);
-			changeView(from < to ? { from: this.seconds(from), to: this.seconds(to) } : { from: "", to: "" });
+			changeView(
+				from < to ? { from: this.seconds(from), to: this.seconds(to) } : { from: "", to: "" },
+			);
 		};
 	}
 
@@ -141,7 +175,8 @@ export class Timeline {
 			const context = freshContext(this.shown[index].canvas, width, height);
 			context.fillStyle = themeValue(index ? "lane" : "accent");
 			for (const [at, weight] of bars.entries())
-				if (weight) context.fillRect(at * barWidth, height, barWidth - 0.6, -Math.max(1, weight * scale));
+				if (weight)
+					context.fillRect(at * barWidth, height, barWidth - 0.6, -Math.max(1, weight * scale));
 		}
 		this.paintAxis(width);
 	}
@@ -160,7 +195,13 @@ export class Timeline {
 		const step = [1, 2, 5, 10].find((factor) => factor * power >= least) * power;
 		const ticks = [];
 		for (let time = 0; time < duration * 0.96; time += step)
-			ticks.push(element("span", { style: { left: `${(time / duration) * width}px` } }, time ? formatDuration(time) : "0"));
+			ticks.push(
+				element(
+					"span",
+					{ style: { left: `${(time / duration) * width}px` } },
+					time ? formatDuration(time) : "0",
+				),
+			);
 		fill(this.axis, ticks);
 	}
 }
