@@ -13,13 +13,13 @@ MAPPED = 0x400000
 def recording(host, events=("cycles",), fields=USUAL_FIELDS):
     rec = Recording()
     rec.features[Feature.HOSTNAME] = rec.string(host)
-    rec.made = [rec.event(name, fields) for name in events]
+    rec.made = [rec.event(name, fields | Sample.IDENTIFIER) for name in events]
     rec.comm("app")
     return rec
 
 
 class MergeTest(ProgramTest):
-    def nameless(self, name, host="a", samples=1, build=b"1" * 20):
+    def nameless(self, name, host="a", samples=1, build="01" * 20):
         rec = recording(host)
         rec.mmap2("/nowhere/app", MAPPED, 0x1000, build_id=build)
         for _ in range(samples):
@@ -46,7 +46,7 @@ class MergeTest(ProgramTest):
     def test_addresses_merge_within_a_build_only(self):
         self.nameless("1", samples=1)
         self.nameless("2", samples=2)
-        self.nameless("3", samples=4, build=b"2" * 20)
+        self.nameless("3", samples=4, build="02" * 20)
         self.assertEqual([row[-1] for row in self.rows("-s", "sym", "1", "2", "3")], [4, 3])
         self.assertEqual(self.rows("-s", "dso", "1", "2", "3"), [("app", 7)])
 
@@ -77,7 +77,7 @@ class MergeTest(ProgramTest):
     def test_the_number_of_threads_changes_nothing(self):
         names = [str(n) for n in range(24)]
         for n, name in enumerate(names):
-            self.nameless(name, f"host{n % 5}", 1 + n % 2 * 300, bytes([n % 3 + 1]) * 20)
+            self.nameless(name, f"host{n % 5}", 1 + n % 2 * 300, f"0{n % 3 + 1}" * 20)
         results = [self.cyclops("report", "-s", "file,host,sym", "gone", *names, status=1,
                                 env={"CYCLOPS_THREADS": threads}) for threads in ("1", "2", "7")]
         self.assertEqual(len({(result.stdout, result.stderr) for result in results}), 1)
