@@ -76,7 +76,6 @@ struct importer {
 		ROWS,
 		FOLDED
 	} format;
-	uint64_t total_samples, total_weight;
 };
 
 static void importer_deinit(struct importer *importer)
@@ -154,8 +153,6 @@ static void complete_entry(struct cy_import_line *line)
 	line->entry.frames = frames;
 	line->entry.frame_count = count;
 	line->entry.tid = line->entry.pid;
-	if (!line->entry.event.length)
-		line->entry.event = cy_text_of("samples");
 }
 
 static struct cy_error *decide_format(struct importer *importer, struct cy_text first_line)
@@ -185,15 +182,8 @@ static struct cy_error *count_line(struct importer *importer, struct cy_text res
 	if (line->frames.count > CY_IMPORT_DEEPEST_STACK)
 		return cy_error_new("the stack has over %d frames", CY_IMPORT_DEEPEST_STACK);
 	CY_TRY(check_filter(&importer->filter, line));
-	const struct cy_entry *entry = &line->entry;
-	if (__builtin_add_overflow(importer->total_samples, entry->samples,
-				   &importer->total_samples) ||
-	    __builtin_add_overflow(importer->total_weight, entry->weight, &importer->total_weight))
-		return cy_error_new("the figures add up to more than 64 bits hold");
-	if (!entry->samples && !entry->weight)
-		return NULL;
 	complete_entry(line);
-	return cy_profile_add(importer->profile, &importer->filter, entry);
+	return cy_profile_add(importer->profile, &importer->filter, &line->entry);
 }
 
 // Leaves pending what has no newline yet, unless the text has ended.
