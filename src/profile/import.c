@@ -172,6 +172,8 @@ static struct cy_error *count_line(struct importer *importer, struct cy_text res
 	struct cy_text text;
 	if (!cy_text_take_line(&rest, &text) || is_comment(text))
 		return NULL;
+	if (memchr(text.start, '\r', text.length))
+		return cy_error_new("a carriage return within the line; lines end in LF or CRLF");
 	if (importer->format == UNDECIDED)
 		CY_TRY(decide_format(importer, text));
 	struct cy_import_line *line = &importer->line;
@@ -232,5 +234,5 @@ struct cy_error *cy_import(int fd, const char *name, const struct cy_profile_opt
 	CY_TRY(refuse_filters(filter));
 	CY_SCOPED(importer) importer = { .profile = *ret, .line_number = 1 };
 	CY_TRY(cy_filter_init(&importer.filter, filter, &(struct cy_header){ 0 }));
-	return read_lines(&importer, fd, name);
+	return read_lines(&importer, fd, strcmp(name, "-") == 0 ? "standard input" : name);
 }

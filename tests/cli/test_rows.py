@@ -82,6 +82,7 @@ class Import(RowsTest):
     def test_a_bad_line_is_named(self):
         for good, bad, cause in [
             (FOLDED, "main;lex", "no count"),
+            (FOLDED, "main 1\rmain 2", "carriage return"),
             (FOLDED, "main 1.5", "'1.5' is not a whole number"),
             (FOLDED, f"main {2**64 - 1}", "more than 64 bits"),
             (FOLDED, "a;" * 65537 + "b 1", "over 65536 frames"),
