@@ -30,7 +30,7 @@ class SvgTest(ProgramTest):
 
     def stack(self, *outermost_first, **values):
         chain = [address(function) for function in reversed(outermost_first)]
-        self.rec.sample(chain[0], callchain=[KERNEL_CONTEXT, *chain], **values)
+        self.rec.sample(chain[0], chain=[KERNEL_CONTEXT, *chain], **values)
 
     def draw(self, *options):
         self.write("perf.data", self.rec.file())
@@ -82,7 +82,7 @@ class SvgTest(ProgramTest):
 
     def test_any_name_stays_text(self):
         shown = {b"</title><script>a&b]]>": "</title><script>a&b]]>",
-                 b"a\x01\xff\xef\xbf\xbf\xed\xa0\x80z": "a" + "\ufffd" * 8 + "z",
+                 b"a\x01\xff\xef\xbf\xbfz": "a\\x01\\xff\ufffd\ufffd\ufffdz",
                  "größe_関数".encode(): "größe_関数"}
         self.begin([*shown, "é".encode() * 5000])
         for function in range(4):

@@ -1,6 +1,6 @@
 // Which level of the memory served the accesses, and how long each took.
 import { element } from "./dom.js";
-import { panelDocument, parts, registerCommandPanel } from "./panels.js";
+import { panelDocument, parts, registerCommandPanel } from "./panels.parts.js";
 
 // From near the core to far from it. The first that matches a level's name gives its colour.
 const levelTones = [
@@ -21,8 +21,11 @@ function toneOfLevel(name) {
 }
 
 function levelName(name) {
-	return [parts.swatch(toneOfLevel(name)), element("span", {}, name),
-		toneOfLevel(name) === "unknown" && element("small", {}, "unknown level")];
+	return [
+		parts.swatch(toneOfLevel(name)),
+		element("span", {}, name),
+		toneOfLevel(name) === "unknown" && element("small", {}, "unknown level"),
+	];
 }
 
 function levelPieces(rows, figure, whole) {
@@ -35,29 +38,59 @@ function levelPieces(rows, figure, whole) {
 
 function latencyHistogram(row, starts) {
 	const fullest = Math.max(1, ...row.histogram);
-	const range = (at) => (at + 1 < starts.length ? `${starts[at]}–${starts[at + 1] - 1}` : `${starts[at]} or more`);
-	return element("td", {}, element("span", { class: "hw-histogram" }, row.histogram.map((count, at) =>
-		element("span", { title: `${range(at)} cycles: ${parts.count(count)}` }, count > 0 &&
-			element("i", { class: `hw-${toneOfLevel(row.keys.mem)}`, style: { height: parts.width(count, fullest) } })))));
+	const range = (at) =>
+		at + 1 < starts.length ? `${starts[at]}–${starts[at + 1] - 1}` : `${starts[at]} or more`;
+	return element(
+		"td",
+		{},
+		element(
+			"span",
+			{ class: "hw-histogram" },
+			row.histogram.map((count, at) =>
+				element(
+					"span",
+					{ title: `${range(at)} cycles: ${parts.count(count)}` },
+					count > 0 &&
+						element("i", {
+							class: `hw-${toneOfLevel(row.keys.mem)}`,
+							style: { height: parts.width(count, fullest) },
+						}),
+				),
+			),
+		),
+	);
 }
 
 function levelTable(table, starts) {
-	const axis = element("span", { class: "hw-axis" }, starts.map((start) =>
-		element("span", {}, start < 1024 ? `${start}` : `${start / 1024}K`)));
-	return parts.table("hw-levels", ["Level", "Of time", "Of samples", "#Samples", "#Median", "#90%", "#99%", axis],
+	const axis = element(
+		"span",
+		{ class: "hw-axis" },
+		starts.map((start) => element("span", {}, start < 1024 ? `${start}` : `${start / 1024}K`)),
+	);
+	return parts.table(
+		"hw-levels",
+		["Level", "Of time", "Of samples", "#Samples", "#Median", "#90%", "#99%", axis],
 		table.rows.map((row) => [
 			element("td", { class: "hw-level" }, levelName(row.keys.mem)),
 			parts.share(row.weight, table.weight, toneOfLevel(row.keys.mem)),
 			parts.share(row.samples, table.samples, toneOfLevel(row.keys.mem)),
 			...[row.samples, row.median, row.p90, row.p99].map(parts.number),
 			latencyHistogram(row, starts),
-		]));
+		]),
+	);
 }
 
 function levelOverview(table) {
-	const strip = (label, figure) =>
-		[element("span", {}, label), parts.bar(levelPieces(table.rows, figure, table[figure]), table[figure])];
-	return element("div", { class: "hw-overview" }, strip("Samples", "samples"), table.weight > 0 && strip("Time", "weight"));
+	const strip = (label, figure) => [
+		element("span", {}, label),
+		parts.bar(levelPieces(table.rows, figure, table[figure]), table[figure]),
+	];
+	return element(
+		"div",
+		{ class: "hw-overview" },
+		strip("Samples", "samples"),
+		table.weight > 0 && strip("Time", "weight"),
+	);
 }
 
 function waitingFunctions(table) {
@@ -70,23 +103,44 @@ function waitingFunctions(table) {
 	const functions = [...byFunction.values()]
 		.map((rows) => ({ rows, total: parts.sum(rows, (row) => row[figure]) }))
 		.sort((a, b) => b.total - a.total);
-	return parts.table("hw-functions", ["Function", table.weight ? "#Of time" : "#Of samples", "#Samples", "By level", "Mostly"],
+	return parts.table(
+		"hw-functions",
+		["Function", table.weight ? "#Of time" : "#Of samples", "#Samples", "By level", "Mostly"],
 		functions.map(({ rows, total }) => [
 			parts.code(rows[0].keys.symbol, rows[0].keys.dso),
 			element("td", { class: "hw-number" }, parts.percent(total, table[figure])),
 			parts.number(parts.sum(rows, (row) => row.samples)),
-			element("td", { class: "hw-wide" }, parts.bar(levelPieces(rows, figure, total), functions[0].total)),
-			element("td", { class: "hw-level" }, levelName(rows.reduce((a, b) => (b[figure] > a[figure] ? b : a)).keys.mem)),
-		]));
+			element(
+				"td",
+				{ class: "hw-wide" },
+				parts.bar(levelPieces(rows, figure, total), functions[0].total),
+			),
+			element(
+				"td",
+				{ class: "hw-level" },
+				levelName(rows.reduce((a, b) => (b[figure] > a[figure] ? b : a)).keys.mem),
+			),
+		]),
+	);
 }
 
 function drawMemory(levels, data) {
 	const functions = panelDocument(data, "memory_functions")?.tables ?? [];
-	return levels.tables.map((table, at) => parts.section(table.event,
-		`${parts.count(table.samples)} samples. Time is the sum of their latencies, which are in cycles.`,
-		levelOverview(table), levelTable(table, levels.bucket_starts),
-		functions[at] && element("details", { open: at === 0 && "" },
-			element("summary", {}, "The functions that wait longest"), waitingFunctions(functions[at]))));
+	return levels.tables.map((table, at) =>
+		parts.section(
+			table.event,
+			`${parts.count(table.samples)} samples. Time is the sum of their latencies, which are in cycles.`,
+			levelOverview(table),
+			levelTable(table, levels.bucket_starts),
+			functions[at] &&
+				element(
+					"details",
+					{ open: at === 0 && "" },
+					element("summary", {}, "The functions that wait longest"),
+					waitingFunctions(functions[at]),
+				),
+		),
+	);
 }
 
 registerCommandPanel({
