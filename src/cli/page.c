@@ -18,22 +18,6 @@ static struct cy_error *add_hardware_panels(struct cy_page_panel *panel, struct 
 	return cy_panels_write(json, CY_CONTAINER_OF(panel, struct hardware_panels, panel)->input);
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-	struct stat a, b;
-	return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
-
-static struct cy_error *check_target(const struct cy_input_settings *input, const char *path)
-{
-	bool is_input = is_same_file(path, cy_input_path(input));
-	CY_FOR_EACH(other, &input->paths)
-		is_input |= is_same_file(path, *other);
-	return is_input ? cy_error_usage("the page would replace its input, %s", path)
-			: cy_check_replaceable(path);
-}
-
 static mode_t default_mode(void)
 {
 	mode_t mask = umask(0);
@@ -64,7 +48,7 @@ struct cy_error *cy_write_page(const struct cy_input_settings *input,
 	if (strcmp(path, "-") == 0)
 		path = NULL;
 	else
-		CY_TRY(check_target(input, path));
+		CY_TRY(cy_check_replaceable(path));
 	struct cy_load load = { input, cy_page_profile_options(wishes), .with_progress = true };
 	// Machines, and boots of one, have no other clock in common.
 	load.options.wall_clock = input->paths.count > 1;

@@ -63,7 +63,7 @@ class Writing(WithRecording):
         self.assertEqual(self.report("--html", "-").stdout, (self.folder / "page.html").read_text())
 
     def test_the_input_is_never_replaced(self):
-        self.assertIn("its input", self.report("--html", "./perf.data", status=2).stderr)
+        self.assertIn("is an input", self.report("--html", "./perf.data", status=2).stderr)
         self.assertEqual((self.folder / "perf.data").read_bytes(), recording().file())
 
     def test_a_failure_keeps_the_old_page(self):
@@ -159,7 +159,7 @@ class InBrowser(WithRecording):
         self.assertEqual(self.text("#selected b"), "50 samples")
         self.assertEqual(self.table(), self.reported("--time", "1.030,1.0795"))
         self.browser.click(".lane:nth-child(3) button")
-        self.assertEqual(self.table(), self.reported("--time", "1.030,1.0795", "--tid", PID + 1))
+        self.assertEqual(self.table(), self.reported("--time", "1.070,1.0795"))
         self.browser.press("1")
         self.assertEqual(self.frame_at(0.1, 3), "100.00% emit")
 
@@ -232,6 +232,7 @@ class InBrowser(WithRecording):
     def test_without_samples_it_says_so(self):
         rec = Recording()
         rec.event()
+        rec.comm("idle")
         self.write("perf.data", rec.file())
         self.show()
         self.assertIn("no samples", self.text("#notices"))

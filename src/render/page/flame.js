@@ -31,7 +31,7 @@ class FlameGraph {
 			onmouseleave: () => this.tip.replaceChildren(),
 			onclick: (event) => this.zoomTo(this.boxUnder(event)),
 			onkeydown: (event) => this.press(event),
-			onfocus: () => this.paint(),
+			onkeyup: (event) => event.key === "Tab" && this.showFocus(),
 			onblur: () => this.paint(),
 		});
 		this.sheet = element("div", {}, this.canvas);
@@ -78,7 +78,7 @@ class FlameGraph {
 			functions: this.app.data.functions,
 			matches: this.app.found?.matches,
 			zoomed: this.zoomed,
-			current: this.canvas.matches(":focus-visible") && this.current,
+			current: this.usesKeys && this.canvas.matches(":focus") && this.current,
 			top: this.scroller.scrollTop,
 			width: this.sheet.clientWidth,
 			height: Math.min(this.scroller.clientHeight, this.rows.length * ROW_HEIGHT),
@@ -131,7 +131,7 @@ class FlameGraph {
 
 	press(event) {
 		const { current } = this;
-		const boxesAt = (depth) => this.rows[depth]?.map((place) => place.box) ?? [];
+		const boxesAt = (depth) => this.rows[depth]?.flatMap((place) => place.box ?? []) ?? [];
 		const row = boxesAt(current.depth);
 		const action = {
 			ArrowUp: () => this.moveTo(current.parent),
@@ -146,6 +146,11 @@ class FlameGraph {
 		if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
 		event.preventDefault();
 		action();
+		this.showFocus();
+	}
+
+	showFocus() {
+		this.usesKeys = true;
 		this.paint();
 	}
 }

@@ -14,23 +14,43 @@ const KINDS = [
 	"unmatched",
 ];
 
+// Children too narrow to tell apart share one place, which has no box: a gap would read as self.
+function placeChildren({ box, x: start }, scale, row) {
+	let x = start;
+	let crowd = 0;
+	for (const child of box.children) {
+		const width = child.weight * scale;
+		if (width < NARROWEST_BOX) {
+			crowd += width;
+			continue;
+		}
+		row.push({ box: child, x, width });
+		x += width;
+	}
+	if (crowd >= NARROWEST_BOX) row.push({ x, width: crowd });
+}
+
 /** Rows of { box, x, width }: the zoomed box and its ancestors fill the width. */
 export function layOut(zoomed, width) {
 	const rows = [];
 	for (let box = zoomed; box; box = box.parent) rows[box.depth] = [{ box, x: 0, width }];
-	const scale = width / zoomed.weight;
-	for (let row = rows.at(-1); row.length; ) {
-		const next = [];
-		for (let { box, x } of row)
-			for (const child of box.children) {
-				if (child.weight * scale < NARROWEST_BOX) break;
-				next.push({ box: child, x, width: child.weight * scale });
-				x += child.weight * scale;
-			}
-		if (next.length) rows.push(next);
-		row = next;
+	for (;;) {
+		const row = [];
+		for (const place of rows.at(-1)) if (place.box) placeChildren(place, width / zoomed.weight, row);
+		if (!row.length) return rows;
+		rows.push(row);
 	}
-	return rows;
+}
+
+// A C++ name is mostly its templates' arguments, which push what matters out of the box.
+function withoutTemplates(name) {
+	if (!name.includes("::") || name[0] === "<" || name.includes("operator")) return name;
+	let depth = 0;
+	return name.replace(/[<>]|[^<>]+/g, (piece) => {
+		if (piece === "<") return depth++ ? "" : piece;
+		if (piece === ">" && depth) depth--;
+		return depth ? "" : piece;
+	});
 }
 
 // Neighbours differ a little, and a function has the same shade everywhere.
@@ -46,7 +66,7 @@ function readPalette() {
 	);
 	return (kind, shade) => {
 		const [hue, saturation, lightness] = hsl[kind];
-		return `hsl(${hue + shade * 16} ${saturation}% ${lightness + shade * 7}%)`;
+		return `hsl(${hue + shade * 9} ${saturation}% ${lightness + shade * 7}%)`;
 	};
 }
 
@@ -92,10 +112,16 @@ export function paintFlames(
 		if (box === current) context.strokeRect(x + 1, y + 1, inner - 2, ROW_HEIGHT - 3);
 		if (full < NARROWEST_LABEL) return;
 		context.fillStyle = ink;
-		context.fillText(fitted(context, fn.name, full - 9), x + 5, y + ROW_HEIGHT / 2);
+		context.fillText(fitted(context, withoutTemplates(fn.name), full - 9), x + 5, y + ROW_HEIGHT / 2);
+	};
+
+	const paintCrowd = ({ x, width: full }, y) => {
+		context.globalAlpha = 1;
+		context.fillStyle = colour("command", 0);
+		for (let at = 0; at + 1 <= full; at += 2) context.fillRect(x + at, y, 1, ROW_HEIGHT - 1);
 	};
 
 	const end = Math.min(rows.length, (top + height) / ROW_HEIGHT);
 	for (let depth = Math.floor(top / ROW_HEIGHT); depth < end; depth++)
-		for (const place of rows[depth]) paintBox(place, depth * ROW_HEIGHT - top);
+		for (const place of rows[depth]) (place.box ? paintBox : paintCrowd)(place, depth * ROW_HEIGHT - top);
 }
