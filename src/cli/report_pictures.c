@@ -8,8 +8,6 @@
 #include "cli/report.h"
 #include "render/svg.h"
 
-#pragma weak cy_write_page
-
 // A picture has a layout of its own, in which these options would do nothing.
 static struct cy_error *check_options(const struct cy_report_settings *settings, const char *name)
 {

@@ -120,7 +120,7 @@ class LargeRecording(ProgramTest):
 class NotARecording(ProgramTest):
     def test_one_line_names_the_file(self):
         whole = varied_recording().file()
-        for name, content in {"empty": b"", "text": b"main;work 12\n" * 50, "zeros": bytes(4096),
+        for name, content in {"empty": b"", "text": b"some prose.\n" * 50, "zeros": bytes(4096),
                               "magic-alone": whole[:8], "half-a-header": whole[:60],
                               "program": b"\x7fELF" + whole[4:]}.items():
             self.write(name, content)

@@ -56,7 +56,8 @@ class MergeTest(ProgramTest):
         for name, start in ("1", KERNEL), ("2", KERNEL + (1 << 25)):
             rec = recording(name, fields=USUAL_FIELDS | Sample.CALLCHAIN)
             rec.kernel_map(start=start)
-            rec.sample(start + 0x104, period=1, chain=[CONTEXT_KERNEL, start + 0x104, start + 0x204])
+            chain = [start + 0x104, start + 0x204]
+            rec.sample(chain[0], period=1, chain=[CONTEXT_KERNEL, *chain])
             self.write(name, rec.file())
         both = "--kallsyms", "kallsyms", "--no-children", "1", "2"
         self.assertEqual(self.rows("-s", "symoff", *both), [("work+0x4", 2)])
@@ -71,7 +72,8 @@ class MergeTest(ProgramTest):
                 rec.sample(MAPPED, event=event, period=period)
             self.write(name, rec.file())
         self.assertEqual([(event["name"], event["weight"])
-                          for table in self.report("1", "2")["tables"] for event in table["events"]],
+                          for table in self.report("1", "2")["tables"]
+                          for event in table["events"]],
                          [("cycles", 3), ("faults", 2), ("misses", 1)])
 
     def test_the_number_of_threads_changes_nothing(self):
@@ -92,7 +94,8 @@ class MergeTest(ProgramTest):
             self.assertRegex(result.stderr, f"warning: .*{name}")
         self.assertEqual([(each["file"], each["samples"], "problem" in each)
                           for each in json.loads(result.stdout)["inputs"]],
-                         [("gone", 0, True), ("cut", 2, True), ("empty", 0, True), ("good", 3, False)])
+                         [("gone", 0, True), ("cut", 2, True), ("empty", 0, True),
+                          ("good", 3, False)])
         nothing = self.cyclops("report", "gone", "empty", status=1)
         self.assertIn("none of the 2 inputs", nothing.stderr)
         self.assertEqual(nothing.stdout, "")

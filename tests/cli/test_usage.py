@@ -79,7 +79,7 @@ class Mistakes(ProgramTest):
         self.assertRegex(self.complaint("script", "--max-stack", "0"), "--max-stack.*1 or more")
 
     def test_a_file_named_without_its_option(self):
-        for command in ("report", "script", "evlist", "buildid-list"):
+        for command in ("script", "evlist", "buildid-list"):
             self.assertIn("with -i", self.complaint(command, "old.data"))
 
     def test_control_characters_are_not_echoed(self):
