@@ -120,19 +120,22 @@ static bool add_node(struct cy_page_tables *tables, uint32_t parent, uint32_t fu
 	       cy_u32_vec_push(&tables->function_of_node, function);
 }
 
-// Moves *node to its child for the function.
+// Moves *node to its child for the function. A new stack's nodes are made in a row, so most are
+// found just after their parent, and only the others need the map.
 CY_INLINE bool descend(struct builder *builder, uint32_t function, uint32_t *node)
 {
-	uint32_t *child = cy_number_map_at(&builder->nodes, (uint64_t)*node << 32 | function);
+	struct cy_page_tables *tables = builder->tables;
+	uint32_t parent = (*node)++, count = (uint32_t)tables->parent_of_node.count;
+	if (*node == count)
+		return add_node(tables, parent, function);
+	if (tables->function_of_node.items[*node] == function &&
+	    tables->parent_of_node.items[*node] == parent)
+		return true;
+	uint32_t *child = cy_number_map_at(&builder->nodes, (uint64_t)parent << 32 | function);
 	if (!child)
 		return false;
-	if (!*child) {
-		*child = (uint32_t)builder->tables->parent_of_node.count;
-		if (!add_node(builder->tables, *node, function))
-			return false;
-	}
-	*node = *child;
-	return true;
+	*node = *child = *child ?: count;
+	return *node < count || add_node(tables, parent, function);
 }
 
 static bool enter_command(struct builder *builder, const struct cy_label *label, uint32_t *node)

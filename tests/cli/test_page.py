@@ -183,7 +183,7 @@ class InBrowser(WithRecording):
     def test_markup_in_names_is_text(self):
         rec = recording(event=MARKUP, commands=(MARKUP, "ld"))
         rec.features[Feature.HOSTNAME] = rec.string(MARKUP)
-        rec.features[Feature.CMDLINE] = rec.counted([rec.string(MARKUP)])
+        rec.features[Feature.CMDLINE] = rec.counted([rec.string("perf"), rec.string(MARKUP)])
         rec.mmap("/bin/<img src=x>", 0x400000, 0x1000)
         rec.sample(0x400010, period=10, chain=[])
         self.write(f"in{MARKUP}", rec.file())

@@ -60,11 +60,15 @@ function listNotices(data) {
 	];
 }
 
+// That says more than the recorder's path and options do. Some recorders keep only their path.
+function whatWasRun(commandLine) {
+	return commandLine.includes(" ") && commandLine.replace(/^.*? -- |^\S*\//, "");
+}
+
 export function showHeader(data) {
 	const commands = distinct(data.inputs, "command");
 	const files = distinct(data.inputs, "file");
-	// What was run says more than the recorder's options do.
-	const command = commands.length === 1 && commands[0].replace(/^.*? -- /, "");
+	const command = commands.length === 1 && whatWasRun(commands[0]);
 	const title = command || (files.length === 1 ? files[0] : counted(data.inputs.length, "input"));
 	document.title = `${title} · cyclops`;
 	fill(byId("title"), title).title = [...commands, ...files].join("\n");
