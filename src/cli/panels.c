@@ -84,7 +84,7 @@ static const struct panel {
 
 static unsigned content_of_header(const struct cy_header *header, bool with_traces)
 {
-	unsigned content = with_traces && cy_spe_event(header) ? ACCESSES | BRANCHES : 0;
+	unsigned content = with_traces && cy_header_has_spe(header) ? ACCESSES | BRANCHES : 0;
 	CY_FOR_EACH(event, &header->events) {
 		const struct cy_attr *attr = &(*event)->attr;
 		if (attr->sample_type & PERF_SAMPLE_DATA_SRC)

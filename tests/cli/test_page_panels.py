@@ -113,7 +113,8 @@ class PanelTest(ProgramTest):
         self.assertEqual(self.browser.texts(".hw-line summary :is(b, code, .hw-verdict)"), [
             text for line in report["lines"][:50]
             for text in (f"{line['percent']:.2f}%", line["address"], "False sharing")])
-        self.assertEqual(self.rows("[open] .hw-offsets"), ["+0x00|CPU0|CPU0|1", "+0x08|CPU1|CPU1|1"])
+        self.assertEqual(self.rows("[open] .hw-offsets"),
+                         ["+0x00_etext+0x0|CPU0|CPU0|1", "+0x08_etext+0x8|CPU1|CPU1|1"])
         self.assertEqual(self.rows("[open] .hw-users"), [
             f"plain[kernel.kallsyms]|{PLAIN_CODE:#x}|+0x00|1|1|1|70|–",
             f"{ODD}[kernel.kallsyms]|{ODD_CODE:#x}|+0x08|1|1|1|71|–"])

@@ -9,7 +9,7 @@ function branchRow(row, event) {
 		{ value: row.not_taken, tone: "ram", title: "not taken" },
 	];
 	return [
-		parts.code(symbol === null ? offset : `${symbol}+${into}`, dso),
+		parts.code(symbol ?? offset, dso, into && `+${into}`),
 		element("td", {}, element("small", {}, row.type ?? "–")),
 		event.mispredicted
 			? parts.share(row.mispredicted, event.mispredicted, "far")

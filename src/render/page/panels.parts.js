@@ -1,11 +1,12 @@
 // What the panels on memory, cache lines and branches share. Their figures are those of a command,
 // whose JSON document the page carries.
 import { element, fill } from "./dom.js";
+import { formatCount, formatShare } from "./format.js";
 import { registerPanel } from "./registry.js";
 
 export const parts = {
-	count: (number) => (number === null ? "–" : number.toLocaleString("en-US")),
-	percent: (part, whole) => (whole ? `${((100 * part) / whole).toFixed(2)}%` : "–"),
+	count: (number) => (number === null ? "–" : formatCount(number)),
+	percent: (part, whole) => (whole ? formatShare(part, whole) : "–"),
 	width: (part, whole) => `${whole ? (100 * part) / whole : 0}%`,
 	sum: (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0),
 	note: (...text) => element("p", { class: "hw-note" }, text),
@@ -71,12 +72,18 @@ export const parts = {
 			parts.bar([{ value: part, tone }], whole),
 		),
 
-	code: (name, object) =>
+	/** A long name is cut before the offset into it is. */
+	code: (name, object, into = "") =>
 		element(
 			"td",
 			{ class: "hw-code", title: object ? `${name} in ${object}` : name },
-			element("code", {}, name),
-			element("small", {}, object ?? "[unknown]"),
+			element(
+				"div",
+				{},
+				element("code", {}, name),
+				element("span", {}, into),
+				element("small", {}, object ?? "[unknown]"),
+			),
 		),
 };
 

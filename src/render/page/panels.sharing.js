@@ -120,7 +120,11 @@ function lineCode(line, sharing) {
 				"#Remote cycles",
 			],
 			[...line.rows]
-				.sort((a, b) => a.offset - b.offset)
+				.sort(
+					(a, b) =>
+						contendedLoads(b.counts, sharing) - contendedLoads(a.counts, sharing) ||
+						b.counts.stores - a.counts.stores,
+				)
 				.map((row) => [
 					parts.code(row.symbol ?? row.object_offset, row.object),
 					element("td", {}, element("code", {}, row.code_address)),
