@@ -32,6 +32,7 @@ enum {
 struct mapping {
 	uint64_t id; // 0 while no location is in it
 	uint64_t lowest, highest;
+	size_t locations;
 	bool has_lines;
 };
 
@@ -194,6 +195,20 @@ static void write_mapping(struct pprof *pprof, const struct mapping *mapping,
 	cy_protobuf_nest(&pprof->whole, PROFILE_MAPPING, message);
 }
 
+// pprof names a profile after its first mapping. Returns a binary's number, or 0.
+static size_t main_program(const struct pprof *pprof)
+{
+	const struct cy_binary_vec *binaries = &pprof->profile->frames.binaries;
+	size_t best = 0;
+	for (size_t i = 1; i < binaries->count; i++) {
+		const char *name = binaries->items[i].name;
+		if (name[0] != '[' && !strstr(name, ".so") &&
+		    pprof->mappings[i].locations > pprof->mappings[best].locations)
+			best = i;
+	}
+	return best;
+}
+
 static struct cy_error *write_mappings(struct pprof *pprof)
 {
 	const struct cy_binary_vec *binaries = &pprof->profile->frames.binaries;
@@ -208,10 +223,14 @@ static struct cy_error *write_mappings(struct pprof *pprof)
 			*mapping = (struct mapping){ .id = ++count, .lowest = UINT64_MAX };
 		mapping->lowest = CY_MIN(mapping->lowest, offset_of(frame));
 		mapping->highest = CY_MAX(mapping->highest, offset_of(frame));
+		mapping->locations++;
 		mapping->has_lines |= frame->line != 0;
 	}
+	size_t program = main_program(pprof);
+	if (program)
+		write_mapping(pprof, &pprof->mappings[program], &binaries->items[program]);
 	for (size_t i = 0; i < binaries->count; i++)
-		if (pprof->mappings[i].id)
+		if (pprof->mappings[i].id && i != program)
 			write_mapping(pprof, &pprof->mappings[i], &binaries->items[i]);
 	return NULL;
 }

@@ -43,8 +43,8 @@ class Totals(ExportTest):
         self.assertEqual(self.check(event="faults:u"), {"lex": 28})
 
     def test_filters(self):
-        for filter in ("--comms=cc", "--dsos=libgone.so", "--symbols=lex", "-U", "--cpu=1",
-                       f"--tid={PID + 1}", "--time=2,4"):
+        for filter in ("--comms=cc", "--dsos=libgone.so,x", "--symbols=lex,parse", "-U",
+                       "--cpu=1", f"--tid={PID + 1}", "--time=2,4"):
             with self.subTest(filter):
                 self.assertLess(self.check(filter).total(), 15000)
 

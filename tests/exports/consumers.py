@@ -44,6 +44,7 @@ class Consumers(ExportTest):
         self.cyclops("record", "-e", "cpu-clock:u", "--call-graph", "dwarf", "--", program)
         self.export("pprof", "-o", "out.pb.gz")
         self.assertEqual(self.top(), self.reported(event="cpu-clock:u"))
+        self.assertIn("File: busy", self.pprof("-top"))
         self.assertRegex(self.pprof("-top", "-lines"), r"spin .*busy\.c:\d+ \(inline\)")
 
     def test_flamegraph(self):
@@ -70,7 +71,7 @@ class Consumers(ExportTest):
         for row in re.findall(r"<tr.*?</tr>", dom, re.S):
             cells = [html.unescape(re.sub("<.*?>", "", cell)).strip()
                      for cell in re.findall(r"<td.*?</td>", row, re.S)]
-            if cells:
+            if cells and cells[0].endswith("%)"):  # the other table lists the profiles
                 shown[cells[2]] += int(cells[1].split()[0])
         self.assertEqual(+shown, self.reported(figure="sample"))
         self.assertIn(MARKUP, shown)
