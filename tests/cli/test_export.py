@@ -183,7 +183,8 @@ class Command(ExportTest):
 
     def test_a_file_is_replaced_only_by_a_good_one(self):
         old = self.write("out", "precious")
-        self.assertIn("no samples", self.complaint("--format=pprof", "-o", old, "-c", "x", status=1))
+        said = self.complaint("--format=pprof", "-o", old, "-c", "nobody", status=1)
+        self.assertIn("no samples", said)
         self.assertEqual(old.read_text(), "precious")
         self.assertEqual(self.export("pprof", "-o", old), b"")
         self.assertEqual(old.read_bytes(), self.export("pprof"))

@@ -44,13 +44,14 @@ class Consumers(ExportTest):
         self.cyclops("record", "-e", "cpu-clock:u", "--call-graph", "dwarf", "--", program)
         self.export("pprof", "-o", "out.pb.gz")
         self.assertEqual(self.top(), self.reported(event="cpu-clock:u"))
+        self.assertRegex(self.pprof("-list=spin"), r"\ds +2: +for \(volatile")
         self.assertIn("File: busy", self.pprof("-top"))
         self.assertRegex(self.pprof("-top", "-lines"), r"spin .*busy\.c:\d+ \(inline\)")
 
     def test_flamegraph(self):
         svg = self.execute("perl", os.environ["FLAMEGRAPH"], input=self.export("folded"))
         self.assertEqual(svg.stderr, "")
-        titles = [title.text for title in ElementTree.fromstring(svg.stdout).iterfind(".//{*}title")]
+        titles = [node.text for node in ElementTree.fromstring(svg.stdout).iterfind(".//{*}title")]
         reported = self.reported()
         for name, figure in [("all", reported.total()), ("lex", reported["lex"]),
                              ("tier_2", reported["tier 2"]), ("schedule", reported["schedule"])]:
