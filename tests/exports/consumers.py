@@ -44,7 +44,7 @@ class Consumers(ExportTest):
         self.cyclops("record", "-e", "cpu-clock:u", "--call-graph", "dwarf", "--", program)
         self.export("pprof", "-o", "out.pb.gz")
         self.assertEqual(self.top(), self.reported(event="cpu-clock:u"))
-        self.assertRegex(self.pprof("-list=spin"), r"\ds +2: +for \(volatile")
+        self.assertRegex(self.pprof("-list=spin"), r"\dm?s +2: +for \(volatile")
         self.assertIn("File: busy", self.pprof("-top"))
         self.assertRegex(self.pprof("-top", "-lines"), r"spin .*busy\.c:\d+ \(inline\)")
 
