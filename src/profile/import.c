@@ -92,8 +92,7 @@ static struct cy_error *refuse_keys(const struct cy_profile_options *options)
 		return cy_error_new("rows and folded stacks have no memory accesses or branches");
 	for (size_t i = 0; i < options->key_count; i++) {
 		const struct cy_key *key = options->keys[i];
-		if (key->needs & ~(uint64_t)PERF_SAMPLE_TIME || key->traits & CY_KEY_LINES ||
-		    strcmp(key->name, "symoff") == 0)
+		if (key->needs & ~(uint64_t)PERF_SAMPLE_TIME || strcmp(key->name, "symoff") == 0)
 			return cy_error_new("rows and folded stacks cannot be sorted by '%s'",
 					    key->name);
 	}

@@ -1,5 +1,6 @@
 """Rows for a database, and those and folded stacks as inputs."""
 
+import gzip
 import json
 
 from support.fleet import KALLSYMS, ODD_NAME, PERIOD, host_recording
@@ -34,7 +35,7 @@ class Export(RowsTest):
 
     def test_buckets_are_minutes_of_the_day(self):
         rows = [json.loads(line) for line in self.text.splitlines()]
-        self.assertEqual([(row["time"] - MIDNIGHT, row["function"], row["samples"]) for row in rows],
+        self.assertEqual([(r["time"] - MIDNIGHT, r["function"], r["samples"]) for r in rows],
                          [(0, "lex", 10), (60, "lex", 5), (60, ODD_NAME, 2)])
         self.assertEqual(rows[0], {
             "version": 1, "time": MIDNIGHT, "host": "web1", "pid": rows[1]["pid"], "comm": "cc",
@@ -77,7 +78,12 @@ class Import(RowsTest):
         for flag, value in (("--comms", "a"), ("--pid", "1"), ("--tid", "1"), ("--cpu", "0"),
                             ("--time", "1,2"), ("--time", "10%")):
             self.assertIn(flag, self.refusal(FOLDED, flag, value))
-        self.assertIn("srcline", self.refusal(FOLDED, "-s", "srcline"))
+        self.assertIn("symoff", self.refusal(FOLDED, "-s", "symoff"))
+
+    def test_every_export_takes_text(self):
+        for name in "pprof", "folded", "speedscope", "firefox", "ndjson":
+            out = self.cyclops("export", "--format", name, "-i", "-", input=FOLDED, binary=True)
+            self.assertIn(b"do it", gzip.decompress(out.stdout) if name == "pprof" else out.stdout)
 
     def test_a_bad_line_is_named(self):
         for good, bad, cause in [

@@ -1,11 +1,14 @@
 """The loop, schema and queries of docs/fleet.md, on two shards. tests/fleet/run starts this."""
 
 import collections
+import contextlib
 import json
+import os
 import shutil
 import time
 
 from fleet.cluster import LOOPBACK, Cluster, example
+from support.browser import Browser
 from support.fleet import KALLSYMS, ODD_NAME, PERIOD, host_recording
 from support.program import ProgramTest
 
@@ -71,15 +74,22 @@ class Fleet(ProgramTest):
         self.assertEqual(self.report("--children", "-i", "-", input=stacks),
                          self.report("--children", *inputs))
         self.cyclops("report", "-i", "-", "--html", "fleet.html", input=stacks)
-        page = (self.folder / "fleet.html").read_text()
-        self.assertIn('"lex"', page)
-        self.assertNotIn("</script><b>", page)
+        with self.subTest("the page, in a browser"):
+            browser = self.enterContext(contextlib.closing(Browser()))
+            browser.open(self.folder / "fleet.html", "tab=functions")
+            shown = browser.texts("#functions tr")
+            for name, samples in ("lex", 540), (ODD_NAME, 54):
+                self.assertTrue(any(name in row and f"{samples / 1029:.2%}" in row
+                                    for row in shown), shown)
+            self.assertEqual(browser.errors, [])
 
     def test_a_live_recording_arrives_whole_and_on_time(self):
         began = time.time()
         self.cyclops("record", "-e", "cpu-clock", "-g", "-k", "monotonic", "--switch-output=1s",
                      "-o", "spool/perf.data", "--", "sh", "-c",
                      "timeout 2.5 sh -c 'while :; do :; done'; true")
+        for path in (self.folder / "spool").iterdir():
+            os.utime(path, (DAY, DAY))  # so that the time can only come from the recording
         inputs = self.ship()
         self.assertGreater(len(inputs), 2)
         reported = collections.Counter()
