@@ -8,7 +8,7 @@ export const parts = {
 	count: (number) => (number === null ? "–" : formatCount(number)),
 	percent: (part, whole) => (whole ? formatShare(part, whole) : "–"),
 	width: (part, whole) => `${whole ? (100 * part) / whole : 0}%`,
-	sum: (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0),
+	sum: (items, amountOf) => items.reduce((total, item) => total + amountOf(item), 0),
 	note: (...text) => element("p", { class: "hw-note" }, text),
 	number: (value) => element("td", { class: "hw-number" }, parts.count(value)),
 	swatch: (tone) => element("i", { class: `hw-swatch hw-${tone}` }),
