@@ -237,12 +237,28 @@ static struct cy_profile_options plan_profile(const struct settings *settings)
 	return options;
 }
 
+// Imported text has no source lines.
+static struct cy_error *fit_to_input(struct cy_load *load, const struct cy_input *model)
+{
+	struct cy_profile_options *options = &load->options;
+	if (model->replay)
+		return NULL;
+	size_t kept = 0;
+	for (size_t i = 0; i < options->key_count; i++)
+		if (!(options->keys[i]->traits & CY_KEY_LINES))
+			options->keys[kept++] = options->keys[i];
+	options->key_count = kept;
+	options->graph_key = CY_FRAMES_BY_FUNCTION;
+	return NULL;
+}
+
 static struct cy_error *export(struct settings *settings)
 {
 	const struct cy_export_format *format = settings->format;
 	if (!format)
 		return list_formats(cy_error_usage("--format is missing"));
-	struct cy_load load = { &settings->input, plan_profile(settings), !settings->quiet };
+	struct cy_load load = { &settings->input, plan_profile(settings), !settings->quiet,
+				fit_to_input };
 	if (settings->bucket && !format->bucket)
 		return cy_error_usage("--bucket: %s has no times", format->name);
 	if (settings->options.host && cy_profile_key_index(&load.options, "host") < 0)

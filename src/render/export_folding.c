@@ -1,5 +1,6 @@
 #include "render/export_folding.h"
 
+#include "profile/import_line.h"
 #include "render/export_cells.h"
 
 void cy_folding_deinit(struct cy_folding *folding)
@@ -33,7 +34,7 @@ static struct cy_error *fold_cell(struct cy_folding *folding, const struct cy_pr
 	words->items[words->count++] = cell->words[CY_CELL_EVENT];
 
 	struct cy_text comm = cy_export_label(profile, cell, folding->comm_key)->text;
-	if (comm.length) {
+	if (comm.length && !cy_text_is(comm, CY_UNKNOWN_NAME)) {
 		uint32_t root = number_of(folding, cy_strings_intern(&folding->texts, comm), NULL);
 		CY_TRY_ALLOC(root);
 		words->items[words->count++] = root - 1;

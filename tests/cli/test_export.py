@@ -111,6 +111,13 @@ class Formats(ExportTest):
         file["threads"][0]["frameTable"]["func"][0] = file["threads"][0]["funcTable"]["length"]
         self.assertRaises(AssertionError, read_firefox, json.dumps(file))
 
+    def test_folded_stacks_are_an_input_too(self):
+        self.write("perf.data", "a;b 3\na;c 4\n")
+        pprof = Pprof(self.export("pprof"))
+        for stacks in (read_folded(self.export("folded")), pprof.stacks(pprof.default_type),
+                       firefox_stacks(read_firefox(self.export("firefox")))):
+            self.assertEqual(stacks, {("a", "b"): 3, ("a", "c"): 4})
+
     def test_ndjson_takes_a_host_and_an_event(self):
         totals = collections.Counter()
         for line in self.export("ndjson", "--host", "web1", "-e", "cpu-clock").splitlines():
