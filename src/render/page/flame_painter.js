@@ -36,7 +36,8 @@ export function layOut(zoomed, width) {
 	for (let box = zoomed; box; box = box.parent) rows[box.depth] = [{ box, x: 0, width }];
 	for (;;) {
 		const row = [];
-		for (const place of rows.at(-1)) if (place.box) placeChildren(place, width / zoomed.weight, row);
+		for (const place of rows.at(-1))
+			if (place.box) placeChildren(place, width / zoomed.weight, row);
 		if (!row.length) return rows;
 		rows.push(row);
 	}
@@ -112,7 +113,11 @@ export function paintFlames(
 		if (box === current) context.strokeRect(x + 1, y + 1, inner - 2, ROW_HEIGHT - 3);
 		if (full < NARROWEST_LABEL) return;
 		context.fillStyle = ink;
-		context.fillText(fitted(context, withoutTemplates(fn.name), full - 9), x + 5, y + ROW_HEIGHT / 2);
+		context.fillText(
+			fitted(context, withoutTemplates(fn.name), full - 9),
+			x + 5,
+			y + ROW_HEIGHT / 2,
+		);
 	};
 
 	const paintCrowd = ({ x, width: full }, y) => {
@@ -123,5 +128,6 @@ export function paintFlames(
 
 	const end = Math.min(rows.length, (top + height) / ROW_HEIGHT);
 	for (let depth = Math.floor(top / ROW_HEIGHT); depth < end; depth++)
-		for (const place of rows[depth]) (place.box ? paintBox : paintCrowd)(place, depth * ROW_HEIGHT - top);
+		for (const place of rows[depth])
+			(place.box ? paintBox : paintCrowd)(place, depth * ROW_HEIGHT - top);
 }
