@@ -163,6 +163,15 @@ class InBrowser(WithRecording):
         self.browser.press("1")
         self.assertEqual(self.frame_at(0.1, 3), "100.00% emit")
 
+    def test_a_selection_takes_its_part_of_a_blocked_time(self):
+        rec = recording(event="cpu-clock")
+        blocked = rec.event("offcpu-time", USUAL_FIELDS | Sample.IDENTIFIER)
+        rec.sample(address("write"), event=blocked, time=1099 * MILLISECOND,
+                   period=80 * MILLISECOND)
+        self.write("perf.data", rec.file())
+        self.show(fragment="event=2&from=0.01&to=0.05")
+        self.assertIn("30 ms", self.text("#frame"))
+
     def test_the_keyboard_is_enough(self):
         self.show(fragment="theme=light")
         self.browser.press(*["ArrowDown"] * 3, "ArrowRight", "Enter")

@@ -21,7 +21,8 @@ TIMEOUT = 60
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 FLAGS = ["--headless", "--remote-debugging-pipe", "--no-sandbox", "--disable-gpu", "--no-first-run",
          "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
-         "--disable-extensions", "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"]
+         "--disable-extensions", "--disable-features=BackForwardCache,RenderDocument",
+         "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"]
 SETTLED = """new Promise(function check(done) {
     document.body?.dataset.state ? done(document.body.dataset.state) : setTimeout(check, 5, done);
 })"""

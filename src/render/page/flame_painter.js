@@ -107,7 +107,7 @@ export function paintFlames(
 		context.roundRect(x, y, inner, ROW_HEIGHT - 1, full > 6 ? 3 : 0);
 		context.fill();
 		if (box.off && box.off < box.weight) {
-			context.fillStyle = colour("off-cpu", -1);
+			context.fillStyle = colour("off-cpu", -2.5);
 			context.fillRect(x, y + ROW_HEIGHT - 4, (inner * box.off) / box.weight, 3);
 		}
 		if (box === current) context.strokeRect(x + 1, y + 1, inner - 2, ROW_HEIGHT - 3);
@@ -122,7 +122,7 @@ export function paintFlames(
 
 	const paintCrowd = ({ x, width: full }, y) => {
 		context.globalAlpha = 1;
-		context.fillStyle = colour("command", 0);
+		context.fillStyle = colour("unmatched", -1);
 		for (let at = 0; at + 1 <= full; at += 2) context.fillRect(x + at, y, 1, ROW_HEIGHT - 1);
 	};
 

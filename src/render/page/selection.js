@@ -28,6 +28,16 @@ export function selectedBuckets({ buckets, bucket_ns }) {
 	return [bucketAt(view.from, 0), bucketAt(view.to, Number.POSITIVE_INFINITY)];
 }
 
+/** Blocked time is counted when it ends. This is the part of a cell's that lies in some buckets. */
+export function blockedWithin({ cells, bucket_ns }, cell, from, to) {
+	const end = (cells.bucket[cell] + 1) * bucket_ns;
+	const start = end - cells.weight[cell];
+	return Math.max(
+		0,
+		Math.min(end, to * bucket_ns) - (from ? Math.max(start, from * bucket_ns) : start),
+	);
+}
+
 function addUpwards(nodes, weights) {
 	for (let node = nodes.count - 1; node > 0; node--) weights[nodes.parent[node]] += weights[node];
 	return weights;
@@ -43,12 +53,14 @@ export function select(data, event) {
 	const off = offEvent === undefined ? null : new Float64Array(nodes.count);
 	let samples = 0;
 	for (let cell = 0; cell < cells.count; cell++) {
-		if (!wanted[cells.event[cell]] || cells.bucket[cell] < from || cells.bucket[cell] >= to)
-			continue;
+		if (!wanted[cells.event[cell]]) continue;
 		if (thread !== undefined && cells.thread[cell] !== thread) continue;
-		samples += cells.samples[cell];
-		self[cells.node[cell]] += cells.weight[cell];
-		if (cells.event[cell] === offEvent) off[cells.node[cell]] += cells.weight[cell];
+		const isOff = cells.event[cell] === offEvent;
+		const isInside = cells.bucket[cell] >= from && cells.bucket[cell] < to;
+		const weight = isOff ? blockedWithin(data, cell, from, to) : isInside * cells.weight[cell];
+		if (isOff ? weight : isInside) samples += cells.samples[cell];
+		self[cells.node[cell]] += weight;
+		if (isOff) off[cells.node[cell]] += weight;
 	}
 	const total = addUpwards(nodes, self.slice());
 	const offTotal = off && addUpwards(nodes, off.slice());

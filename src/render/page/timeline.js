@@ -2,7 +2,7 @@
 
 import { element, fill, freshContext, themeValue } from "./dom.js";
 import { counted, formatDuration, formatShare } from "./format.js";
-import { selectedBuckets } from "./selection.js";
+import { blockedWithin, selectedBuckets } from "./selection.js";
 import { changeView, chosenIndex, view } from "./view.js";
 
 const LANES_AT_ONCE = 40;
@@ -182,9 +182,20 @@ export class Timeline {
 	}
 
 	bars(lane, step) {
-		const { bucket, weight } = this.data.cells;
+		const { event, bucket, weight } = this.data.cells;
 		const bars = new Float64Array(Math.ceil(this.data.buckets / step));
-		for (const cell of lane.cells) bars[Math.floor(bucket[cell] / step)] += weight[cell];
+		for (const cell of lane.cells) {
+			const last = Math.floor(bucket[cell] / step);
+			if (!this.data.events[event[cell]].is_off_cpu) {
+				bars[last] += weight[cell];
+				continue;
+			}
+			for (let bar = last; bar >= 0; bar--) {
+				const part = blockedWithin(this.data, cell, bar * step, (bar + 1) * step);
+				if (!part) break;
+				bars[bar] += part;
+			}
+		}
 		return bars;
 	}
 
