@@ -23,6 +23,7 @@ enum {
 	LONGEST_NAME = 200, // characters
 	LONGEST_HEADING = 90,
 	SHORTEST_LABEL = 3,
+	SPIRE_ROWS = 8,
 };
 
 static const double label_character_width = 6.7; // of a monospaced font of 11 pixels
@@ -142,23 +143,31 @@ static void write_tooltip(struct cy_out *out, const struct cy_flame *flame, uint
 	cy_out_string(out, ")</title>");
 }
 
+static double pixels(const struct graph *graph, uint64_t weight)
+{
+	return GRAPH_WIDTH * (double)weight / (double)graph->flames.items[0].weight;
+}
+
+static double label_columns(const struct graph *graph, const struct cy_flame *flame)
+{
+	return (pixels(graph, flame->weight) - 2 * LABEL_PADDING) / label_character_width;
+}
+
 static void write_flame(struct cy_out *out, const struct graph *graph, const struct cy_flame *flame,
 			unsigned bottom)
 {
-	uint64_t whole = graph->flames.items[0].weight;
-	double scale = GRAPH_WIDTH / (double)whole;
-	double x = MARGIN + (double)flame->start * scale, width = (double)flame->weight * scale;
+	double x = MARGIN + pixels(graph, flame->start), width = pixels(graph, flame->weight);
 	unsigned y = bottom - (flame->depth + 1) * ROW_HEIGHT;
 	struct cy_text name = cy_flame_name(flame);
 	const char *const *shades = kinds[kind_of(graph, flame->frame)].shades;
 	cy_out_string(out, "<g>");
-	write_tooltip(out, flame, whole);
+	write_tooltip(out, flame, graph->flames.items[0].weight);
 	write_fixed(out, "<rect x=\"", x, "\"");
 	// The gap between neighbours must not swallow a thin frame.
 	write_fixed(out, " width=\"", width - CY_MIN(width / 4, 0.75), "\"");
 	cy_out_printf(out, " y=\"%u\" height=\"%d\" rx=\"2\" fill=\"%s\"/>", y, ROW_HEIGHT - 1,
 		      shades[cy_hash_text(name) % CY_COUNT(kinds[0].shades)]);
-	double columns = (width - 2 * LABEL_PADDING) / label_character_width;
+	double columns = label_columns(graph, flame);
 	if (columns >= SHORTEST_LABEL) {
 		write_fixed(out, "<text x=\"", x + LABEL_PADDING, "\"");
 		cy_out_printf(out, " y=\"%u\">", y + ROW_HEIGHT - 5);
@@ -218,6 +227,20 @@ static struct cy_error *choose_events(struct picture *picture, const struct cy_p
 	return NULL;
 }
 
+// Thin spires would push all that can be read off the first screen.
+static void cut_spires(struct graph *graph)
+{
+	uint32_t highest_label = 0;
+	CY_FOR_EACH(flame, &graph->flames)
+		if (label_columns(graph, flame) >= SHORTEST_LABEL)
+			highest_label = CY_MAX(highest_label, flame->depth);
+	size_t kept = 0;
+	CY_FOR_EACH(flame, &graph->flames)
+		if (flame->depth <= highest_label + SPIRE_ROWS)
+			graph->flames.items[kept++] = *flame;
+	graph->flames.count = kept;
+}
+
 static struct cy_error *lay_out(struct picture *picture, const struct cy_profile *profile)
 {
 	CY_TRY(choose_events(picture, profile));
@@ -226,6 +249,7 @@ static struct cy_error *lay_out(struct picture *picture, const struct cy_profile
 						  MOST_FLAMES / picture->count, DEEPEST };
 		CY_TRY(cy_flames_of(profile, (uint32_t)(graph->event - profile->events.items),
 				    &limits, &graph->flames));
+		cut_spires(graph);
 		CY_FOR_EACH(flame, &graph->flames) {
 			graph->rows = CY_MAX(graph->rows, flame->depth + 1);
 			picture->has_kind[kind_of(graph, flame->frame)] = true;

@@ -101,3 +101,10 @@ class SvgTest(ProgramTest):
         titles = [title.text for title in self.draw().iter(SVG + "title")]
         self.assertEqual(len(titles), 4000)
         self.assertEqual(sum(title.startswith("f50 ") for title in titles), 100)
+
+    def test_a_spire_too_thin_for_labels_is_cut(self):
+        self.begin([b"wide", b"thin"])
+        self.stack(0, period=99)
+        self.stack(0, *[1] * 50, period=1)
+        titles = [title.text for title in self.draw().iter(SVG + "title")]
+        self.assertEqual(sum(title.startswith("thin ") for title in titles), 8)
