@@ -208,7 +208,7 @@ static void write_foot(struct cy_out *out, const struct picture *picture, unsign
 		      picture->count ? "" : "No samples", WIDTH - MARGIN, y);
 	if (picture->left_out)
 		cy_out_printf(out, "Events not drawn: %zu · ", picture->left_out);
-	cy_out_string(out, "cyclops</text></g>\n");
+	cy_out_string(out, "Thin frames and spires are left out · cyclops</text></g>\n");
 }
 
 // Chooses the events that have a sample which the filters show.
