@@ -72,7 +72,7 @@ static void already_said(struct cy_warnings *warnings, const char *text)
 }
 
 // The page holds what the recording does, so it is just as private.
-static struct cy_error *write_page(struct cy_out *out, struct cy_input_settings settings)
+static struct cy_error *write_page(struct cy_input_settings settings)
 {
 	struct stat status;
 	if (stat(settings.path, &status) != 0)
@@ -83,8 +83,10 @@ static struct cy_error *write_page(struct cy_out *out, struct cy_input_settings 
 	settings.warnings = &(struct cy_warnings){ already_said };
 	CY_TRY(cy_write_page(&settings, &(struct cy_profile_options){ .with_inlined = true }, path,
 			     status.st_mode & DEFFILEMODE));
-	cy_out_printf(out, "Flame graph and timeline: %s\n", path);
-	return cy_out_flush(out);
+	CY_SCOPED(cy_out) out;
+	cy_out_init(&out, STDOUT_FILENO);
+	cy_out_printf(&out, "Flame graph and timeline: %s\n", path);
+	return cy_out_flush(&out);
 }
 
 static struct cy_error *summarise(const char *path)
@@ -99,7 +101,7 @@ static struct cy_error *summarise(const char *path)
 	cy_progress_end();
 	if (!profile->cells.all.count) {
 		cy_say("no samples: it ran too briefly, or only waited; try a longer run or a higher rate (-F)");
-		return NULL;
+		return write_page(settings); // or an earlier run's would pass for this one's
 	}
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);
@@ -107,7 +109,7 @@ static struct cy_error *summarise(const char *path)
 	CY_TRY(cy_render_summary(&out, profile, &style));
 	cy_out_printf(&out, "\nFor all of it: cyclops report -i %s\n", path);
 	CY_TRY(cy_out_flush(&out));
-	return write_page(&out, settings);
+	return write_page(settings);
 }
 
 static struct cy_error *parse(struct cy_args *args, struct cy_record_settings *settings)

@@ -91,28 +91,29 @@ export function paintFlames(
 ) {
 	const context = freshContext(canvas, width, height);
 	const colour = readPalette();
-	const [ink, outline] = [themeValue("flame-ink"), themeValue("ink")];
+	const [inkOnColour, ink] = [themeValue("flame-ink"), themeValue("ink")];
 	context.font = `12px ${themeValue("sans")}`;
 	context.textBaseline = "middle";
 	context.lineWidth = 2;
-	context.strokeStyle = outline;
+	context.strokeStyle = ink;
 
 	const paintBox = ({ box, x, width: full }, y) => {
 		const fn = functions[box.fn];
+		const kind = kindOf(box, fn, matches);
 		const inner = full > 3 ? full - 1 : full - 0.3;
 		fn.shade ??= shadeOf(fn.name);
 		context.globalAlpha = box.depth < zoomed.depth ? 0.5 : 1;
-		context.fillStyle = colour(kindOf(box, fn, matches), fn.shade);
+		context.fillStyle = colour(kind, fn.shade);
 		context.beginPath();
 		context.roundRect(x, y, inner, ROW_HEIGHT - 1, full > 6 ? 3 : 0);
 		context.fill();
-		if (box.off && box.off < box.weight) {
-			context.fillStyle = colour("off-cpu", -2.5);
+		if (!matches && box.off && kind !== "off-cpu") {
+			context.fillStyle = colour("off-cpu", -1);
 			context.fillRect(x, y + ROW_HEIGHT - 4, (inner * box.off) / box.weight, 3);
 		}
 		if (box === current) context.strokeRect(x + 1, y + 1, inner - 2, ROW_HEIGHT - 3);
 		if (full < NARROWEST_LABEL) return;
-		context.fillStyle = ink;
+		context.fillStyle = kind === "command" || kind === "unmatched" ? ink : inkOnColour;
 		context.fillText(
 			fitted(context, withoutTemplates(fn.name), full - 9),
 			x + 5,
