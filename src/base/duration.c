@@ -15,7 +15,7 @@ struct cy_error *cy_parse_duration(const char *text, uint64_t *ret)
 	uint64_t count = 0;
 	cy_text_take_decimal(&rest, &count);
 	for (const struct unit *unit = units; count && unit < units + CY_COUNT(units); unit++)
-		if (cy_text_is(rest, unit->name) &&
+		if (cy_text_is(cy_text_trim(rest), unit->name) &&
 		    !__builtin_mul_overflow(count, unit->nanoseconds, ret))
 			return NULL;
 	return cy_error_usage("'%s' is not a time such as 100ms (h, m, s, ms, us or ns)", text);

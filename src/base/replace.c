@@ -67,3 +67,10 @@ struct cy_error *cy_replace_file(const char *path, struct cy_text contents, mode
 	draft.temporary[0] = '\0';
 	return NULL;
 }
+
+struct cy_error *cy_save_file(const char *path, struct cy_text contents)
+{
+	mode_t mask = umask(0);
+	umask(mask);
+	return cy_replace_file(path, contents, 0666 & ~mask);
+}

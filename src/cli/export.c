@@ -213,11 +213,7 @@ static struct cy_error *write_profile(struct settings *settings, const struct cy
 		cy_out_init(&out, fd);
 	CY_TRY(settings->format->write(&out, profile, &settings->options));
 	CY_TRY(cy_out_flush(&out));
-	if (fd >= 0)
-		return NULL;
-	mode_t mask = umask(0);
-	umask(mask);
-	return cy_replace_file(settings->output, cy_out_contents(&out), 0666 & ~mask);
+	return fd >= 0 ? NULL : cy_save_file(settings->output, cy_out_contents(&out));
 }
 
 static struct cy_profile_options plan_profile(const struct settings *settings)
@@ -252,6 +248,15 @@ static struct cy_error *fit_to_input(struct cy_load *load, const struct cy_input
 	return NULL;
 }
 
+static void warn_of_guessed_times(const struct cy_profile *profile)
+{
+	CY_FOR_EACH(origin, &profile->origins)
+		if (origin->clock_offset && !origin->has_wall_clock)
+			cy_say("warning: the time of day in %s is guessed from the file's date; "
+			       "'record -k monotonic' records it",
+			       origin->path);
+}
+
 static struct cy_error *export(struct settings *settings)
 {
 	const struct cy_export_format *format = settings->format;
@@ -272,6 +277,10 @@ static struct cy_error *export(struct settings *settings)
 	cy_progress_end();
 	if (err && (err->kind != CY_ERROR_DAMAGED || !profile))
 		return err;
+	// Rows of many hosts are lined up by the time of day.
+	if (load.options.wall_clock && cy_profile_key_index(&load.options, "host") >= 0 &&
+	    !settings->quiet)
+		warn_of_guessed_times(profile);
 	return cy_error_first(write_profile(settings, profile, fd), err);
 }
 

@@ -75,9 +75,7 @@ static struct cy_error *save_svg(const struct cy_profile *profile, const char *p
 	CY_TRY(cy_render_svg(&out, profile,
 			     origins->count == 1 ? cy_base_name(origins->items->path) : NULL));
 	CY_TRY(cy_out_flush(&out));
-	mode_t mask = umask(0);
-	umask(mask);
-	return to_stdout ? NULL : cy_replace_file(path, cy_out_contents(&out), 0666 & ~mask);
+	return to_stdout ? NULL : cy_save_file(path, cy_out_contents(&out));
 }
 
 static struct cy_error *draw_svg(const struct cy_report_settings *settings,

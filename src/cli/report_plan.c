@@ -1,5 +1,6 @@
 // Works out what a report is to count and show. Much of that has defaults that depend on the
 // recording: whether it has stacks, branches or groups.
+#include "base/duration.h"
 #include "cli/messages.h"
 #include "cli/report.h"
 #include "profile/latencies.h"
@@ -184,19 +185,8 @@ static struct cy_error *plan_stacks(const struct cy_report_settings *settings,
 
 static struct cy_error *parse_time_quantum(const char *text, uint64_t *ret)
 {
-	static const struct {
-		const char *name;
-		uint64_t nanoseconds;
-	} units[] = { { "s", 1000000000 }, { "ms", 1000000 }, { "us", 1000 }, { "ns", 1 } };
-	struct cy_text rest = cy_text_of(text);
-	uint64_t count;
-	if (cy_text_take_decimal(&rest, &count) && count)
-		for (size_t i = 0; i < CY_COUNT(units); i++)
-			if (cy_text_is(cy_text_trim(rest), units[i].name) &&
-			    !__builtin_mul_overflow(count, units[i].nanoseconds, ret))
-				return NULL;
-	return cy_error_usage("--time-quantum: '%s' is not a time such as 100ms (s, ms, us or ns)",
-			      text);
+	struct cy_error *err = cy_parse_duration(text, ret);
+	return err ? cy_error_wrap(err, "--time-quantum") : NULL;
 }
 
 static struct cy_error *plan_style(const struct cy_report_settings *settings,

@@ -3,8 +3,10 @@
 import gzip
 import json
 
+from support.abi import Feature
 from support.fleet import KALLSYMS, ODD_NAME, PERIOD, host_recording
 from support.program import ProgramTest
+from support.recording import Recording
 
 MIDNIGHT = 1767225600
 KERNEL = "[kernel.kallsyms]"
@@ -42,6 +44,17 @@ class Export(RowsTest):
             "event": "cpu-clock", "samples": 10, "weight": 10 * PERIOD, "function": "lex",
             "object": KERNEL, "stack": ["main", "parse", "lex"], "objects": [KERNEL] * 3,
             "kinds": "kkk"})
+
+    def test_a_guessed_time_of_day_is_warned_of(self):
+        export = "export", "--format", "ndjson", "-o", "-"
+        self.assertNotIn("guessed", self.cyclops(*export).stderr)
+        rec = Recording()
+        rec.features[Feature.SAMPLE_TIME] = rec.pack("QQ", 5, 5)
+        rec.event("cpu-clock")
+        rec.sample(0x1000, time=5)
+        self.write("perf.data", rec.file())
+        self.assertIn("perf.data is guessed", self.cyclops(*export).stderr)
+        self.assertNotIn("guessed", self.cyclops(*export, "-q").stderr)
 
     def test_rows_report_as_their_recording_does(self):
         flags = "report", "--kallsyms", "kallsyms", "-n", "-s", "host,comm,dso,sym"
