@@ -15,6 +15,8 @@ void cy_frames_forget_replay(struct cy_frames *frames)
 	cy_u32_vec_deinit(&frames->binary_of_object);
 	cy_u64_map_deinit(&frames->line_of_source);
 	cy_u64_map_deinit(&frames->frame_of_source);
+	free(frames->recent_lines);
+	frames->recent_lines = NULL;
 }
 
 void cy_frames_deinit(struct cy_frames *frames)
@@ -165,6 +167,16 @@ static bool goes_by_address(const struct cy_place *place, const struct cy_frame 
 				 cy_ends_with(place->function->name.start, "@plt")));
 }
 
+// Null if there is no memory for the cache.
+static struct cy_recent_line *recent_line(struct cy_frames *frames, uint32_t number,
+					  const struct cy_source_frame *source)
+{
+	if (!frames->recent_lines)
+		frames->recent_lines = calloc(CY_RECENT_LINES, sizeof(*frames->recent_lines));
+	size_t slot = cy_hash_mix(cy_hash_pointer(source), number) % CY_RECENT_LINES;
+	return frames->recent_lines ? &frames->recent_lines[slot] : NULL;
+}
+
 uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *place,
 			     const struct cy_source_frame *source, bool inlined,
 			     enum cy_frame_key key)
@@ -173,12 +185,19 @@ uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *pl
 				  : cy_frames_number(frames, place, CY_BY_CALL);
 	if (key == CY_FRAMES_BY_FUNCTION)
 		return number;
+	struct cy_recent_line *recent =
+		key == CY_FRAMES_BY_LINE && source ? recent_line(frames, number, source) : NULL;
+	if (recent && recent->source == source && recent->of_function == number)
+		return recent->of_line;
 	struct cy_frame frame = frames->all.items[number];
 	frame.line = line_of(frames, source) & CY_MAX_LINES;
 	frame.by_address = goes_by_address(place, &frame, key);
 	if (frame.by_address)
 		frame.detail = cy_place_offset(place) - place->function->start;
-	return cy_frames_add(frames, frame);
+	uint32_t of_line = cy_frames_add(frames, frame);
+	if (recent && frame.line)
+		*recent = (struct cy_recent_line){ source, number, of_line };
+	return of_line;
 }
 
 // A bare spot has the top bit, the mode, and an address that its bit 59 extends.
