@@ -6,6 +6,7 @@
 #include "cli/load.h"
 #include "cli/messages.h"
 #include "cli/panels.h"
+#include "perfdata/features.h"
 #include "render/page.h"
 
 struct hardware_panels {
@@ -18,6 +19,31 @@ static struct cy_error *add_hardware_panels(struct cy_page_panel *panel, struct 
 	return cy_panels_write(json, CY_CONTAINER_OF(panel, struct hardware_panels, panel)->input);
 }
 
+struct page_load {
+	struct cy_load load;
+	bool with_panels;
+};
+
+// Counting in finer buckets than the page shows would only take memory.
+static struct cy_error *choose_quantum(struct cy_load *load, const struct cy_input *model)
+{
+	if (!model->source || model->filter.times.count)
+		return NULL;
+	CY_SCOPED(cy_features) features;
+	CY_TRY(cy_features_init(&features, model->header));
+	if (features.first_sample_time && features.first_sample_time < features.last_sample_time)
+		load->options.time_quantum = cy_page_time_quantum(features.last_sample_time -
+								  features.first_sample_time);
+	return NULL;
+}
+
+static struct cy_error *choose_panels(struct cy_load *load, const struct cy_header *header)
+{
+	CY_CONTAINER_OF(load, struct page_load, load)->with_panels =
+		cy_panels_apply(header, load->settings);
+	return NULL;
+}
+
 static mode_t default_mode(void)
 {
 	mode_t mask = umask(0);
@@ -25,12 +51,11 @@ static mode_t default_mode(void)
 	return DEFFILEMODE & ~mask;
 }
 
-static struct cy_error *deliver(const struct cy_profile *profile,
-				const struct cy_input_settings *input, const char *path,
-				mode_t mode)
+static struct cy_error *deliver(const struct cy_profile *profile, const struct page_load *page,
+				const char *path, mode_t mode)
 {
-	struct hardware_panels hardware = { { add_hardware_panels }, input };
-	struct cy_page_panel *const panels[] = { &hardware.panel, NULL };
+	struct hardware_panels hardware = { { add_hardware_panels }, page->load.settings };
+	struct cy_page_panel *const panels[] = { page->with_panels ? &hardware.panel : NULL, NULL };
 	CY_SCOPED(cy_out) out;
 	if (path)
 		cy_out_init_memory(&out);
@@ -49,13 +74,15 @@ struct cy_error *cy_write_page(const struct cy_input_settings *input,
 		path = NULL;
 	else
 		CY_TRY(cy_check_replaceable(path));
-	struct cy_load load = { input, cy_page_profile_options(wishes), .with_progress = true };
+	struct page_load page = { { input, cy_page_profile_options(wishes), .with_progress = true,
+				    .plan = choose_quantum, .finish = choose_panels },
+				  .with_panels = input->paths.count > 1 };
 	// Machines, and boots of one, have no other clock in common.
-	load.options.wall_clock = input->paths.count > 1;
+	page.load.options.wall_clock = input->paths.count > 1;
 	CY_AUTO(cy_profile) *profile = NULL;
-	struct cy_error *err = cy_load_profile(&load, &profile);
+	struct cy_error *err = cy_load_profile(&page.load, &profile);
 	cy_progress_end();
 	if (err && (err->kind != CY_ERROR_DAMAGED || !profile))
 		return err;
-	return cy_error_first(deliver(profile, input, path, mode), err);
+	return cy_error_first(deliver(profile, &page, path, mode), err);
 }

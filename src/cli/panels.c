@@ -15,7 +15,7 @@ enum {
 enum content {
 	ACCESSES = 1,
 	BRANCHES = 2,
-	READ_ONCE = 4, // so what it holds is not known
+	READ_ONCE = 4, // so its panels cannot be made
 };
 
 // The page itself tells of damage, and its panels show the whole samples.
@@ -95,6 +95,11 @@ static unsigned content_of_header(const struct cy_header *header, bool with_trac
 			content |= BRANCHES;
 	}
 	return content;
+}
+
+bool cy_panels_apply(const struct cy_header *header, const struct cy_input_settings *settings)
+{
+	return content_of_header(header, settings->traces != CY_SWITCH_OFF) != 0;
 }
 
 static unsigned content_of(const char *path, const struct cy_input_settings *settings)

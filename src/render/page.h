@@ -15,6 +15,8 @@ struct cy_page_panel {
 
 // What the profile must be made with. Of `wishes`, only `kind` and `with_inlined` count.
 struct cy_profile_options cy_page_profile_options(const struct cy_profile_options *wishes);
+// The coarsest `time_quantum` that loses nothing of a timeline so many nanoseconds long.
+uint64_t cy_page_time_quantum(uint64_t duration);
 
 // A null pointer ends `panels`.
 struct cy_error *cy_render_page(struct cy_out *out, const struct cy_profile *profile,

@@ -1,5 +1,6 @@
 #include "render/page_data.h"
 
+#include "render/frame_place.h"
 #include "render/page_tables.h"
 #include "render/report_notes.h"
 
@@ -63,12 +64,10 @@ static const char *kind_of(const struct cy_frame *frame)
 		return "command";
 	if (frame->inlined)
 		return "inlined";
-	if (frame->mode == CY_MODE_KERNEL || frame->mode == CY_MODE_GUEST_KERNEL)
-		return "kernel";
-	const char *object = frame->object ?: "";
-	bool is_library = cy_ends_with(object, ".so") || strstr(object, ".so.") ||
-			  strcmp(object, "[vdso]") == 0;
-	return is_library ? "library" : "program";
+	static const char *const names[] = {
+		[CY_IN_PROGRAM] = "program", [CY_IN_LIBRARY] = "library", [CY_IN_KERNEL] = "kernel"
+	};
+	return names[cy_frame_place(frame)];
 }
 
 static void write_functions(struct cy_json *json, const struct cy_page_tables *tables)

@@ -31,6 +31,18 @@ struct cy_profile_options cy_page_profile_options(const struct cy_profile_option
 	return options;
 }
 
+static uint64_t widen_step(uint64_t step, uint64_t duration)
+{
+	for (unsigned round = 0; duration / step > MOST_BUCKETS; round++)
+		step = round % 3 == 1 ? step / 2 * 5 : step * 2;
+	return step;
+}
+
+uint64_t cy_page_time_quantum(uint64_t duration)
+{
+	return widen_step(MILLISECOND, duration);
+}
+
 struct builder {
 	struct cy_page_tables *tables;
 	const struct cy_profile *profile;
@@ -109,9 +121,7 @@ static void plan_buckets(struct cy_page_tables *tables, const struct cy_profile 
 	step = step ?: profile->options.time_quantum;
 	tables->start = first;
 	tables->duration = last - first + CY_MIN(step, UINT64_MAX - (last - first));
-	for (unsigned round = 0; tables->duration / step > MOST_BUCKETS; round++)
-		step = round % 3 == 1 ? step / 2 * 5 : step * 2;
-	tables->bucket_length = step;
+	tables->bucket_length = widen_step(step, tables->duration);
 }
 
 static bool add_node(struct cy_page_tables *tables, uint32_t parent, uint32_t function)

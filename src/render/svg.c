@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "profile/report.h"
+#include "render/frame_place.h"
 #include "render/svg_flames.h"
 
 // Lengths are in pixels.
@@ -123,10 +124,10 @@ static enum kind kind_of(const struct graph *graph, const struct cy_frame *frame
 		return OFF_CPU;
 	if (frame->inlined)
 		return INLINED;
-	if (frame->mode == CY_MODE_KERNEL || frame->mode == CY_MODE_GUEST_KERNEL)
-		return KERNEL;
-	const char *object = frame->object ?: "";
-	return cy_ends_with(object, ".so") || strstr(object, ".so.") ? LIBRARY : APPLICATION;
+	static const enum kind by_place[] = {
+		[CY_IN_PROGRAM] = APPLICATION, [CY_IN_LIBRARY] = LIBRARY, [CY_IN_KERNEL] = KERNEL
+	};
+	return by_place[cy_frame_place(frame)];
 }
 
 static void write_tooltip(struct cy_out *out, const struct cy_flame *flame, uint64_t whole)

@@ -154,10 +154,27 @@ class PanelTest(ProgramTest):
         self.browser.click("[role=tab]:last-child")
         self.assertEqual(self.browser.texts(".hw-branches .hw-number")[-4:], ["1", "1", "0", "1"])
 
+    def test_markup_in_a_jit_symbol_stays_text(self):
+        name = "</script><img src=x>&amp;"
+        rec = Recording()
+        rec.event()
+        rec.mmap2("//anon", 0x10000, 4096)
+        rec.sample(0x10000)
+        self.write("root/tmp/perf-100.map", f"10000 10 {name}\n")
+        self.show(rec, "functions", "--symfs", "root")
+        self.assertIn(name, self.browser.evaluate("document.body.innerText"))
+
     def test_other_recordings_have_no_panels(self):
         rec = recording(ACCESS_FIELDS)
         rec.sample(PLAIN_CODE, data_src=1 | NO_LEVEL, weight=0)
         self.show(rec, "memory")
+        self.assertEqual(self.tabs(), [])
+
+    def test_a_pipe_without_accesses_or_branches_has_no_tab_for_them(self):
+        rec = Recording()
+        rec.event()
+        rec.sample(PLAIN_CODE)
+        self.show(rec, "read-once", "-i", "-", input=rec.pipe())
         self.assertEqual(self.tabs(), [])
 
     def test_the_page_says_why_a_panel_could_not_be_made(self):
