@@ -4,9 +4,12 @@
 #include "cli/options.h"
 
 extern const struct cy_command cy_profile_command;
+extern const struct cy_command cy_top_command;
 extern const struct cy_command cy_record_command;
 extern const struct cy_command cy_report_command;
+extern const struct cy_command cy_annotate_command;
 extern const struct cy_command cy_script_command;
+extern const struct cy_command cy_diff_command;
 extern const struct cy_command cy_export_command;
 extern const struct cy_command cy_pack_command;
 extern const struct cy_command cy_mem_command;

@@ -3,18 +3,33 @@
 #include "cli/messages.h"
 
 static const struct cy_command *const commands[] = {
-	&cy_profile_command, &cy_record_command,       &cy_report_command, &cy_script_command,
-	&cy_export_command,  &cy_pack_command,	       &cy_mem_command,	   &cy_c2c_command,
-	&cy_evlist_command,  &cy_buildid_list_command, &cy_stat_command,   &cy_turbostat_command,
-	&cy_list_command,    &cy_plan_command,	       &cy_encode_command, &cy_decode_command,
+	&cy_profile_command,
+	// top
+	&cy_record_command,
+	&cy_report_command,
+	// annotate
+	&cy_script_command,
+	// diff
+	&cy_export_command,
+	&cy_pack_command,
+	&cy_mem_command,
+	&cy_c2c_command,
+	&cy_evlist_command,
+	&cy_buildid_list_command,
+	&cy_stat_command,
+	&cy_turbostat_command,
+	&cy_list_command,
+	&cy_plan_command,
+	&cy_encode_command,
+	&cy_decode_command,
 	&cy_events_command,
 };
 
 // perf has these too. They are refused by name, so that nobody goes looking for a typing error.
 static const char *const unsupported_commands[] = {
-	"annotate", "archive", "bench",	 "buildid-cache", "check",     "config", "daemon", "data",
-	"diff",	    "ftrace",  "inject", "iostat",	  "kallsyms",  "kmem",	 "kvm",	   "kwork",
-	"lock",	    "probe",   "sched",	 "test",	  "timechart", "top",	 "trace",
+	"archive", "bench",	 "buildid-cache", "check",     "config", "daemon", "data",
+		    "ftrace",  "inject", "iostat",	  "kallsyms",  "kmem",	 "kvm",	   "kwork",
+	"lock",	    "probe",   "sched",	 "test",	  "timechart", 	 "trace",
 };
 
 struct cy_args cy_command_line;
