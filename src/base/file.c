@@ -28,6 +28,14 @@ int cy_open_regular(const char *path)
 	return fd >= 0 && is_regular(fstat(fd, &status), &status) ? cy_steal_fd(&fd) : -1;
 }
 
+bool cy_is_same_file(const char *input, const char *output)
+{
+	struct stat first, second;
+	return (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &first) : stat(input, &first)) == 0 &&
+	       stat(output, &second) == 0 && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
 bool cy_write_all(int fd, const void *bytes, size_t size)
 {
 	for (size_t done = 0; done < size;) {

@@ -8,6 +8,9 @@
 // being opened: a path out of a recording may name a FIFO or a device, where opening has effects.
 int cy_open_regular(const char *path);
 
+// Whether both exist and are one file, under whatever names. An `input` of "-" is standard input.
+bool cy_is_same_file(const char *input, const char *output);
+
 // Both carry on after a short transfer or a signal, and set errno on failure. Reading returns
 // fewer bytes than asked only at the end of the file, and -1 on failure.
 bool cy_write_all(int fd, const void *bytes, size_t size);

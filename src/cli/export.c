@@ -6,10 +6,12 @@
 #include <sys/stat.h>
 
 #include "base/duration.h"
+#include "base/file.h"
 #include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "perfdata/source.h"
 
 struct settings {
 	struct cy_input_settings input;
@@ -70,7 +72,7 @@ static const struct cy_option output_options[] = {
 	{ 0, "inline", NULL, "put inlined functions in stacks (default: on)", SETS(inlined) },
 	{ 0, "parameters", NULL, "keep the parameters of C++ functions (default: on)",
 	  SETS(parameters) },
-	{ 'q', "quiet", NULL, "show no progress and no notes", SETS(quiet) },
+	{ 'q', "quiet", NULL, "say nothing but errors and which inputs are damaged", SETS(quiet) },
 	{ 0 },
 };
 
@@ -172,25 +174,26 @@ static bool is_stream(const char *path)
 	return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-static bool is_same_file(const char *a, const char *b)
+// `export -o *.data` would otherwise put the export in place of the first recording.
+static struct cy_error *check_file(const char *path, const struct cy_input_settings *inputs)
 {
-	struct stat first, second;
-	return (strcmp(a, "-") == 0 ? fstat(STDIN_FILENO, &first) : stat(a, &first)) == 0 &&
-	       stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
+	bool is_input = cy_is_same_file(cy_input_path(inputs), path);
+	CY_FOR_EACH(input, &inputs->paths)
+		is_input |= cy_is_same_file(*input, path);
+	CY_AUTO(cy_source) *recording = NULL;
+	cy_error_destroy(cy_recording_open(path, &recording));
+	if (is_input || recording)
+		return cy_error_usage("%s is %s, and would be lost", path,
+				      is_input ? "an input" : "a recording");
+	return cy_check_replaceable(path);
 }
 
 // All that can be wrong with the output is said before the work. *ret is -1 for a file to replace.
 static struct cy_error *open_output(const struct settings *settings, int *ret)
 {
 	const char *path = settings->output;
-	if (!is_standard_output(path) && !is_stream(path)) {
-		bool is_input = is_same_file(cy_input_path(&settings->input), path);
-		CY_FOR_EACH(input, &settings->input.paths)
-			is_input |= is_same_file(*input, path);
-		return is_input ? cy_error_usage("%s is an input, and would be lost", path)
-				: cy_check_replaceable(path);
-	}
+	if (!is_standard_output(path) && !is_stream(path))
+		return check_file(path, &settings->input);
 	*ret = is_standard_output(path) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
 					: open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	if (*ret < 0)
@@ -257,6 +260,12 @@ static void warn_of_guessed_times(const struct cy_profile *profile)
 			       origin->path);
 }
 
+static void say_nothing(struct cy_warnings *warnings, const char *text)
+{
+}
+
+static struct cy_warnings no_warnings = { say_nothing };
+
 static struct cy_error *export(struct settings *settings)
 {
 	const struct cy_export_format *format = settings->format;
@@ -271,6 +280,7 @@ static struct cy_error *export(struct settings *settings)
 	CY_AUTO_CLOSE int fd = -1;
 	CY_TRY(open_output(settings, &fd));
 
+	settings->input.warnings = settings->quiet ? &no_warnings : NULL;
 	settings->input.symbols.with_parameters = cy_switch_is_on(settings->parameters, true);
 	CY_AUTO(cy_profile) *profile = NULL;
 	struct cy_error *err = cy_load_profile(&load, &profile);

@@ -184,11 +184,12 @@ static struct cy_error *read_part(struct cy_work *work, size_t job, size_t worke
 	return is_fatal ? CY_STEAL(part->problem) : NULL;
 }
 
-static void warn_of(const struct part *part, const char *text, const char *ending)
+static void warn_of(struct cy_warnings *warnings, const struct part *part, const char *text,
+		    const char *ending)
 {
 	bool is_named = strstr(text, path_of(part)) && *ending;
-	cy_warn(&cy_stderr_warnings, "%s%s%s%s", is_named ? "" : path_of(part),
-		is_named ? "" : ": ", text, ending);
+	cy_warn(warnings, "%s%s%s%s", is_named ? "" : path_of(part), is_named ? "" : ": ", text,
+		ending);
 }
 
 static struct cy_error *merge_part(struct cy_work *work, size_t job, size_t worker)
@@ -198,9 +199,10 @@ static struct cy_error *merge_part(struct cy_work *work, size_t job, size_t work
 	const struct cy_error *problem = part->problem;
 	bool is_unread = problem && (problem->kind != CY_ERROR_DAMAGED || !part->profile);
 	CY_FOR_EACH(text, &part->held_warnings)
-		warn_of(part, *text, "");
+		warn_of(loader->load->settings->warnings ?: &cy_stderr_warnings, part, *text, "");
 	if (problem)
-		warn_of(part, problem->message, is_unread ? "; it is left out" : "");
+		warn_of(&cy_stderr_warnings, part, problem->message,
+			is_unread ? "; it is left out" : "");
 	loader->unread += is_unread;
 	loader->damaged += problem && !is_unread;
 	struct cy_error *err =

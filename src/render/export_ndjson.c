@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "profile/import_line.h"
-#include "render/export.h"
+#include "render/export_cells.h"
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 
@@ -43,11 +43,11 @@ enum {
 struct table {
 	const struct cy_profile *profile;
 	const struct cy_export_options *options;
-	size_t time_key, host_key, process_key, comm_key;
+	struct cy_export_keys keys;
 	struct cy_arena arena;
 	struct name_vec names; // by the number of a frame
 	struct cy_u32_vec first_alike;
-	struct cy_u32_vec words;
+	struct cy_u32_vec stack, words; // of the cell in hand
 	struct cy_tallies rows;
 };
 
@@ -56,6 +56,7 @@ static void table_deinit(struct table *table)
 	cy_arena_deinit(&table->arena);
 	name_vec_deinit(&table->names);
 	cy_u32_vec_deinit(&table->first_alike);
+	cy_u32_vec_deinit(&table->stack);
 	cy_u32_vec_deinit(&table->words);
 	cy_tallies_deinit(&table->rows);
 }
@@ -86,24 +87,24 @@ static struct cy_error *name_frames(struct table *table)
 	return NULL;
 }
 
-static uint32_t label_number(const struct table *table, const struct cy_tally *cell, size_t key)
+static uint32_t label_number(const struct table *table, const struct cy_tally *cell, int key)
 {
-	return (uint32_t)(cy_cell_label(table->profile, cell, key) - table->profile->labels.items);
+	return (uint32_t)(cy_export_label(table->profile, cell, key) -
+			  table->profile->labels.items);
 }
 
 static struct cy_error *add_cell(struct table *table, const struct cy_tally *cell)
 {
 	const struct cy_profile *profile = table->profile;
-	struct cy_words stack = cy_cell_stack(profile, cell);
-	if (!stack.count)
-		stack = (struct cy_words){ &cell->words[CY_CELL_LEAF], 1 };
+	CY_TRY(cy_export_stack(profile, cell, &table->stack));
+	struct cy_words stack = { table->stack.items, table->stack.count };
 	CY_TRY_ALLOC(cy_u32_vec_reserve(&table->words, ROW_STACK + stack.count));
 	uint32_t *words = table->words.items;
 	words[ROW_EVENT] = cell->words[CY_CELL_EVENT];
-	words[ROW_TIME] = label_number(table, cell, table->time_key);
-	words[ROW_HOST] = table->options->host ? 0 : label_number(table, cell, table->host_key);
-	words[ROW_PID] = (uint32_t)cy_cell_label(profile, cell, table->process_key)->value;
-	words[ROW_COMM] = label_number(table, cell, table->comm_key);
+	words[ROW_TIME] = label_number(table, cell, table->keys.time);
+	words[ROW_HOST] = table->options->host ? 0 : label_number(table, cell, table->keys.host);
+	words[ROW_PID] = (uint32_t)cy_export_label(profile, cell, table->keys.process)->value;
+	words[ROW_COMM] = label_number(table, cell, table->keys.comm);
 	words[ROW_LEAF] = table->first_alike.items[cell->words[CY_CELL_LEAF]];
 	for (size_t i = 0; i < stack.count; i++)
 		words[ROW_STACK + i] = table->first_alike.items[stack.items[stack.count - 1 - i]];
@@ -160,14 +161,11 @@ static struct cy_error *write_ndjson(struct cy_out *out, const struct cy_profile
 	CY_SCOPED(table) table = {
 		.profile = profile,
 		.options = options,
-		.time_key = (size_t)cy_profile_key_index(&profile->options, "time"),
-		.host_key = (size_t)cy_profile_key_index(&profile->options, "host"),
-		.process_key = (size_t)cy_profile_key_index(&profile->options, "tgid"),
-		.comm_key = (size_t)cy_profile_key_index(&profile->options, "comm"),
+		.keys = cy_export_keys_of(profile),
 	};
 	CY_TRY(name_frames(&table));
 	CY_FOR_EACH(cell, &profile->cells.all)
-		if (cy_export_wants(options, &profile->events.items[(*cell)->words[CY_CELL_EVENT]]))
+		if (cy_export_wants(options, cy_export_event(profile, *cell)))
 			CY_TRY(add_cell(&table, *cell));
 	struct cy_json json = { .out = out };
 	CY_FOR_EACH(row, &table.rows.all)

@@ -62,6 +62,8 @@ class Totals(ExportTest):
         self.write("perf.data", rec.file())
         self.assertEqual(self.check()["idle"], 9)
         self.assertIn(b"cc;main;idle 9\n", self.export("folded"))
+        self.write("rows", self.export("ndjson"))
+        self.assertEqual(self.reported("-i", "rows")["idle"], 9)
 
 
 class Formats(ExportTest):
@@ -195,6 +197,21 @@ class Command(ExportTest):
         self.assertEqual(old.read_text(), "precious")
         self.assertEqual(self.export("pprof", "-o", old), b"")
         self.assertEqual(old.read_bytes(), self.export("pprof"))
+
+    def test_a_recording_is_never_replaced(self):
+        first = self.write("first.data", known_recording().file())
+        self.assertIn("is a recording", self.complaint("--format=pprof", "-o", first, "perf.data"))
+        self.assertEqual(first.read_bytes(), known_recording().file())
+
+    def test_quiet_drops_warnings_but_names_bad_inputs(self):
+        rec = known_recording()
+        rec.lost(500)
+        self.write("perf.data", rec.file())
+        for inputs in (["perf.data"], ["perf.data", "perf.data"]):
+            self.assertIn("lost", self.complaint("--format=folded", *inputs, status=0))
+            self.assertEqual(self.complaint("--format=folded", "-q", *inputs, status=0), "")
+        said = self.complaint("--format=folded", "-q", "perf.data", "gone", status=1)
+        self.assertIn("gone", said)
 
     def test_a_cut_recording_gives_its_whole_samples_and_fails(self):
         self.write("cut.data", known_recording().pipe()[:-8])
