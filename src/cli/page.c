@@ -9,6 +9,13 @@
 #include "perfdata/features.h"
 #include "render/page.h"
 
+const struct cy_option cy_page_options[] = {
+	{ 0, "source", NULL,
+	  "put the hottest functions' source and instructions in the page; --no-source leaves them out",
+	  CY_SETS(struct cy_page_settings, source) },
+	{ 0 },
+};
+
 struct hardware_panels {
 	struct cy_page_panel panel;
 	const struct cy_input_settings *input;
@@ -68,8 +75,9 @@ static struct cy_error *deliver(const struct cy_profile *profile, const struct p
 
 struct cy_error *cy_write_page(const struct cy_input_settings *input,
 			       const struct cy_profile_options *wishes, const char *path,
-			       mode_t mode)
+			       const struct cy_page_settings *settings)
 {
+	mode_t mode = settings ? settings->mode : 0;
 	if (strcmp(path, "-") == 0)
 		path = NULL;
 	else

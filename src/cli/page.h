@@ -6,9 +6,17 @@
 #include "cli/input.h"
 #include "profile/profile.h"
 
+struct cy_page_settings {
+	enum cy_switch source;
+	mode_t mode; // of the file; 0 stands for what the umask allows
+};
+
+// An option group, whose settings are a struct cy_page_settings: hand those to cy_write_page().
+extern const struct cy_option cy_page_options[];
+
 // Reads the inputs and writes their page to `path`, or for "-" to standard output. Of `wishes`,
-// only `kind` and `with_inlined` count. A `mode` of 0 stands for what the umask allows. A damaged
-// input gets the page of its whole samples, and then its error is returned.
+// only `kind` and `with_inlined` count. Null `settings` are the defaults. A damaged input gets the
+// page of its whole samples, and then its error is returned.
 struct cy_error *cy_write_page(const struct cy_input_settings *input,
 			       const struct cy_profile_options *wishes, const char *path,
-			       mode_t mode);
+			       const struct cy_page_settings *settings);

@@ -82,7 +82,7 @@ static struct cy_error *write_page(struct cy_input_settings settings)
 	CY_TRY_ALLOC(path);
 	settings.warnings = &(struct cy_warnings){ already_said };
 	CY_TRY(cy_write_page(&settings, &(struct cy_profile_options){ .with_inlined = true }, path,
-			     status.st_mode & DEFFILEMODE));
+			     &(struct cy_page_settings){ .mode = status.st_mode & DEFFILEMODE }));
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);
 	cy_out_printf(&out, "Flame graph and timeline: %s\n", path);
