@@ -1,0 +1,40 @@
+// An annotator counts a replay's samples by the address that each was taken at. A profile does not
+// keep those, nor the binaries that are needed to explain them, so this is a visitor of its own:
+// run it alone, or call it beside a profiler's. The replay and the filter must outlive it.
+#pragma once
+
+#include "profile/annotation.h"
+#include "profile/filter.h"
+
+// A function that has samples of an event.
+struct cy_sampled_function {
+	const struct cy_function *function;
+	size_t event;
+	struct cy_cost cost;
+};
+
+CY_DEFINE_VEC(cy_sampled_function_vec, struct cy_sampled_function);
+
+struct cy_annotator;
+
+struct cy_error *cy_annotator_create(struct cy_replay *replay, const struct cy_filter *filter,
+				     struct cy_annotator **ret);
+void cy_annotator_destroy(struct cy_annotator *annotator);
+CY_DEFINE_AUTO(cy_annotator);
+
+struct cy_visitor *cy_annotator_visitor(struct cy_annotator *annotator);
+
+// The calls below may come between any two samples. Events go by their index in the header.
+//
+// Appends them by event, and the heaviest of each first.
+struct cy_error *cy_annotator_list(const struct cy_annotator *annotator,
+				   struct cy_sampled_function_vec *functions);
+// The sampled function that a profile's frame stands for, given its `object`, `function` and
+// `offset`, which only tells namesakes apart. Null if it has no samples of its own.
+const struct cy_function *cy_annotator_find(const struct cy_annotator *annotator,
+					    const char *object, const char *name, uint64_t offset);
+// Code that cannot be had is no error: see the result's `problem`.
+struct cy_error *cy_annotator_annotate(struct cy_annotator *annotator,
+				       const struct cy_function *function, size_t event,
+				       const struct cy_annotation_options *options,
+				       struct cy_annotation **ret);
