@@ -2,6 +2,7 @@
 
 #include <libdeflate.h>
 
+#include "render/page_changes.h"
 #include "render/page_data.h"
 
 // tools/embed-page makes these of the sources in render/page/.
@@ -41,16 +42,33 @@ static struct cy_error *write_compressed(struct cy_out *out, struct cy_text data
 	return NULL;
 }
 
-struct cy_error *cy_render_page(struct cy_out *out, const struct cy_profile *profile,
-				struct cy_page_panel *const *panels)
+static struct cy_error *write_page(struct cy_out *out, const struct cy_page_tables *tables,
+				   struct cy_page_panel *const *panels)
 {
 	CY_SCOPED(cy_out) data;
 	cy_out_init_memory(&data);
-	CY_TRY(cy_render_page_data(&data, profile, panels));
+	CY_TRY(cy_render_page_data(&data, tables, panels));
 	struct cy_text contents = cy_out_contents(&data);
 	CY_TRY(cy_out_flush(&data));
 	cy_out_string(out, cy_page_before_data);
 	CY_TRY(write_compressed(out, contents));
 	cy_out_string(out, cy_page_after_data);
 	return NULL;
+}
+
+struct cy_error *cy_render_page(struct cy_out *out, const struct cy_profile *profile,
+				struct cy_page_panel *const *panels)
+{
+	CY_SCOPED(cy_page_tables) tables;
+	CY_TRY(cy_page_tables_init(&tables, profile));
+	return write_page(out, &tables, panels);
+}
+
+struct cy_error *cy_render_difference_page(struct cy_out *out,
+					   const struct cy_difference *difference)
+{
+	CY_SCOPED(cy_page_tables) tables;
+	CY_TRY(cy_page_tables_init_difference(&tables, difference));
+	struct cy_changes_panel changes = cy_changes_panel(difference);
+	return write_page(out, &tables, (struct cy_page_panel *[]){ &changes.panel, NULL });
 }

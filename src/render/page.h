@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "profile/profile.h"
+#include "profile/difference.h"
 
 // Callers embed this in their own state.
 struct cy_page_panel {
@@ -21,3 +21,7 @@ uint64_t cy_page_time_quantum(uint64_t duration);
 // A null pointer ends `panels`.
 struct cy_error *cy_render_page(struct cy_out *out, const struct cy_profile *profile,
 				struct cy_page_panel *const *panels);
+// For `diff --html`: the differential flame graph, and the table of changes in their present order.
+// Make the profiles `with_stacks`; any keys will do.
+struct cy_error *cy_render_difference_page(struct cy_out *out,
+					   const struct cy_difference *difference);

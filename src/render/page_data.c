@@ -1,7 +1,6 @@
 #include "render/page_data.h"
 
 #include "render/frame_place.h"
-#include "render/page_tables.h"
 #include "render/report_notes.h"
 
 enum {
@@ -12,7 +11,6 @@ enum {
 
 static void write_inputs(struct cy_json *json, const struct cy_profile *profile)
 {
-	cy_json_begin_array(json, "inputs");
 	CY_FOR_EACH(origin, &profile->origins) {
 		cy_json_begin_object(json, NULL);
 		cy_json_string(json, "file", origin->path);
@@ -26,12 +24,10 @@ static void write_inputs(struct cy_json *json, const struct cy_profile *profile)
 			cy_json_unsigned(json, "started", (origin->first_time + offset) / SECOND);
 		cy_json_end_object(json);
 	}
-	cy_json_end_array(json);
 }
 
 static void write_events(struct cy_json *json, const struct cy_profile *profile)
 {
-	cy_json_begin_array(json, "events");
 	CY_FOR_EACH(event, &profile->events) {
 		const char *name = event->name ?: "";
 		bool is_off_cpu = cy_is_off_cpu_time(name);
@@ -45,16 +41,29 @@ static void write_events(struct cy_json *json, const struct cy_profile *profile)
 		cy_json_bool(json, "is_off_cpu", is_off_cpu);
 		cy_json_end_object(json);
 	}
+}
+
+static void write_of_each(struct cy_json *json, const char *key,
+			  const struct cy_page_tables *tables,
+			  void (*write)(struct cy_json *json, const struct cy_profile *profile))
+{
+	cy_json_begin_array(json, key);
+	for (const struct cy_profile *const *profile = tables->profiles; *profile; profile++)
+		write(json, *profile);
 	cy_json_end_array(json);
 }
 
-static struct cy_error *write_losses(struct cy_json *json, const struct cy_profile *profile)
+static struct cy_error *write_losses(struct cy_json *json, const struct cy_page_tables *tables)
 {
 	CY_SCOPED(cy_out) account;
 	cy_out_init_memory(&account);
-	cy_render_stack_account(&account, &profile->stacks, "");
+	uint64_t lost = 0;
+	for (const struct cy_profile *const *profile = tables->profiles; *profile; profile++) {
+		cy_render_stack_account(&account, &(*profile)->stacks, "");
+		lost += (*profile)->lost_samples;
+	}
 	cy_json_text(json, "stack_account", cy_out_contents(&account));
-	cy_json_unsigned(json, "lost_samples", profile->lost_samples);
+	cy_json_unsigned(json, "lost_samples", lost);
 	return cy_out_flush(&account);
 }
 
@@ -74,11 +83,10 @@ static void write_functions(struct cy_json *json, const struct cy_page_tables *t
 {
 	cy_json_begin_array(json, "functions");
 	CY_FOR_EACH(function, &tables->functions) {
-		const struct cy_frame *frame = function->frame;
 		cy_json_begin_object(json, NULL);
-		cy_json_string(json, "name", frame ? frame->function : function->command);
-		cy_json_string(json, "object", frame ? frame->object : NULL);
-		cy_json_string(json, "kind", kind_of(frame));
+		cy_json_string(json, "name", function->name);
+		cy_json_string(json, "object", function->object);
+		cy_json_string(json, "kind", kind_of(function->frame));
 		cy_json_end_object(json);
 	}
 	cy_json_end_array(json);
@@ -142,23 +150,21 @@ static void write_columns(struct cy_out *out, const struct cy_page_tables *table
 		write_number(out, (*cell)->weight);
 }
 
-struct cy_error *cy_render_page_data(struct cy_out *out, const struct cy_profile *profile,
+struct cy_error *cy_render_page_data(struct cy_out *out, const struct cy_page_tables *tables,
 				     struct cy_page_panel *const *panels)
 {
-	CY_SCOPED(cy_page_tables) tables;
-	CY_TRY(cy_page_tables_init(&tables, profile));
 	struct cy_json json = { .out = out };
 	cy_json_begin_object(&json, NULL);
 	cy_json_unsigned(&json, "version", FORMAT_VERSION);
-	write_inputs(&json, profile);
-	write_events(&json, profile);
-	CY_TRY(write_losses(&json, profile));
-	write_functions(&json, &tables);
-	write_threads(&json, &tables);
-	write_extents(&json, &tables);
+	write_of_each(&json, "inputs", tables, write_inputs);
+	write_of_each(&json, "events", tables, write_events);
+	CY_TRY(write_losses(&json, tables));
+	write_functions(&json, tables);
+	write_threads(&json, tables);
+	write_extents(&json, tables);
 	for (; *panels; panels++)
 		CY_TRY((*panels)->add_members(*panels, &json));
 	cy_json_end_object(&json);
-	write_columns(out, &tables);
+	write_columns(out, tables);
 	return NULL;
 }

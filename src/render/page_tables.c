@@ -47,6 +47,7 @@ struct builder {
 	struct cy_page_tables *tables;
 	const struct cy_profile *profile;
 	struct cy_u32_vec function_of_frame;
+	struct cy_frame_map function_numbers;
 	struct cy_number_map function_of_command, threads, nodes;
 };
 
@@ -54,6 +55,7 @@ static void builder_deinit(struct builder *builder)
 {
 	cy_u32_vec_deinit(&builder->function_of_frame);
 	cy_number_map_deinit(&builder->function_of_command);
+	cy_frame_map_deinit(&builder->function_numbers);
 	cy_number_map_deinit(&builder->threads);
 	cy_number_map_deinit(&builder->nodes);
 }
@@ -68,19 +70,27 @@ static struct cy_frame identity_of(const struct cy_frame *frame)
 				  .inlined = frame->inlined };
 }
 
-static struct cy_error *list_functions(struct builder *builder)
+// With `names`, those alone tell functions apart.
+static struct cy_error *enter_profile(struct builder *builder, const struct cy_profile *profile,
+				      const struct cy_common_name *names)
 {
 	struct cy_page_function_vec *functions = &builder->tables->functions;
-	CY_SCOPED(cy_frame_map) numbers = { 0 };
-	CY_TRY_ALLOC(
-		cy_page_function_vec_push(functions, (struct cy_page_function){ NULL, "all" }));
-	CY_FOR_EACH(frame, &builder->profile->frames.all) {
-		uint32_t *number = cy_frame_map_at(&numbers, identity_of(frame));
+	builder->profile = profile;
+	builder->function_of_frame.count = 0;
+	CY_FOR_EACH(frame, &profile->frames.all) {
+		struct cy_frame identity = identity_of(frame);
+		if (names) {
+			identity.object = names[builder->function_of_frame.count].object;
+			identity.function = names[builder->function_of_frame.count].function;
+			identity.offset = 0;
+		}
+		uint32_t *number = cy_frame_map_at(&builder->function_numbers, identity);
 		CY_TRY_ALLOC(number);
 		if (!*number) {
 			*number = (uint32_t)functions->count;
-			CY_TRY_ALLOC(cy_page_function_vec_push(functions,
-							       (struct cy_page_function){ frame }));
+			struct cy_page_function function = { identity.function, identity.object,
+							     frame };
+			CY_TRY_ALLOC(cy_page_function_vec_push(functions, function));
 		}
 		CY_TRY_ALLOC(cy_u32_vec_push(&builder->function_of_frame, *number));
 	}
@@ -130,6 +140,12 @@ static bool add_node(struct cy_page_tables *tables, uint32_t parent, uint32_t fu
 	       cy_u32_vec_push(&tables->function_of_node, function);
 }
 
+static bool add_root(struct cy_page_tables *tables)
+{
+	return cy_page_function_vec_push(&tables->functions, (struct cy_page_function){ "all" }) &&
+	       add_node(tables, 0, 0);
+}
+
 // Moves *node to its child for the function. A new stack's nodes are made in a row, so most are
 // found just after their parent, and only the others need the map.
 CY_INLINE bool descend(struct builder *builder, uint32_t function, uint32_t *node)
@@ -156,8 +172,8 @@ static bool enter_command(struct builder *builder, const struct cy_label *label,
 	uint32_t *function = cy_number_map_at(&builder->function_of_command, (uintptr_t)label);
 	if (function && !*function) {
 		*function = (uint32_t)functions->count;
-		if (!cy_page_function_vec_push(
-			    functions, (struct cy_page_function){ NULL, label->text.start }))
+		if (!cy_page_function_vec_push(functions,
+					       (struct cy_page_function){ label->text.start }))
 			return false;
 	}
 	return function && descend(builder, *function, node);
@@ -175,14 +191,11 @@ static bool starts_at(const struct builder *builder, struct cy_words stack, uint
 	return false;
 }
 
-static bool find_node(struct builder *builder, const struct cy_tally *cell, uint32_t *node)
+static bool enter_stack(struct builder *builder, const struct cy_tally *cell, uint32_t *node)
 {
 	const uint32_t *function_of = builder->function_of_frame.items;
 	struct cy_words stack = cy_cell_stack(builder->profile, cell);
 	builder->tables->has_stacks |= stack.count > 0;
-	*node = 0;
-	if (!enter_command(builder, cy_cell_label(builder->profile, cell, KEY_COMMAND), node))
-		return false;
 	for (size_t i = stack.count; i--;)
 		if (!descend(builder, function_of[stack.items[i]], node))
 			return false;
@@ -203,6 +216,17 @@ static bool find_thread(struct builder *builder, const struct cy_tally *cell, ui
 			 cy_page_thread_vec_push(&builder->tables->threads, thread));
 }
 
+static struct cy_error *add_to(struct cy_page_tables *tables, const uint32_t *words,
+			       const struct cy_tally *cell)
+{
+	struct cy_tally *sum =
+		cy_tallies_at(&tables->cells, (struct cy_words){ words, CY_PAGE_CELL_WORDS });
+	CY_TRY_ALLOC(sum);
+	sum->samples += cell->samples;
+	sum->weight += cell->weight;
+	return NULL;
+}
+
 static struct cy_error *add_cell(struct builder *builder, const struct cy_tally *cell)
 {
 	struct cy_page_tables *tables = builder->tables;
@@ -211,26 +235,62 @@ static struct cy_error *add_cell(struct builder *builder, const struct cy_tally 
 		[CY_PAGE_EVENT] = cell->words[CY_CELL_EVENT],
 		[CY_PAGE_BUCKET] = (uint32_t)((time - tables->start) / tables->bucket_length),
 	};
+	const struct cy_label *command = cy_cell_label(builder->profile, cell, KEY_COMMAND);
 	CY_TRY_ALLOC(find_thread(builder, cell, &words[CY_PAGE_THREAD]) &&
-		     find_node(builder, cell, &words[CY_PAGE_NODE]));
-	struct cy_tally *sum =
-		cy_tallies_at(&tables->cells, (struct cy_words){ words, CY_COUNT(words) });
-	CY_TRY_ALLOC(sum);
-	sum->samples += cell->samples;
-	sum->weight += cell->weight;
-	return NULL;
+		     enter_command(builder, command, &words[CY_PAGE_NODE]) &&
+		     enter_stack(builder, cell, &words[CY_PAGE_NODE]));
+	return add_to(tables, words, cell);
 }
 
 struct cy_error *cy_page_tables_init(struct cy_page_tables *tables,
 				     const struct cy_profile *profile)
 {
-	*tables = (struct cy_page_tables){ 0 };
-	CY_SCOPED(builder) builder = { tables, profile };
+	*tables = (struct cy_page_tables){ .profiles = { profile } };
+	CY_SCOPED(builder) builder = { tables };
 	plan_buckets(tables, profile);
-	CY_TRY(list_functions(&builder));
-	CY_TRY_ALLOC(add_node(tables, 0, 0));
+	CY_TRY_ALLOC(add_root(tables));
+	CY_TRY(enter_profile(&builder, profile, NULL));
 	CY_FOR_EACH(cell, &profile->cells.all)
 		CY_TRY(add_cell(&builder, *cell));
+	return NULL;
+}
+
+static struct cy_error *add_side(struct builder *builder, uint32_t first_event)
+{
+	const struct cy_profile *profile = builder->profile;
+	int key = cy_profile_key_index(&profile->options, "time");
+	uint64_t first = UINT64_MAX, last = 0;
+	CY_FOR_EACH(cell, &profile->cells.all) {
+		uint64_t time = key < 0 ? 0 : cy_cell_label(profile, *cell, (size_t)key)->value;
+		first = CY_MIN(first, time);
+		last = CY_MAX(last, time);
+	}
+	CY_FOR_EACH(cell, &profile->cells.all) {
+		uint64_t time = key < 0 ? 0 : cy_cell_label(profile, *cell, (size_t)key)->value;
+		uint32_t words[CY_PAGE_CELL_WORDS] = {
+			[CY_PAGE_EVENT] = first_event + (*cell)->words[CY_CELL_EVENT],
+			[CY_PAGE_BUCKET] =
+				(uint32_t)((time - first) / ((last - first) / CY_PAGE_SLICES + 1)),
+		};
+		CY_TRY_ALLOC(enter_stack(builder, *cell, &words[CY_PAGE_NODE]));
+		CY_TRY(add_to(builder->tables, words, *cell));
+	}
+	return NULL;
+}
+
+struct cy_error *cy_page_tables_init_difference(struct cy_page_tables *tables,
+						const struct cy_difference *difference)
+{
+	*tables = (struct cy_page_tables){ .duration = 1, .bucket_length = 1 };
+	CY_SCOPED(builder) builder = { tables };
+	CY_TRY_ALLOC(add_root(tables));
+	uint32_t first_event = 0;
+	for (size_t side = 0; side < CY_SIDES; side++) {
+		tables->profiles[side] = difference->profiles[side];
+		CY_TRY(enter_profile(&builder, tables->profiles[side], difference->names[side]));
+		CY_TRY(add_side(&builder, first_event));
+		first_event += (uint32_t)builder.profile->events.count;
+	}
 	return NULL;
 }
 

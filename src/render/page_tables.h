@@ -2,11 +2,11 @@
 // its first level; a cell is what one thread counted at one node during one bucket of time.
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/difference.h"
 
 struct cy_page_function {
+	const char *name, *object;
 	const struct cy_frame *frame; // null for a command, and for number 0, the root's
-	const char *command;
 };
 
 struct cy_page_thread {
@@ -21,10 +21,15 @@ enum {
 	CY_PAGE_CELL_WORDS
 };
 
+enum {
+	CY_PAGE_SLICES = 20
+};
+
 CY_DEFINE_VEC(cy_page_function_vec, struct cy_page_function);
 CY_DEFINE_VEC(cy_page_thread_vec, struct cy_page_thread);
 
 struct cy_page_tables {
+	const struct cy_profile *profiles[CY_SIDES + 1]; // a null pointer ends them
 	struct cy_page_function_vec functions;
 	struct cy_page_thread_vec threads;
 	struct cy_u32_vec parent_of_node, function_of_node; // node 0 is the root
@@ -37,4 +42,8 @@ struct cy_page_tables {
 // failure too.
 struct cy_error *cy_page_tables_init(struct cy_page_tables *tables,
 				     const struct cy_profile *profile);
+// One tree for both sides, without commands or threads. The new side's events are numbered after
+// the old one's, and a cell's bucket is one of CY_PAGE_SLICES equal parts of its own side's time.
+struct cy_error *cy_page_tables_init_difference(struct cy_page_tables *tables,
+						const struct cy_difference *difference);
 void cy_page_tables_deinit(struct cy_page_tables *tables);

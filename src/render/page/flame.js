@@ -1,9 +1,10 @@
 // The flame graph's tab: its state, and what the mouse and the keys do to it.
 
 import { callersFirst, leavesFirst } from "./boxes.js";
+import { verdictOf } from "./difference.js";
 import { element, fill } from "./dom.js";
 import { layOut, paintFlames, ROW_HEIGHT } from "./flame_painter.js";
-import { formatShare, formatWeight } from "./format.js";
+import { formatPoints, formatShare, formatWeight } from "./format.js";
 import { registerPanel } from "./registry.js";
 import { changeView, view } from "./view.js";
 
@@ -11,7 +12,35 @@ export function toggleInverted() {
 	changeView({ tab: "", invert: view.invert ? "" : 1, zoom: "" });
 }
 
+function describeChange(change, { name, object }) {
+	const { before, after, error } = change;
+	const notes = [
+		`${formatShare(before, 100)} → ${formatShare(after, 100)}`,
+		`error ±${error.toFixed(2)}`,
+		verdictOf(change),
+		object,
+	];
+	return [formatPoints(after - before), name, notes];
+}
+
+function describeWeight(box, { name, object, kind }, { weight, event }) {
+	const notes = [
+		formatWeight(box.weight, event),
+		box.off && `${formatShare(box.off, box.weight)} off CPU`,
+		kind === "inlined" && kind,
+		object,
+	];
+	return [formatShare(box.weight, weight), name, notes];
+}
+
 function legend(data) {
+	if (data.difference)
+		return [
+			element("span", { class: "quiet" }, "Width is the mean of both shares"),
+			element("span", { class: "kind grew" }, "grew"),
+			element("span", { class: "kind shrank" }, "shrank"),
+			element("span", { class: "kind steady" }, "noise, or displaced"),
+		];
 	const kinds = new Set(data.functions.map((fn) => fn.kind));
 	if (data.events.some((event) => event.is_off_cpu)) kinds.add("off-cpu");
 	return ["program", "library", "kernel", "inlined", "off-cpu"]
@@ -40,7 +69,7 @@ class FlameGraph {
 		this.status = element("div", { id: "frame", "aria-live": "polite" });
 		this.invert = element(
 			"button",
-			{ id: "invert", type: "button", onclick: toggleInverted },
+			{ id: "invert", type: "button", onclick: toggleInverted, hidden: app.data.difference && "" },
 			"Invert",
 		);
 		const footer = element(
@@ -59,7 +88,10 @@ class FlameGraph {
 		if (this.selection !== selection || this.inverted !== view.invert) {
 			this.selection = selection;
 			this.inverted = view.invert;
-			this.root = (view.invert ? leavesFirst : callersFirst)(data.nodes, selection);
+			this.root = (view.invert && !data.difference ? leavesFirst : callersFirst)(
+				data.nodes,
+				selection,
+			);
 		}
 		const zoomed = this.root.descend(view.zoom ? view.zoom.split(".").map(Number) : []);
 		this.rows = layOut(zoomed, this.sheet.clientWidth);
@@ -77,6 +109,7 @@ class FlameGraph {
 			rows: this.rows,
 			functions: this.app.data.functions,
 			matches: this.app.found?.matches,
+			change: this.selection.change,
 			zoomed: this.zoomed,
 			current: this.usesKeys && this.canvas.matches(":focus") && this.current,
 			top: this.scroller.scrollTop,
@@ -86,16 +119,12 @@ class FlameGraph {
 	}
 
 	describe(box) {
-		const { name, object, kind } = this.app.data.functions[box.fn];
-		const { weight, event } = this.selection;
-		const notes = [
-			formatWeight(box.weight, event),
-			box.off && `${formatShare(box.off, box.weight)} off CPU`,
-			kind === "inlined" && kind,
-			object,
-		];
+		const fn = this.app.data.functions[box.fn];
+		const [figure, name, notes] = this.selection.change
+			? describeChange(this.selection.change(box.node), fn)
+			: describeWeight(box, fn, this.selection);
 		return [
-			element("b", {}, formatShare(box.weight, weight)),
+			element("b", {}, figure),
 			element("span", { class: "name" }, name),
 			element("span", { class: "quiet" }, notes.filter(Boolean).join(" · ")),
 		];
@@ -159,7 +188,7 @@ registerPanel({
 	id: "flames",
 	title: "Flame graph",
 	filtered: true,
-	available: (data) => data.cell_count > 0,
+	available: (data) => data.cell_count > 0 && data.difference?.comparisons.length !== 0,
 	mount(root, app) {
 		const graph = new FlameGraph(root, app);
 		return () => graph.update();

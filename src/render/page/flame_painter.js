@@ -1,8 +1,10 @@
+import { trendOf } from "./difference.js";
 import { freshContext, themeValue } from "./dom.js";
 
 export const ROW_HEIGHT = 20;
 const NARROWEST_BOX = 1;
 const NARROWEST_LABEL = 30;
+const MUTED = ["command", "unmatched", "steady"];
 const KINDS = [
 	"program",
 	"library",
@@ -12,6 +14,9 @@ const KINDS = [
 	"command",
 	"match",
 	"unmatched",
+	"grew",
+	"shrank",
+	"steady",
 ];
 
 // Children too narrow to tell apart share one place, which has no box: a gap would read as self.
@@ -65,14 +70,20 @@ function readPalette() {
 	const hsl = Object.fromEntries(
 		KINDS.map((kind) => [kind, themeValue(kind).split(" ").map(Number.parseFloat)]),
 	);
-	return (kind, shade) => {
+	return (kind, shade, paleness = 0) => {
 		const [hue, saturation, lightness] = hsl[kind];
-		return `hsl(${hue + shade * 9} ${saturation}% ${lightness + shade * 7}%)`;
+		return `hsl(${hue + shade * 9} ${saturation}% ${lightness + shade * 7 + paleness * 17}%)`;
 	};
 }
 
-function kindOf(box, fn, matches) {
+// From 1 for a share that hardly moved to 0 for one that doubled or halved.
+function palenessOf({ before, after }) {
+	return Math.max(0, 1 - Math.abs(Math.log2(after / before)));
+}
+
+function kindOf(box, fn, matches, changed) {
 	if (matches) return matches[box.fn] ? "match" : "unmatched";
+	if (changed) return trendOf(changed);
 	return box.off === box.weight && fn.kind !== "command" ? "off-cpu" : fn.kind;
 }
 
@@ -87,7 +98,7 @@ function fitted(context, text, room) {
 /** Paints the rows that show between `top` and `top + height`. */
 export function paintFlames(
 	canvas,
-	{ rows, functions, matches, zoomed, current, top, width, height },
+	{ rows, functions, matches, change, zoomed, current, top, width, height },
 ) {
 	const context = freshContext(canvas, width, height);
 	const colour = readPalette();
@@ -99,11 +110,14 @@ export function paintFlames(
 
 	const paintBox = ({ box, x, width: full }, y) => {
 		const fn = functions[box.fn];
-		const kind = kindOf(box, fn, matches);
+		const changed = !matches && change?.(box.node);
+		const kind = kindOf(box, fn, matches, changed);
 		const inner = full > 3 ? full - 1 : full - 0.3;
 		fn.shade ??= shadeOf(fn.name);
 		context.globalAlpha = box.depth < zoomed.depth ? 0.5 : 1;
-		context.fillStyle = colour(kind, fn.shade);
+		context.fillStyle = changed?.is_significant
+			? colour(kind, 0, palenessOf(changed))
+			: colour(kind, fn.shade);
 		context.beginPath();
 		context.roundRect(x, y, inner, ROW_HEIGHT - 1, full > 6 ? 3 : 0);
 		context.fill();
@@ -113,7 +127,7 @@ export function paintFlames(
 		}
 		if (box === current) context.strokeRect(x + 1, y + 1, inner - 2, ROW_HEIGHT - 3);
 		if (full < NARROWEST_LABEL) return;
-		context.fillStyle = kind === "command" || kind === "unmatched" ? ink : inkOnColour;
+		context.fillStyle = MUTED.includes(kind) ? ink : inkOnColour;
 		context.fillText(
 			fitted(context, withoutTemplates(fn.name), full - 9),
 			x + 5,

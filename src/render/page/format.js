@@ -29,3 +29,7 @@ export function formatDuration(nanoseconds) {
 export function formatWeight(weight, event) {
 	return event.is_time ? formatDuration(weight) : compact.format(weight);
 }
+
+export function formatPoints(points) {
+	return `${points < 0 ? "-" : "+"}${Math.abs(points).toFixed(2)}`;
+}

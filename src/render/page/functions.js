@@ -160,7 +160,7 @@ registerPanel({
 	id: "functions",
 	title: "Functions",
 	filtered: true,
-	available: (data) => data.cell_count > 0,
+	available: (data) => data.cell_count > 0 && !data.difference,
 	mount(root, app) {
 		const table = new FunctionTable(root, app);
 		return () => table.update();

@@ -11,6 +11,12 @@ function sampleCount(data) {
 	return data.events.reduce((sum, event) => sum + event.samples, 0);
 }
 
+function sampleCountsOfSides({ difference, events }) {
+	const count = (side) =>
+		difference.comparisons.reduce((sum, each) => sum + events[each.events[side]].samples, 0);
+	return `${formatCount(count(0))} → ${formatCount(count(1))}`;
+}
+
 function listFacts(data) {
 	const several = (member, noun) => {
 		const values = distinct(data.inputs, member);
@@ -18,11 +24,11 @@ function listFacts(data) {
 	};
 	const [start] = distinct(data.inputs, "started").sort((a, b) => a - b);
 	return {
-		Samples: formatCount(sampleCount(data)),
+		Samples: data.difference ? sampleCountsOfSides(data) : formatCount(sampleCount(data)),
 		Duration: data.buckets > 1 && formatDuration(data.duration_ns),
 		Threads: data.threads.some((thread) => thread.tid) && formatCount(data.threads.length),
 		Lost: data.inputs.some((input) => input.kernel) && formatCount(data.lost_samples),
-		Inputs: data.inputs.length > 1 && formatCount(data.inputs.length),
+		Inputs: data.inputs.length > (data.difference ? 2 : 1) && formatCount(data.inputs.length),
 		Host: several("host", "host"),
 		Processor: several("cpu", "model"),
 		Kernel: several("kernel", "release"),
@@ -65,11 +71,19 @@ function whatWasRun(commandLine) {
 	return commandLine.includes(" ") && commandLine.replace(/^.*? -- |^\S*\//, "");
 }
 
+function nameOf(inputs) {
+	const files = distinct(inputs, "file");
+	return files.length === 1 ? files[0] : counted(inputs.length, "input");
+}
+
 export function showHeader(data) {
 	const commands = distinct(data.inputs, "command");
 	const files = distinct(data.inputs, "file");
 	const command = commands.length === 1 && whatWasRun(commands[0]);
-	const title = command || (files.length === 1 ? files[0] : counted(data.inputs.length, "input"));
+	const split = data.difference?.old_inputs;
+	const title = split
+		? `${nameOf(data.inputs.slice(0, split))} → ${nameOf(data.inputs.slice(split))}`
+		: command || nameOf(data.inputs);
 	document.title = `${title} · cyclops`;
 	fill(byId("title"), title).title = [...commands, ...files].join("\n");
 	const facts = Object.entries(listFacts(data)).filter(([, value]) => value);

@@ -1,9 +1,11 @@
 // Opens the data, and keeps the tabs, the filters and the theme in step with the view.
 
 import { unpack } from "./data.js";
+import { listComparisons, selectDifference } from "./difference.js";
 import { byId, element, fill } from "./dom.js";
 import { toggleInverted } from "./flame.js";
 import "./functions.js";
+import "./changes.js";
 import "./panels.memory.js";
 import "./panels.sharing.js";
 import "./panels.branches.js";
@@ -34,7 +36,7 @@ function stepBack() {
 class App {
 	constructor(data) {
 		this.data = data;
-		this.choices = listChoices(data);
+		this.choices = (data.difference ? listComparisons : listChoices)(data);
 		this.tabs = panels
 			.filter((panel) => panel.available?.(data) ?? true)
 			.map((panel) => this.addTab(panel));
@@ -126,7 +128,11 @@ class App {
 	applyFilters() {
 		const choice = chosenIndex(view.event, this.choices) ?? 0;
 		const filters = JSON.stringify([choice, view.from, view.to, view.thread]);
-		if (this.filters !== filters) this.selection = select(this.data, this.choices[choice]);
+		if (this.filters !== filters)
+			this.selection = (this.data.difference ? selectDifference : select)(
+				this.data,
+				this.choices[choice],
+			);
 		if (this.filters !== filters || this.pattern !== view.search)
 			this.found = search(this.data, this.selection, view.search);
 		this.filters = filters;

@@ -38,7 +38,7 @@ export function blockedWithin({ cells, bucket_ns }, cell, from, to) {
 	);
 }
 
-function addUpwards(nodes, weights) {
+export function addUpwards(nodes, weights) {
 	for (let node = nodes.count - 1; node > 0; node--) weights[nodes.parent[node]] += weights[node];
 	return weights;
 }
@@ -84,7 +84,7 @@ export function search(data, selection, pattern) {
 		covered[node] = covered[parent[node]] | matches[fn[node]];
 		if (covered[node]) weight += selection.self[node];
 	}
-	return { matches, weight };
+	return { regex, matches, weight };
 }
 
 /** Gives the nodes `child` and `sibling`, in which 0 is none. */
