@@ -150,7 +150,7 @@ static struct cy_error *count_passes(struct job *job)
 		cy_counts_average(&job->mean, &job->run);
 		cy_spread_add(&job->times.elapsed, job->session.seconds);
 		if (settings->list_runs)
-			CY_TRY_ALLOC(cy_seconds_vec_push(&job->times.runs, job->session.seconds));
+			CY_TRY_ALLOC(cy_double_vec_push(&job->times.runs, job->session.seconds));
 		CY_TRY(run_hook("--post", settings->post));
 	}
 	return NULL;
@@ -237,7 +237,7 @@ static void job_deinit(struct job *job)
 {
 	cy_stat_output_deinit(&job->output);
 	cy_reasons_deinit(&job->reasons);
-	cy_seconds_vec_deinit(&job->times.runs);
+	cy_double_vec_deinit(&job->times.runs);
 	cy_counts_deinit(&job->interval);
 	cy_counts_deinit(&job->run);
 	cy_counts_deinit(&job->mean);

@@ -60,19 +60,6 @@ struct cy_reading cy_reading_in_cgroup(struct cy_reading reading, uint64_t elaps
 	return reading;
 }
 
-void cy_spread_add(struct cy_spread *spread, double value)
-{
-	double distance = value - spread->mean;
-	spread->count++;
-	spread->mean += distance / spread->count;
-	spread->squares += distance * (value - spread->mean);
-}
-
-double cy_spread_error(const struct cy_spread *spread)
-{
-	return spread->count > 1 ? sqrt(spread->squares / (spread->count - 1) / spread->count) : 0;
-}
-
 struct cy_error *cy_counts_init(struct cy_counts *counts, size_t events, size_t places)
 {
 	*counts = (struct cy_counts){

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/statistics.h"
 
 // The times are in nanoseconds: how long the event was wanted, and how long it had a counter.
 struct cy_reading {
@@ -43,14 +44,6 @@ struct cy_reading cy_reading_while_present(struct cy_reading reading, uint64_t p
 // have had no counter, so no time and no count are left as they are.
 struct cy_reading cy_reading_in_cgroup(struct cy_reading reading, uint64_t elapsed,
 				       bool never_waits);
-
-// A running mean and variance, by Welford's method. Zeroed, it has seen nothing.
-struct cy_spread {
-	double count, mean, squares;
-};
-
-void cy_spread_add(struct cy_spread *spread, double value);
-double cy_spread_error(const struct cy_spread *spread);
 
 // A count for each event and place.
 struct cy_counts {

@@ -5,12 +5,10 @@
 #include "measure/reasons.h"
 #include "measure/times.h"
 
-CY_DEFINE_VEC(cy_seconds_vec, double);
-
 struct cy_stat_times {
 	struct cy_spread elapsed;
 	bool repeated;
-	struct cy_seconds_vec runs;  // to be listed one by one; usually empty
+	struct cy_double_vec runs;   // to be listed one by one; usually empty
 	const struct cy_times *used; // by the workload, or null
 };
 
