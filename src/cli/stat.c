@@ -1,162 +1,10 @@
 // cyclops stat: counts events for a command, running tasks or whole CPUs.
-#include "cli/stat.h"
-
-#include <signal.h>
-
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/stat_job.h"
 #include "cli/stop_signals.h"
-#include "schedule/plan.h"
 
-// One invocation. A repetition has a run of the command for each pass.
-struct job {
-	struct cy_stat_settings settings;
-	struct cy_event_context context;
-	struct cy_roster roster;
-	struct cy_target target;
-	struct cy_places places;
-	struct cy_plan plan; // with --exact
-	struct cy_control control;
-	struct cy_session session;
-	struct cy_stat_output output;
-	struct cy_counts interval, run, mean;
-	struct cy_stat_times times;
-	struct cy_times used;
-	struct cy_reasons reasons;
-	struct cy_warnings remarks, progress;
-	int stop_fd;
-	int status;
-};
-
-static void keep_remark(struct cy_warnings *warnings, const char *text)
-{
-	struct job *job = CY_CONTAINER_OF(warnings, struct job, remarks);
-	cy_error_destroy(cy_reasons_add(&job->reasons, (struct cy_reason){ .cause = text }));
-}
-
-static void say_progress(struct cy_warnings *warnings, const char *text)
-{
-	if (!cy_stat_may_speak(&CY_CONTAINER_OF(warnings, struct job, progress)->settings))
-		return;
-	// Without our name in front, for the scripts that wait for perf's lines.
-	CY_SCOPED(cy_out) out;
-	cy_out_init(&out, STDERR_FILENO);
-	cy_out_printable(&out, cy_text_of(text));
-	cy_out_char(&out, '\n');
-	cy_error_destroy(cy_out_flush(&out));
-}
-
-static struct cy_error *show_interval(struct cy_session *session, double seconds)
-{
-	struct job *job = CY_CONTAINER_OF(session, struct job, session);
-	cy_counting_read(session->counting, &job->interval, NULL);
-	return cy_stat_print_interval(&job->output, &job->interval, seconds);
-}
-
-static struct cy_error *run_hook(const char *option, const char *command)
-{
-	// NOLINTNEXTLINE(cert-env33-c): the option's value is a shell command, as in perf
-	if (command && system(command) != 0)
-		return cy_error_new("the command of %s failed: %s", option, command);
-	return NULL;
-}
-
-// There is no point in running a command if nothing at all can be counted.
-static struct cy_error *check_something_counts(struct job *job)
-{
-	const struct cy_roster *roster = &job->roster;
-	for (size_t i = 0; i < roster->list.specs.count; i++)
-		if (!roster->fates[i].failure || roster->fates[i].group_too_large)
-			return NULL;
-	if (!roster->list.specs.count)
-		return NULL;
-	const struct cy_error *first = roster->fates[0].failure;
-	struct cy_error *err = cy_error_new("cannot count %s: %s", roster->list.specs.items[0].name,
-					    first->message);
-	return first->advice ? cy_error_advise(err, "%s", first->advice) : err;
-}
-
-static void end_workload(struct job *job, struct cy_workload *workload)
-{
-	// A command that is cut short was only a timer, unless it was itself what was counted.
-	bool was_timer = workload->pid && job->target.kind != CY_TARGET_WORKLOAD;
-	if (job->session.ending == CY_ENDED_BY_COUNT && !was_timer)
-		cy_workload_wait(workload);
-	cy_workload_end(workload);
-	job->used = cy_times_of_usage(&workload->usage);
-	if (was_timer)
-		return;
-	job->status = workload->status ?: job->status;
-	if (workload->signal && workload->signal != SIGINT && workload->signal != SIGPIPE)
-		cy_warn(&job->progress, "%s: %s", workload->name, strsignal(workload->signal));
-}
-
-static struct cy_error *count_once(struct job *job, const bool *chosen)
-{
-	const struct cy_stat_settings *settings = &job->settings;
-	CY_SCOPED(cy_workload) workload = CY_NO_WORKLOAD;
-	if (settings->command.count)
-		CY_TRY(cy_workload_init(&workload, settings->command.items, STDOUT_FILENO));
-	cy_target_follow(&job->target, workload.pid);
-	struct cy_counting_request request = {
-		.events = &job->roster.list,
-		.target = &job->target,
-		.places = &job->places,
-		.chosen = chosen,
-		.cgroups = job->roster.cgroups,
-		.fates = job->roster.fates,
-		.workload = &workload,
-		.unscaled = !settings->scale,
-	};
-	CY_AUTO(cy_counting) *counting = NULL;
-	CY_TRY(cy_counting_create(&request, &counting));
-	CY_TRY(check_something_counts(job));
-	if (!job->output.out.start)
-		CY_TRY(cy_stat_output_open(&job->output));
-	job->session = (struct cy_session){
-		.timetable = settings->timetable,
-		.counting = counting,
-		.target = &job->target,
-		.workload = settings->command.count ? &workload : NULL,
-		.control = &job->control,
-		.stop_fd = job->stop_fd,
-		.progress = &job->progress,
-		.on_interval = show_interval,
-	};
-	struct cy_error *err = cy_session_run(&job->session);
-	cy_counting_read(counting, NULL, &job->run);
-	end_workload(job, &workload);
-	return err;
-}
-
-static void choose_pass(const struct cy_plan *plan, size_t pass, bool *chosen)
-{
-	for (size_t i = 0; i < plan->event_count; i++)
-		chosen[i] = cy_plan_runs_in(plan, i, pass);
-}
-
-static struct cy_error *count_passes(struct job *job)
-{
-	const struct cy_stat_settings *settings = &job->settings;
-	CY_AUTO_FREE bool *chosen = calloc(job->plan.event_count + 1, sizeof(*chosen));
-	CY_TRY_ALLOC(chosen);
-	for (size_t pass = 0; !pass || (pass < job->plan.pass_count && !cy_stop_was_asked());
-	     pass++) {
-		choose_pass(&job->plan, pass, chosen);
-		if (settings->sync)
-			sync();
-		CY_TRY(run_hook("--pre", settings->pre));
-		CY_TRY(count_once(job, settings->exact ? chosen : NULL));
-		cy_counts_average(&job->mean, &job->run);
-		cy_spread_add(&job->times.elapsed, job->session.seconds);
-		if (settings->list_runs)
-			CY_TRY_ALLOC(cy_double_vec_push(&job->times.runs, job->session.seconds));
-		CY_TRY(run_hook("--post", settings->post));
-	}
-	return NULL;
-}
-
-static struct cy_error *show_totals(struct job *job, uint64_t runs)
+static struct cy_error *show_totals(struct cy_stat_job *job, uint64_t runs)
 {
 	const struct cy_stat_settings *settings = &job->settings;
 	job->times.repeated = settings->repeat > 1;
@@ -171,97 +19,31 @@ static struct cy_error *show_totals(struct job *job, uint64_t runs)
 }
 
 // What was counted before a failure is still shown.
-static struct cy_error *measure(struct job *job)
+static struct cy_error *measure(struct cy_stat_job *job)
 {
-	cy_counts_clear(&job->mean);
-	job->times.elapsed = (struct cy_spread){ 0 };
+	cy_stat_job_forget(job);
 	struct cy_error *err = NULL;
 	uint64_t runs = 0;
 	do
-		err = count_passes(job);
+		err = cy_stat_job_repeat(job, job->settings.command.items);
 	while (!err && ++runs < job->settings.repeat && !cy_stop_was_asked());
 	return job->times.elapsed.count > 0 ? cy_error_first(err, show_totals(job, runs)) : err;
 }
 
-static struct cy_error *plan_passes(struct job *job)
+static struct cy_error *measure_until_done(struct cy_stat_job *job)
 {
-	struct cy_plan_machine machine;
-	CY_TRY(cy_plan_machine_init(&machine, &job->context));
-	CY_TRY(cy_plan_init(&job->plan, &machine, &job->roster.list));
-	for (size_t i = 0; i < job->plan.event_count; i++)
-		if (job->plan.events[i].obstacle)
-			return cy_error_new("cannot count %s in any pass: %s",
-					    job->roster.list.specs.items[i].name,
-					    job->plan.events[i].obstacle);
-	if (job->plan.pass_count > 1)
-		cy_warn(&job->remarks,
-			"the events were counted in %zu passes, each a run of the command",
-			job->plan.pass_count);
+	do
+		CY_TRY(measure(job));
+	while (!job->settings.repeat && !cy_stop_was_asked());
 	return NULL;
-}
-
-static bool is_all_uncore(const struct cy_event_list *list)
-{
-	bool any = false;
-	CY_FOR_EACH(spec, &list->specs) {
-		if (!spec->tool && !cy_event_is_uncore(spec))
-			return false;
-		any |= !spec->tool;
-	}
-	return any;
-}
-
-static struct cy_error *prepare(struct job *job)
-{
-	struct cy_stat_settings *settings = &job->settings;
-	struct cy_target_request *target = &settings->target;
-	CY_TRY(cy_stat_roster_init(&job->roster, settings, &job->context));
-	target->all_cpus |= !target->pids && !target->tids && is_all_uncore(&job->roster.list);
-	if (settings->exact)
-		CY_TRY(plan_passes(job));
-	// Each run aims the target at its own process.
-	CY_TRY(cy_target_init(&job->target, target, settings->command.count ? getpid() : 0));
-	job->places.kind = settings->aggregation;
-	job->places.cache_level = settings->cache_level;
-	CY_TRY(cy_places_find(&job->places, &job->target));
-	struct cy_counts *tables[] = { &job->interval, &job->run, &job->mean };
-	for (size_t i = 0; i < CY_COUNT(tables); i++)
-		CY_TRY(cy_counts_init(tables[i], job->roster.list.specs.count,
-				      job->places.all.count));
-	if (settings->control)
-		CY_TRY(cy_control_init(&job->control, settings->control));
-	return cy_catch_stop_signals(settings->command.count, &job->stop_fd);
-}
-
-static void job_deinit(struct job *job)
-{
-	cy_stat_output_deinit(&job->output);
-	cy_reasons_deinit(&job->reasons);
-	cy_double_vec_deinit(&job->times.runs);
-	cy_counts_deinit(&job->interval);
-	cy_counts_deinit(&job->run);
-	cy_counts_deinit(&job->mean);
-	cy_control_deinit(&job->control);
-	cy_plan_deinit(&job->plan);
-	cy_places_deinit(&job->places);
-	cy_target_deinit(&job->target);
-	cy_stat_roster_deinit(&job->roster);
-	cy_event_context_deinit(&job->context);
-	cy_stat_settings_deinit(&job->settings);
 }
 
 static int run(struct cy_args args)
 {
-	CY_SCOPED(job) job = {
-		.context = { .warnings = &job.remarks },
-		.control = CY_NO_CONTROL,
-		.output = { &job.settings, &job.roster, &job.places, .file = -1 },
-		.remarks = { keep_remark },
-		.progress = { say_progress },
-	};
-	struct cy_error *err = cy_stat_settings_init(&job.settings, args) ?: prepare(&job) ?: measure(&job);
-	while (!err && !job.settings.repeat && !cy_stop_was_asked())
-		err = measure(&job);
+	CY_SCOPED(cy_stat_job) job;
+	struct cy_error *err = cy_stat_job_init(&job, args);
+	if (!err)
+		err = job.settings.compare ? cy_stat_compare(&job) : measure_until_done(&job);
 	int status = cy_exit_status(err);
 	return job.status ?: status;
 }
@@ -274,11 +56,15 @@ const struct cy_command cy_stat_command = {
 		"Counts events for the command and all that it starts, prints the counts on standard\n"
 		"error, and returns the command's exit status. With -p, -t, -a or -C those are\n"
 		"counted, until the command ends or Ctrl-C is pressed. With neither a command nor a\n"
-		"target, every CPU is counted. Each event that was not counted gets its reason.",
+		"target, every CPU is counted. Each event that was not counted gets its reason.\n"
+		"\n"
+		"With --compare, two quoted commands are run by turns, and each count's difference is\n"
+		"shown with its confidence interval.",
 	.examples = "cyclops stat -- make -j8\n"
 		    "cyclops stat -r 10 -e cycles,instructions,page-faults ./program\n"
 		    "cyclops stat -a --per-core -I 1000 -x, -M insn_per_cycle\n"
-		    "cyclops stat --exact --topdown --td-level 3 ./program\n",
+		    "cyclops stat --exact --topdown --td-level 3 ./program\n"
+		    "cyclops stat -r 20 --compare './old input' './new input'\n",
 	.groups = cy_stat_option_groups,
 	.takes_words = true,
 	.run = run,

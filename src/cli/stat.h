@@ -1,10 +1,11 @@
 // What the files of `stat` share. stat_options.c reads the command line, stat_roster.c chooses the
-// events, stat.c runs them, and stat_output.c prints.
+// events, stat_job.c counts them for stat.c and stat_compare.c, and stat_output.c prints.
 #pragma once
 
 #include <locale.h>
 
 #include "cli/options.h"
+#include "measure/comparison.h"
 #include "measure/session.h"
 #include "render/stat_frame.h"
 
@@ -38,7 +39,15 @@ struct cy_stat_settings {
 	struct cy_row_options rows;
 
 	struct cy_args command;
+	bool compare;
+	const char *rivals[CY_SIDES]; // its commands
+	uint64_t warmup;
 };
+
+static inline bool cy_stat_has_command(const struct cy_stat_settings *settings)
+{
+	return settings->command.count || settings->compare;
+}
 
 extern const struct cy_option_group cy_stat_option_groups[];
 
@@ -73,5 +82,8 @@ struct cy_error *cy_stat_print_interval(struct cy_stat_output *output,
 					const struct cy_counts *counts, double time);
 struct cy_error *cy_stat_print_totals(struct cy_stat_output *output, const struct cy_counts *counts,
 				      const struct cy_stat_times *times, uint64_t runs);
+struct cy_error *cy_stat_print_comparison(struct cy_stat_output *output,
+					  const struct cy_comparison *comparison, bool by_shell,
+					  const struct cy_reasons *reasons);
 struct cy_error *cy_stat_print_reasons(struct cy_stat_output *output,
 				       const struct cy_reasons *reasons);

@@ -8,7 +8,9 @@
 #define NOT_GIVEN UINT64_MAX
 
 enum {
-	DEEPEST_TOPDOWN_LEVEL = 6
+	DEEPEST_TOPDOWN_LEVEL = 6,
+	COMPARED_RUNS = 10,
+	WARMUP_RUNS = 1,
 };
 
 static struct cy_error *add_choice(struct cy_stat_settings *settings, struct cy_stat_choice choice)
@@ -157,6 +159,13 @@ static const struct cy_option time_options[] = {
 	{ 0 },
 };
 
+static const struct cy_option compare_options[] = {
+	{ 0, "compare", NULL, "run two quoted commands by turns, -r times each (10)",
+	  SETS(compare) },
+	{ 0, "warmup", "N", "first run each N times without counting that (1)", SETS(warmup) },
+	{ 0 },
+};
+
 static const struct cy_option aggregation_options[] = {
 	{ 'A', "no-aggr", NULL, "a row for each CPU and PMU", CY_CALLS(per_cpu) },
 	{ 0, "no-merge", NULL, "the same as -A", CY_CALLS(per_cpu) },
@@ -201,6 +210,7 @@ const struct cy_option_group cy_stat_option_groups[] = {
 	{ "What to count", event_options },
 	{ "Where", target_options },
 	{ "When", time_options },
+	{ "Comparing", compare_options },
 	{ "How to add up", aggregation_options },
 	{ "What to print", output_options },
 	{ 0 },
@@ -225,6 +235,15 @@ static struct cy_error *check_rules(const struct cy_stat_settings *s)
 		bool broken;
 		const char *rule;
 	} rules[] = {
+		{ s->warmup != NOT_GIVEN && !s->compare, "--warmup needs --compare" },
+		{ s->compare && s->repeat == 1,
+		  "--compare needs 2 or more runs to tell a difference from noise" },
+		{ s->compare && (tasks || has_cgroups(s) || s->aggregation),
+		  "--compare takes none of -p, -t, -G, -A and the --per options" },
+		{ s->compare && (time->interval || time->timeout || s->control),
+		  "--compare counts whole runs, so it takes none of -I, --timeout and --control" },
+		{ s->compare && (s->list_runs || s->summary || s->rows.hide_zeros),
+		  "--compare takes none of --table, --summary and --hide-zero-events" },
 		{ s->separator && s->json, "only one of -x and -j can be given" },
 		{ s->separator && !*s->separator, "the separator of -x is empty" },
 		{ s->output && s->log_fd != NOT_GIVEN, "only one of -o and --log-fd can be given" },
@@ -240,11 +259,12 @@ static struct cy_error *check_rules(const struct cy_stat_settings *s)
 		{ has_cgroups(s) && (!cpus || per_task),
 		  "-G needs -a or -C, without --per-thread" },
 		{ time->interval_count && !time->interval, "--interval-count needs -I" },
-		{ s->repeat != 1 && !s->command.count, "-r needs a command to repeat" },
+		{ s->repeat != 1 && !cy_stat_has_command(s), "-r needs a command to repeat" },
 		{ s->repeat != 1 && time->interval, "only one of -r and -I can be given" },
 		{ s->list_runs && (s->repeat < 2 || s->separator || s->json),
 		  "--table needs -r with 2 or more runs, and neither -x nor -j" },
-		{ s->exact && !s->command.count, "--exact needs a command to run for each pass" },
+		{ s->exact && !cy_stat_has_command(s),
+		  "--exact needs a command to run for each pass" },
 		{ s->exact && time->interval, "only one of --exact and -I can be given" },
 	};
 	for (size_t i = 0; i < CY_COUNT(rules); i++)
@@ -261,6 +281,8 @@ static void fill_in(struct cy_stat_settings *settings)
 	settings->rows.hide_zeros |= target->all_threads;
 	if (settings->separator && strcmp(settings->separator, "\\t") == 0)
 		settings->separator = "\t";
+	if (settings->warmup == NOT_GIVEN)
+		settings->warmup = WARMUP_RUNS;
 	if (settings->log_fd == NOT_GIVEN)
 		settings->log_fd = STDERR_FILENO;
 	if (settings->topdown_level == NOT_GIVEN)
@@ -279,18 +301,40 @@ static struct cy_error *refuse_subcommand(struct cy_args args)
 	return NULL;
 }
 
+// Each command is one word, so options may follow either.
+static struct cy_error *take_rivals(struct cy_stat_settings *settings, struct cy_args *args)
+{
+	size_t taken = 0;
+	while (taken < CY_SIDES && args->count) {
+		const char *command = settings->rivals[taken++] = *args->items++;
+		args->count--;
+		if (!cy_text_trim(cy_text_of(command)).length)
+			return cy_error_usage("a command of --compare is empty");
+		CY_TRY(cy_options_parse(&cy_stat_command, args, settings));
+	}
+	if (taken < CY_SIDES || args->count)
+		return cy_error_advise(cy_error_usage("--compare needs exactly two commands"),
+				       "quote each, as in --compare './old input' './new input'");
+	return NULL;
+}
+
 struct cy_error *cy_stat_settings_init(struct cy_stat_settings *settings, struct cy_args args)
 {
-	*settings = (struct cy_stat_settings){ .repeat = 1,
+	*settings = (struct cy_stat_settings){ .repeat = NOT_GIVEN,
+					       .warmup = NOT_GIVEN,
 					       .scale = true,
 					       .big_numbers = true,
 					       .log_fd = NOT_GIVEN,
 					       .topdown_level = NOT_GIVEN };
 	CY_TRY(refuse_subcommand(args));
 	CY_TRY(cy_options_parse(&cy_stat_command, &args, settings));
+	if (settings->compare)
+		CY_TRY(take_rivals(settings, &args));
+	if (settings->repeat == NOT_GIVEN)
+		settings->repeat = settings->compare ? COMPARED_RUNS : 1;
 	settings->command = args;
 	struct cy_target_request *target = &settings->target;
-	target->all_cpus |= !args.count && !target->pids && !target->tids;
+	target->all_cpus |= !cy_stat_has_command(settings) && !target->pids && !target->tids;
 	CY_TRY(check_rules(settings));
 	fill_in(settings);
 	return NULL;

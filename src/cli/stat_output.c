@@ -5,6 +5,7 @@
 
 #include "cli/messages.h"
 #include "cli/stat.h"
+#include "render/stat_comparison.h"
 #include "render/stat_format.h"
 #include "render/topdown.h"
 
@@ -129,6 +130,31 @@ struct cy_error *cy_stat_print_totals(struct cy_stat_output *output, const struc
 	CY_TRY(write_trees(output, counts));
 	if (is_text(settings))
 		cy_render_stat_times(&output->out, times);
+	return cy_out_flush(&output->out);
+}
+
+struct cy_error *cy_stat_print_comparison(struct cy_stat_output *output,
+					  const struct cy_comparison *comparison, bool by_shell,
+					  const struct cy_reasons *reasons)
+{
+	IN_LOCALE(output->locale);
+	const struct cy_stat_settings *settings = output->settings;
+	struct cy_comparison_view view = {
+		.comparison = comparison,
+		.commands = settings->rivals,
+		.warmup = settings->warmup,
+		.rounds_wanted = settings->repeat,
+		.by_shell = by_shell,
+		.big_numbers = settings->big_numbers,
+		.separator = settings->separator,
+		.reasons = reasons,
+	};
+	if (settings->json)
+		cy_render_comparison_json(&output->out, &view);
+	else if (settings->separator)
+		cy_render_comparison_csv(&output->out, &view);
+	else
+		cy_render_comparison_text(&output->out, &view);
 	return cy_out_flush(&output->out);
 }
 

@@ -81,6 +81,7 @@ void cy_counts_deinit(struct cy_counts *counts)
 void cy_counts_clear(struct cy_counts *counts)
 {
 	memset(counts->cells, 0, counts->events * counts->places * sizeof(*counts->cells));
+	memset(counts->spreads, 0, counts->events * counts->places * sizeof(*counts->spreads));
 	counts->seconds = (struct cy_spread){ 0 };
 }
 
