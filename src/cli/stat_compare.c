@@ -42,16 +42,12 @@ static struct cy_error *make_words(struct contest *contest, enum cy_side side)
 	return NULL;
 }
 
-// A command that fails has not done its work, so its counts would mislead.
-static struct cy_error *check_success(struct cy_stat_job *job)
+static struct cy_error *describe_failure(const struct cy_stat_job *job)
 {
-	job->status = job->failure.status;
 	if (job->failure.signal)
 		return cy_error_new("it was ended by a signal: %s", strsignal(job->failure.signal));
-	if (job->failure.status)
-		return cy_error_advise(cy_error_new("it ended with status %d", job->failure.status),
-				       "if that is as it should be, add '|| true' to the command");
-	return NULL;
+	return cy_error_advise(cy_error_new("it ended with status %d", job->failure.status),
+			       "if that is as it should be, add '|| true' to the command");
 }
 
 static struct cy_error *run_side(struct contest *contest, enum cy_side side, bool counts)
@@ -63,11 +59,14 @@ static struct cy_error *run_side(struct contest *contest, enum cy_side side, boo
 		cy_error_destroy(err);
 		return NULL;
 	}
-	if (err || (err = check_success(job)))
-		return cy_error_wrap(err, "command %c (%s)", "AB"[side],
+	// A command that fails has not done its work, so its counts would mislead.
+	if (job->failure.status) {
+		job->status = job->failure.status;
+		return cy_error_wrap(err ?: describe_failure(job), "command %c (%s)", "AB"[side],
 				     job -> settings.rivals[side]);
-	if (!counts)
-		return NULL;
+	}
+	if (err || !counts)
+		return err;
 	CY_SCOPED(cy_rows) rows = { 0 };
 	CY_TRY(cy_rows_fill(&rows, &job->roster, &job->places, &job->mean, &job->settings.rows));
 	cy_counts_average(&contest->means[side], &job->mean);

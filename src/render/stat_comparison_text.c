@@ -1,14 +1,18 @@
 // A comparison for people. Numbers follow the calling thread's locale.
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "render/stat_comparison.h"
 
 enum {
-	MEAN_WIDTH = 14,
-	MARGIN_WIDTH = 11,
 	PERCENT_WIDTH = 7,
 	SHOWN_DIGITS = 4,
 	MOST_DECIMALS = 6,
+};
+
+struct layout {
+	int label, number; // widths
+	bool grouped;
 };
 
 static const char side_names[] = "AB";
@@ -40,17 +44,38 @@ static int decimals_for(const struct cy_quantity *quantity)
 	return CY_MAX(0, CY_MIN(decimals, counts_things ? 1 : MOST_DECIMALS));
 }
 
+// The names of the default metrics tell their units already.
+static bool shows_unit(const struct cy_quantity *quantity)
+{
+	return *quantity->unit && !quantity->optional;
+}
+
 static int label_length(const struct cy_quantity *quantity)
 {
-	size_t unit = strlen(quantity->unit);
-	return (int)(strlen(quantity->name) + (unit ? unit + strlen(" ()") : 0));
+	size_t unit = shows_unit(quantity) ? strlen(quantity->unit) + strlen(" ()") : 0;
+	return (int)(strlen(quantity->name) + unit);
+}
+
+static struct layout layout_of(const struct cy_comparison_view *view)
+{
+	struct layout layout = { .number = (int)strlen("B - A"), .grouped = view->big_numbers };
+	CY_FOR_EACH(quantity, &view->comparison->quantities) {
+		double largest = fmax(fabs(quantity->sides[CY_SIDE_A].mean),
+				      fabs(quantity->sides[CY_SIDE_B].mean));
+		if (quantity->pairs > 1)
+			largest = fmax(largest, quantity->margin);
+		int length = snprintf(NULL, 0, "%'+.*f", decimals_for(quantity), largest);
+		layout.number = CY_MAX(layout.number, length);
+		layout.label = CY_MAX(layout.label, label_length(quantity));
+	}
+	return layout;
 }
 
 static void write_label(struct cy_out *out, const struct cy_quantity *quantity, int width)
 {
 	cy_out_char(out, ' ');
 	cy_out_printable(out, cy_text_of(quantity->name));
-	if (*quantity->unit) {
+	if (shows_unit(quantity)) {
 		cy_out_string(out, " (");
 		cy_out_printable(out, cy_text_of(quantity->unit));
 		cy_out_char(out, ')');
@@ -58,38 +83,37 @@ static void write_label(struct cy_out *out, const struct cy_quantity *quantity, 
 	cy_out_repeat(out, ' ', width - label_length(quantity));
 }
 
-static void write_change(struct cy_out *out, const struct cy_quantity *quantity, bool grouped)
+static void write_change(struct cy_out *out, const struct cy_quantity *quantity,
+			 struct layout layout)
 {
 	int decimals = decimals_for(quantity);
 	double percent = cy_percent_of_a(quantity, quantity->difference);
-	if (quantity->pairs < 2) {
-		cy_out_repeat(out, ' ', 1 + MEAN_WIDTH + 4 + MARGIN_WIDTH);
-		percent = NAN;
-	} else {
-		cy_out_printf(out, grouped ? " %'+*.*f +- %'-*.*f" : " %+*.*f +- %-*.*f",
-			      MEAN_WIDTH, decimals, quantity->difference, MARGIN_WIDTH, decimals,
-			      quantity->margin);
-	}
-	if (isfinite(percent))
+	bool has_interval = quantity->pairs > 1;
+	if (has_interval)
+		cy_out_printf(out, layout.grouped ? "  %'+*.*f +- %'-*.*f" : "  %+*.*f +- %-*.*f",
+			      layout.number, decimals, quantity->difference, layout.number,
+			      decimals, quantity->margin);
+	else
+		cy_out_printf(out, "  %*s    %*s", layout.number, "", layout.number, "");
+	if (has_interval && isfinite(percent))
 		cy_out_printf(out, " %+*.1f%% +-%*.1f%%", PERCENT_WIDTH, percent, PERCENT_WIDTH - 1,
 			      cy_percent_of_a(quantity, quantity->margin));
 	else
-		cy_out_repeat(out, ' ', 2 * PERCENT_WIDTH + 5);
+		cy_out_printf(out, " %*s    %*s ", PERCENT_WIDTH, "", PERCENT_WIDTH - 1, "");
 }
 
-static void write_row(struct cy_out *out, const struct cy_quantity *quantity, int label_width,
-		      bool grouped)
+static void write_row(struct cy_out *out, const struct cy_quantity *quantity, struct layout layout)
 {
-	write_label(out, quantity, label_width);
+	write_label(out, quantity, layout.label);
 	for (enum cy_side side = 0; side < CY_SIDES; side++) {
 		double mean = quantity->sides[side].mean;
 		if (isnan(mean))
-			cy_out_printf(out, " %*s", MEAN_WIDTH, "-");
+			cy_out_printf(out, " %*s", layout.number, "-");
 		else
-			cy_out_printf(out, grouped ? " %'*.*f" : " %*.*f", MEAN_WIDTH,
+			cy_out_printf(out, layout.grouped ? " %'*.*f" : " %*.*f", layout.number,
 				      decimals_for(quantity), mean);
 	}
-	write_change(out, quantity, grouped);
+	write_change(out, quantity, layout);
 	cy_out_printf(out, "  %s", cy_finding_words[quantity->verdict]);
 	if (quantity->pairs && quantity->coverage < 1)
 		cy_out_printf(out, "  (%.2f%%)", 100 * quantity->coverage);
@@ -98,13 +122,12 @@ static void write_row(struct cy_out *out, const struct cy_quantity *quantity, in
 
 static void write_table(struct cy_out *out, const struct cy_comparison_view *view)
 {
-	int width = 0;
+	struct layout layout = layout_of(view);
+	cy_out_printf(out, "\n %*s %*s %*s  %*s +- %.0f%% confidence\n", layout.label, "",
+		      layout.number, "A", layout.number, "B", layout.number, "B - A",
+		      100 * CY_CONFIDENCE);
 	CY_FOR_EACH(quantity, &view->comparison->quantities)
-		width = CY_MAX(width, label_length(quantity));
-	cy_out_printf(out, "\n %*s %*s %*s %*s +- %.0f%% confidence\n", width, "", MEAN_WIDTH, "A",
-		      MEAN_WIDTH, "B", MEAN_WIDTH, "B - A", 100 * CY_CONFIDENCE);
-	CY_FOR_EACH(quantity, &view->comparison->quantities)
-		write_row(out, quantity, width, view->big_numbers);
+		write_row(out, quantity, layout);
 	cy_out_char(out, '\n');
 }
 

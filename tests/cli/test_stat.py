@@ -41,6 +41,12 @@ class Runs(StatTest):
         self.assertIn("task-clock", self.text(*CLOCK, "sh", "-c", "exit 3", status=3))
         self.assertIn("no such command", self.text(*CLOCK, "no-such-program", status=127))
 
+    def test_endless_runs_are_not_averaged(self):
+        script = "[ -e ran ] && exit; touch ran; touch ran; touch ran"
+        stop = "[ -e seen ] && kill $PPID; touch seen"
+        first, second = self.rows("-e", "page-faults", "-r", 0, "--post", stop, "sh", "-c", script)
+        self.assertLess(float(second["counter-value"]), float(first["counter-value"]) / 2)
+
     def test_a_timeout_ends_the_command(self):
         [row] = self.rows("-e", "duration_time", "--timeout", 30, "sleep", 30, status=143)
         self.assertTrue(30e6 <= float(row["counter-value"]) < 20e9, row)
