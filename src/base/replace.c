@@ -70,7 +70,9 @@ struct cy_error *cy_replace_file(const char *path, struct cy_text contents, mode
 
 struct cy_error *cy_save_file(const char *path, struct cy_text contents)
 {
+	struct stat old;
 	mode_t mask = umask(0);
 	umask(mask);
-	return cy_replace_file(path, contents, 0666 & ~mask);
+	return cy_replace_file(path, contents,
+			       stat(path, &old) == 0 ? old.st_mode & 0777 : 0666 & ~mask);
 }

@@ -11,5 +11,6 @@
 struct cy_error *cy_check_replaceable(const char *path);
 // The umask does not apply to `mode`. After a failure the old file is as it was.
 struct cy_error *cy_replace_file(const char *path, struct cy_text contents, mode_t mode);
-// The same, with the mode of any new file. No other thread may be making files meanwhile.
+// The same, with the old file's mode or that of any new one. No other thread may be making files
+// meanwhile.
 struct cy_error *cy_save_file(const char *path, struct cy_text contents);

@@ -198,6 +198,12 @@ class Command(ExportTest):
         self.assertEqual(self.export("pprof", "-o", old), b"")
         self.assertEqual(old.read_bytes(), self.export("pprof"))
 
+        def test_a_private_file_stays_private(self):
+        old = self.write("out", "precious")
+        old.chmod(0o600)
+        self.export("folded", "-o", old)
+        self.assertEqual(old.stat().st_mode & 0o777, 0o600)
+
     def test_a_recording_is_never_replaced(self):
         first = self.write("first.data", known_recording().file())
         self.assertIn("is a recording", self.complaint("--format=pprof", "-o", first, "perf.data"))
