@@ -7,7 +7,7 @@ static const struct cy_command *const commands[] = {
 	// top
 	&cy_record_command,
 	&cy_report_command,
-	// annotate
+	&cy_annotate_command,
 	&cy_script_command,
 	// diff
 	&cy_export_command,

@@ -29,6 +29,8 @@ struct cy_visitor *cy_annotator_visitor(struct cy_annotator *annotator);
 // Appends them by event, and the heaviest of each first.
 struct cy_error *cy_annotator_list(const struct cy_annotator *annotator,
 				   struct cy_sampled_function_vec *functions);
+// Of all its samples, those that the filter hides too.
+struct cy_cost cy_annotator_total(const struct cy_annotator *annotator, size_t event);
 // The sampled function that a profile's frame stands for, given its `object`, `function` and
 // `offset`, which only tells namesakes apart. Null if it has no samples of its own.
 const struct cy_function *cy_annotator_find(const struct cy_annotator *annotator,
@@ -38,3 +40,14 @@ struct cy_error *cy_annotator_annotate(struct cy_annotator *annotator,
 				       const struct cy_function *function, size_t event,
 				       const struct cy_annotation_options *options,
 				       struct cy_annotation **ret);
+
+// An object that has samples outside any known function.
+struct cy_nameless_object {
+	struct cy_object *object;
+	uint64_t samples;
+};
+
+CY_DEFINE_VEC(cy_nameless_object_vec, struct cy_nameless_object);
+
+// By the objects' ids; the others' places are zero.
+const struct cy_nameless_object_vec *cy_annotator_nameless(const struct cy_annotator *annotator);

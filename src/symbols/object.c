@@ -48,6 +48,7 @@ static void symbols_deinit(struct cy_object_symbols *symbols)
 	cy_elf_destroy(symbols->debug_file);
 	cy_elf_destroy(symbols->embedded);
 	cy_jit_destroy(symbols->jit);
+	cy_u64_map_deinit(&symbols->relocations);
 }
 
 void cy_objects_destroy(struct cy_objects *objects)

@@ -1,4 +1,4 @@
-// What object*.c and source.c share. Nothing else includes it.
+// What object*.c, source.c and code.c share. Nothing else includes it.
 #pragma once
 
 #include "base/intern.h"
@@ -23,6 +23,11 @@ struct cy_object_symbols {
 	const struct cy_elf *layout;
 	uint64_t bias;
 	struct cy_object_source *source; // null until first needed
+	// For code.c, which fills them when first needed.
+	bool has_image_slide;
+	uint64_t image_slide;
+	struct cy_u64_map
+		relocations; // the index of each in .rela.dyn, by the address that it sets
 };
 
 // The strings of both are interned.

@@ -1,0 +1,169 @@
+#include "profile/annotator.h"
+
+CY_DEFINE_MAP(cost_map, uint64_t, struct cy_cost, cy_hash_integer, cy_equal_integer);
+CY_DEFINE_VEC(cost_vec, struct cy_cost);
+
+struct histogram {
+	struct cy_sampled_function whole;
+	struct cost_map by_offset;
+};
+
+CY_DEFINE_MAP(histogram_map, uint64_t, struct histogram, cy_hash_integer, cy_equal_integer);
+
+struct cy_annotator {
+	struct cy_visitor visitor;
+	struct cy_replay *replay;
+	const struct cy_filter *filter;
+	struct histogram_map histograms;
+	struct cost_vec events;
+	struct cy_nameless_object_vec nameless;
+};
+
+static uint64_t key_of(const struct cy_function *function, size_t event)
+{
+	return (uint64_t)event << 32 | function->id;
+}
+
+static struct cy_error *count_nameless(struct cy_annotator *annotator, struct cy_object *object)
+{
+	struct cy_nameless_object *nameless =
+		cy_nameless_object_vec_reach(&annotator->nameless, object->id);
+	CY_TRY_ALLOC(nameless);
+	nameless->object = object;
+	nameless->samples++;
+	return NULL;
+}
+
+static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *replay,
+				  const struct cy_hit *hit)
+{
+	struct cy_annotator *annotator = CY_CONTAINER_OF(visitor, struct cy_annotator, visitor);
+	struct cy_place leaf = cy_replay_leaf(replay, hit);
+	enum cy_verdict verdict = cy_filter_judge(annotator->filter, hit, &leaf);
+	if (verdict == CY_DROP)
+		return NULL;
+	struct cy_cost cost = { 1, hit->sample.period };
+	struct cy_cost *total = cost_vec_reach(&annotator->events, hit->event->index);
+	CY_TRY_ALLOC(total);
+	cy_cost_add(total, cost);
+	if (verdict != CY_KEEP || !leaf.map)
+		return NULL;
+	if (!leaf.function)
+		return count_nameless(annotator, leaf.map->object);
+
+	struct histogram *histogram =
+		histogram_map_at(&annotator->histograms, key_of(leaf.function, hit->event->index));
+	CY_TRY_ALLOC(histogram);
+	histogram->whole.function = leaf.function;
+	histogram->whole.event = hit->event->index;
+	struct cy_cost *here = cost_map_at(&histogram->by_offset, cy_place_offset(&leaf));
+	CY_TRY_ALLOC(here);
+	cy_cost_add(here, cost);
+	cy_cost_add(&histogram->whole.cost, cost);
+	return NULL;
+}
+
+struct cy_error *cy_annotator_create(struct cy_replay *replay, const struct cy_filter *filter,
+				     struct cy_annotator **ret)
+{
+	CY_TRY_ALLOC(*ret = malloc(sizeof(**ret)));
+	**ret = (struct cy_annotator){ { .sample = count_hit }, replay, filter };
+	return NULL;
+}
+
+void cy_annotator_destroy(struct cy_annotator *annotator)
+{
+	if (!annotator)
+		return;
+	CY_MAP_FOR_EACH(slot, &annotator->histograms)
+		cost_map_deinit(&slot->value.by_offset);
+	histogram_map_deinit(&annotator->histograms);
+	cost_vec_deinit(&annotator->events);
+	cy_nameless_object_vec_deinit(&annotator->nameless);
+	free(annotator);
+}
+
+struct cy_visitor *cy_annotator_visitor(struct cy_annotator *annotator)
+{
+	return &annotator->visitor;
+}
+
+const struct cy_nameless_object_vec *cy_annotator_nameless(const struct cy_annotator *annotator)
+{
+	return &annotator->nameless;
+}
+
+struct cy_cost cy_annotator_total(const struct cy_annotator *annotator, size_t event)
+{
+	return event < annotator->events.count ? annotator->events.items[event]
+					       : (struct cy_cost){ 0 };
+}
+
+static int compare_functions(const void *first, const void *second)
+{
+	const struct cy_sampled_function *a = first, *b = second;
+	if (a->event != b->event)
+		return CY_COMPARE(a->event, b->event);
+	if (a->cost.weight != b->cost.weight)
+		return CY_COMPARE(b->cost.weight, a->cost.weight);
+	return CY_COMPARE(a->function->id, b->function->id);
+}
+
+struct cy_error *cy_annotator_list(const struct cy_annotator *annotator,
+				   struct cy_sampled_function_vec *functions)
+{
+	CY_MAP_FOR_EACH(slot, &annotator->histograms)
+		CY_TRY_ALLOC(cy_sampled_function_vec_push(functions, slot->value.whole));
+	cy_sampled_function_vec_sort(functions, compare_functions);
+	return NULL;
+}
+
+static bool is_better(const struct cy_sampled_function *a, const struct cy_sampled_function *b,
+		      uint64_t offset)
+{
+	if ((a->function->start == offset) != (b->function->start == offset))
+		return a->function->start == offset;
+	return compare_functions(a, b) < 0;
+}
+
+const struct cy_function *cy_annotator_find(const struct cy_annotator *annotator,
+					    const char *object, const char *name, uint64_t offset)
+{
+	const struct cy_sampled_function *best = NULL;
+	if (!object || !name)
+		return NULL;
+	CY_MAP_FOR_EACH(slot, &annotator->histograms) {
+		const struct cy_sampled_function *sampled = &slot->value.whole;
+		if (cy_text_is(sampled->function->name, name) &&
+		    cy_text_is(sampled->function->object->name, object) &&
+		    (!best || is_better(sampled, best, offset)))
+			best = sampled;
+	}
+	return best ? best->function : NULL;
+}
+
+static int compare_offsets(const void *first, const void *second)
+{
+	const struct cy_address_cost *a = first, *b = second;
+	return CY_COMPARE(a->offset, b->offset);
+}
+
+struct cy_error *cy_annotator_annotate(struct cy_annotator *annotator,
+				       const struct cy_function *function, size_t event,
+				       const struct cy_annotation_options *options,
+				       struct cy_annotation **ret)
+{
+	const struct histogram *histogram =
+		histogram_map_find(&annotator->histograms, key_of(function, event));
+	CY_SCOPED(cy_address_cost_vec) addresses = { 0 };
+	if (histogram)
+		CY_MAP_FOR_EACH(slot, &histogram->by_offset)
+			CY_TRY_ALLOC(cy_address_cost_vec_push(
+				&addresses, (struct cy_address_cost){ slot->key, slot->value }));
+	cy_address_cost_vec_sort(&addresses, compare_offsets);
+	const struct cy_event_vec *events = &cy_replay_header(annotator->replay)->events;
+	struct cy_function_costs costs = { function,
+					   event < events->count ? events->items[event]->name : "",
+					   cy_annotator_total(annotator, event), addresses };
+	return cy_annotation_create(cy_replay_objects(annotator->replay), &costs, options, ret);
+}
