@@ -9,7 +9,7 @@ static const struct cy_command *const commands[] = {
 	&cy_report_command,
 	&cy_annotate_command,
 	&cy_script_command,
-	// diff
+	&cy_diff_command,
 	&cy_export_command,
 	&cy_pack_command,
 	&cy_mem_command,
