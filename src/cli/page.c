@@ -3,11 +3,13 @@
 #include <sys/stat.h>
 
 #include "base/replace.h"
+#include "base/workers.h"
+#include "cli/annotate.h"
 #include "cli/load.h"
 #include "cli/messages.h"
 #include "cli/panels.h"
 #include "perfdata/features.h"
-#include "render/page.h"
+#include "render/page_source.h"
 
 const struct cy_option cy_page_options[] = {
 	{ 0, "source", NULL,
@@ -21,7 +23,9 @@ struct hardware_panels {
 	const struct cy_input_settings *input;
 };
 
-static struct cy_error *add_hardware_panels(struct cy_page_panel *panel, struct cy_json *json)
+static struct cy_error *add_hardware_panels(struct cy_page_panel *panel,
+					    const struct cy_page_tables *tables,
+					    struct cy_json *json)
 {
 	return cy_panels_write(json, CY_CONTAINER_OF(panel, struct hardware_panels, panel)->input);
 }
@@ -29,7 +33,18 @@ static struct cy_error *add_hardware_panels(struct cy_page_panel *panel, struct 
 struct page_load {
 	struct cy_load load;
 	bool with_panels;
+	struct cy_work work;
+	struct cy_profile *profile;
+	struct cy_error *damage;
+	struct cy_source_panel source;
 };
+
+static void page_load_deinit(struct page_load *page)
+{
+	cy_source_panel_deinit(&page->source);
+	cy_profile_destroy(page->profile);
+	cy_error_destroy(page->damage);
+}
 
 // Counting in finer buckets than the page shows would only take memory.
 static struct cy_error *choose_quantum(struct cy_load *load, const struct cy_input *model)
@@ -51,6 +66,35 @@ static struct cy_error *choose_panels(struct cy_load *load, const struct cy_head
 	return NULL;
 }
 
+static struct cy_error *load_profile(struct page_load *page)
+{
+	struct cy_error *err = cy_load_profile(&page->load, &page->profile);
+	if (err && err->kind != CY_ERROR_DAMAGED)
+		return err;
+	page->damage = err;
+	return NULL;
+}
+
+// If the input is bad, the other reading says so; if it is imported text, it has no code.
+static struct cy_error *load_source(struct page_load *page)
+{
+	struct cy_input_settings settings = *page->load.settings;
+	settings.warnings = &cy_warnings_already_given;
+	CY_SCOPED(cy_annotated_input) input = { 0 };
+	CY_AUTO(cy_error) *err = cy_annotated_input_init(&input, &settings, false);
+	if (!input.annotator || (err && err->kind != CY_ERROR_DAMAGED))
+		return NULL;
+	CY_AUTO(cy_error) *problem = cy_source_panel_fill(&page->source, input.annotator);
+	if (problem)
+		cy_warn(&cy_stderr_warnings, "the page lacks source: %s", problem->message);
+	return NULL;
+}
+
+static struct cy_error *load_part(struct cy_work *work, size_t job, size_t worker)
+{
+	return (job ? load_source : load_profile)(CY_CONTAINER_OF(work, struct page_load, work));
+}
+
 static mode_t default_mode(void)
 {
 	mode_t mask = umask(0);
@@ -58,17 +102,17 @@ static mode_t default_mode(void)
 	return DEFFILEMODE & ~mask;
 }
 
-static struct cy_error *deliver(const struct cy_profile *profile, const struct page_load *page,
-				const char *path, mode_t mode)
+static struct cy_error *deliver(struct page_load *page, const char *path, mode_t mode)
 {
 	struct hardware_panels hardware = { { add_hardware_panels }, page->load.settings };
-	struct cy_page_panel *const panels[] = { page->with_panels ? &hardware.panel : NULL, NULL };
+	struct cy_page_panel *const panels[] = { &page->source.panel,
+						 page->with_panels ? &hardware.panel : NULL, NULL };
 	CY_SCOPED(cy_out) out;
 	if (path)
 		cy_out_init_memory(&out);
 	else
 		cy_out_init(&out, STDOUT_FILENO);
-	CY_TRY(cy_render_page(&out, profile, panels));
+	CY_TRY(cy_render_page(&out, page->profile, panels));
 	CY_TRY(cy_out_flush(&out));
 	return path ? cy_replace_file(path, cy_out_contents(&out), mode ?: default_mode()) : NULL;
 }
@@ -77,20 +121,22 @@ struct cy_error *cy_write_page(const struct cy_input_settings *input,
 			       const struct cy_profile_options *wishes, const char *path,
 			       const struct cy_page_settings *settings)
 {
-	mode_t mode = settings ? settings->mode : 0;
+	struct cy_page_settings chosen = settings ? *settings : (struct cy_page_settings){ 0 };
 	if (strcmp(path, "-") == 0)
 		path = NULL;
 	else
 		CY_TRY(cy_check_replaceable(path));
-	struct page_load page = { { input, cy_page_profile_options(wishes), .with_progress = true,
-				    .plan = choose_quantum, .finish = choose_panels },
-				  .with_panels = input->paths.count > 1 };
+	CY_SCOPED(page_load) page = { { input, cy_page_profile_options(wishes),
+					.with_progress = true, .plan = choose_quantum,
+					.finish = choose_panels },
+				      .with_panels = input->paths.count > 1 };
 	// Machines, and boots of one, have no other clock in common.
 	page.load.options.wall_clock = input->paths.count > 1;
-	CY_AUTO(cy_profile) *profile = NULL;
-	struct cy_error *err = cy_load_profile(&page.load, &profile);
-	cy_progress_end();
-	if (err && (err->kind != CY_ERROR_DAMAGED || !profile))
-		return err;
-	return cy_error_first(deliver(profile, &page, path, mode), err);
+	cy_source_panel_init(&page.source);
+	bool with_source = cy_switch_is_on(chosen.source, true) && input->paths.count <= 1 &&
+			   cy_can_read_again(cy_input_path(input));
+	page.work = (struct cy_work){ with_source ? 2 : 1, load_part };
+	CY_TRY(cy_work_run(&page.work));
+	CY_TRY(deliver(&page, path, chosen.mode));
+	return CY_STEAL(page.damage);
 }

@@ -102,11 +102,16 @@ bool cy_panels_apply(const struct cy_header *header, const struct cy_input_setti
 	return content_of_header(header, settings->traces != CY_SWITCH_OFF) != 0;
 }
 
-static unsigned content_of(const char *path, const struct cy_input_settings *settings)
+bool cy_can_read_again(const char *path)
 {
 	struct stat status;
-	if (strcmp(path, "-") == 0 ||
-	    (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
+	return strcmp(path, "-") != 0 &&
+	       (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
+static unsigned content_of(const char *path, const struct cy_input_settings *settings)
+{
+	if (!cy_can_read_again(path))
 		return READ_ONCE;
 	// What is no recording is folded stacks or rows, or has been complained of.
 	CY_AUTO(cy_source) *source = NULL;
@@ -127,15 +132,15 @@ static void stay_silent(struct cy_warnings *warnings, const char *text)
 {
 }
 
+struct cy_warnings cy_warnings_already_given = { stay_silent };
+
 static struct cy_error *make_panel(const struct panel *panel, struct cy_input_settings settings,
 				   struct cy_out *out)
 {
 	if (settings.paths.count > 1)
 		return cy_error_new(
 			"addresses and latencies of different recordings do not add up; make a page of one recording");
-	// The first reading has given the warnings.
-	struct cy_warnings silence = { stay_silent };
-	settings.warnings = &silence;
+	settings.warnings = &cy_warnings_already_given;
 	settings.default_itrace = panel->itrace;
 	CY_SCOPED(cy_input) input;
 	CY_TRY(cy_input_init(&input, &settings, false));

@@ -7,11 +7,17 @@
 #include "cli/input.h"
 #include "cli/messages.h"
 #include "cli/page.h"
+#include "cli/panels.h"
 #include "cli/record.h"
 #include "cli/stop_signals.h"
 #include "render/summary.h"
 #include "replay/pack.h"
 #include "replay/rewrite.h"
+
+struct settings {
+	struct cy_record_settings record; // first, so that its options need no offset
+	struct cy_page_settings page;
+};
 
 #define SETS(field) CY_SETS(struct cy_record_settings, field)
 
@@ -44,6 +50,7 @@ static const struct cy_option_group groups[] = {
 	{ NULL, cy_record_rate_options },
 	{ NULL, stack_options },
 	{ "Output", output_options },
+	{ NULL, cy_page_options, offsetof(struct settings, page) },
 	{ 0 },
 };
 
@@ -67,12 +74,8 @@ static void pack(const char *path)
 		cy_say("%s is not packed, so it needs its binaries: %s", path, err->message);
 }
 
-static void already_said(struct cy_warnings *warnings, const char *text)
-{
-}
-
 // The page holds what the recording does, so it is just as private.
-static struct cy_error *write_page(struct cy_input_settings settings)
+static struct cy_error *write_page(struct cy_input_settings settings, struct cy_page_settings page)
 {
 	struct stat status;
 	if (stat(settings.path, &status) != 0)
@@ -80,16 +83,17 @@ static struct cy_error *write_page(struct cy_input_settings settings)
 	CY_SCOPED(cy_arena) arena = { 0 };
 	const char *path = cy_arena_printf(&arena, "%s.html", settings.path);
 	CY_TRY_ALLOC(path);
-	settings.warnings = &(struct cy_warnings){ already_said };
+	settings.warnings = &cy_warnings_already_given;
+	page.mode = status.st_mode & DEFFILEMODE;
 	CY_TRY(cy_write_page(&settings, &(struct cy_profile_options){ .with_inlined = true }, path,
-			     &(struct cy_page_settings){ .mode = status.st_mode & DEFFILEMODE }));
+			     &page));
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);
 	cy_out_printf(&out, "Flame graph and timeline: %s\n", path);
 	return cy_out_flush(&out);
 }
 
-static struct cy_error *summarise(const char *path)
+static struct cy_error *summarise(const char *path, struct cy_page_settings page)
 {
 	CY_SCOPED(cy_input) input;
 	struct cy_input_settings settings = { .path = path,
@@ -101,7 +105,7 @@ static struct cy_error *summarise(const char *path)
 	cy_progress_end();
 	if (!profile->cells.all.count) {
 		cy_say("no samples: it ran too briefly, or only waited; try a longer run or a higher rate (-F)");
-		return write_page(settings); // or an earlier run's would pass for this one's
+		return write_page(settings, page); // or an earlier run's would pass for this one's
 	}
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);
@@ -109,12 +113,13 @@ static struct cy_error *summarise(const char *path)
 	CY_TRY(cy_render_summary(&out, profile, &style));
 	cy_out_printf(&out, "\nFor all of it: cyclops report -i %s\n", path);
 	CY_TRY(cy_out_flush(&out));
-	return write_page(settings);
+	return write_page(settings, page);
 }
 
-static struct cy_error *parse(struct cy_args *args, struct cy_record_settings *settings)
+static struct cy_error *parse(struct cy_args *args, struct settings *all)
 {
-	CY_TRY(cy_options_parse(&cy_profile_command, args, settings));
+	CY_TRY(cy_options_parse(&cy_profile_command, args, all));
+	const struct cy_record_settings *settings = &all->record;
 	if (strcmp(settings->output, "-") == 0)
 		return cy_error_usage(
 			"--output: the summary goes to standard output, so the recording cannot");
@@ -127,18 +132,20 @@ static struct cy_error *parse(struct cy_args *args, struct cy_record_settings *s
 
 static int run(struct cy_args args)
 {
-	struct cy_record_settings settings = { .output = "perf.data",
-					       .sampling.call_chains = true,
-					       .sampling.stack_mode = CY_STACKS_LIVE,
-					       .no_summary = true };
+	struct settings settings = { .record = { .output = "perf.data",
+						 .sampling.call_chains = true,
+						 .sampling.stack_mode = CY_STACKS_LIVE,
+						 .no_summary = true } };
 	bool recorded = false;
 	int status = cy_exit_status(parse(&args, &settings))
-			     ?: cy_record_run(&settings, args, &recorded);
-	cy_string_vec_deinit(&settings.events);
+			     ?: cy_record_run(&settings.record, args, &recorded);
+	cy_string_vec_deinit(&settings.record.events);
 	cy_release_stop_signals();
 	if (recorded)
-		pack(settings.output);
-	int summary_status = recorded ? cy_exit_status(summarise(settings.output)) : CY_EXIT_OK;
+		pack(settings.record.output);
+	int summary_status =
+		recorded ? cy_exit_status(summarise(settings.record.output, settings.page))
+			 : CY_EXIT_OK;
 	return status ?: summary_status;
 }
 

@@ -8,9 +8,12 @@
 #include "base/json.h"
 #include "profile/difference.h"
 
+struct cy_page_tables;
+
 // Callers embed this in their own state.
 struct cy_page_panel {
-	struct cy_error *(*add_members)(struct cy_page_panel *panel, struct cy_json *json);
+	struct cy_error *(*add_members)(struct cy_page_panel *panel,
+					const struct cy_page_tables *tables, struct cy_json *json);
 };
 
 // What the profile must be made with. Of `wishes`, only `kind` and `with_inlined` count.

@@ -38,7 +38,8 @@ static void write_comparison(struct cy_json *json, const struct cy_difference *d
 	cy_json_end_object(json);
 }
 
-static struct cy_error *add_members(struct cy_page_panel *panel, struct cy_json *json)
+static struct cy_error *add_members(struct cy_page_panel *panel,
+				    const struct cy_page_tables *tables, struct cy_json *json)
 {
 	const struct cy_difference *difference =
 		CY_CONTAINER_OF(panel, struct cy_changes_panel, panel)->difference;

@@ -163,7 +163,7 @@ struct cy_error *cy_render_page_data(struct cy_out *out, const struct cy_page_ta
 	write_threads(&json, tables);
 	write_extents(&json, tables);
 	for (; *panels; panels++)
-		CY_TRY((*panels)->add_members(*panels, &json));
+		CY_TRY((*panels)->add_members(*panels, tables, &json));
 	cy_json_end_object(&json);
 	write_columns(out, tables);
 	return NULL;

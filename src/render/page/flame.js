@@ -5,6 +5,7 @@ import { verdictOf } from "./difference.js";
 import { element, fill } from "./dom.js";
 import { layOut, paintFlames, ROW_HEIGHT } from "./flame_painter.js";
 import { formatPoints, formatShare, formatWeight } from "./format.js";
+import { isListed, showSource } from "./listings.js";
 import { registerPanel } from "./registry.js";
 import { changeView, view } from "./view.js";
 
@@ -72,10 +73,16 @@ class FlameGraph {
 			{ id: "invert", type: "button", onclick: toggleInverted, hidden: app.data.difference && "" },
 			"Invert",
 		);
+		this.source = element(
+			"button",
+			{ type: "button", class: "to-source", onclick: () => this.showSource() },
+			"Source",
+		);
 		const footer = element(
 			"div",
 			{ class: "bar footer" },
 			this.status,
+			this.source,
 			legend(app.data),
 			this.invert,
 		);
@@ -153,9 +160,21 @@ class FlameGraph {
 		if (!box) return;
 		this.current = box;
 		fill(this.status, this.describe(box));
+		this.source.hidden = !isListed(this.app, this.realFunction);
 		const { scrollTop, clientHeight } = this.scroller;
 		const y = box.depth * ROW_HEIGHT;
 		this.scroller.scrollTop = Math.min(y, Math.max(scrollTop, y + 3 * ROW_HEIGHT - clientHeight));
+	}
+
+	/** That of the current frame or, if that is inlined, of the one that holds its code. */
+	get realFunction() {
+		let box = this.current;
+		while (!this.inverted && this.app.data.functions[box.fn].kind === "inlined") box = box.parent;
+		return box.fn;
+	}
+
+	showSource() {
+		if (!this.source.hidden) showSource(this.realFunction);
 	}
 
 	press(event) {
@@ -170,7 +189,8 @@ class FlameGraph {
 			ArrowRight: () => this.moveTo(row[row.indexOf(current) + 1]),
 			Enter: () => this.zoomTo(current),
 			Backspace: () => this.zoomTo(this.zoomed.parent),
-			f: () => changeView({ tab: "functions", fn: current.fn }),
+			f: () => this.app.data.difference || changeView({ tab: "functions", fn: current.fn }),
+			s: () => this.showSource(),
 		}[event.key];
 		if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
 		event.preventDefault();

@@ -3,6 +3,7 @@
 import { element, fill } from "./dom.js";
 import { formatCount, formatShare, formatWeight } from "./format.js";
 import { functionRows, neighbours } from "./function_figures.js";
+import { isListed, showSource } from "./listings.js";
 import { registerPanel } from "./registry.js";
 import { changeView, chosenIndex, view } from "./view.js";
 
@@ -127,6 +128,12 @@ class FunctionTable {
 		return [
 			element("h2", {}, data.functions[fn].name),
 			element("p", { class: "quiet" }, `${own} self · ${all} total`),
+			isListed(this.app, fn) &&
+				element(
+					"button",
+					{ type: "button", class: "to-source", onclick: () => showSource(fn) },
+					"Source",
+				),
 			this.neighbourList("Callers", callers),
 			this.neighbourList("Callees", callees),
 		];
@@ -146,6 +153,8 @@ class FunctionTable {
 	}
 
 	press(event) {
+		if (event.ctrlKey || event.metaKey || event.altKey) return;
+		if (event.key === "s" && isListed(this.app, this.chosen?.fn)) showSource(this.chosen.fn);
 		const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
 		const index = this.rows.indexOf(this.chosen) + step;
 		if (!this.rows[index]) return;

@@ -2,6 +2,7 @@
 
 import { byId, element, fill } from "./dom.js";
 import { counted, formatCount, formatDuration } from "./format.js";
+import { hasCode, hasSourceText } from "./listings.js";
 
 function distinct(inputs, member) {
 	return [...new Set(inputs.map((input) => input[member]).filter(Boolean))];
@@ -44,6 +45,15 @@ function notice(text, isWarning) {
 	return element("details", attributes, element("summary", {}, first), lines);
 }
 
+// A page is for handing on, and its author may not expect this of a profile.
+function codeNotice({ listings = [] }) {
+	const code = listings.some(hasSourceText) ? "source text and instructions" : "instructions";
+	return (
+		listings.some(hasCode) &&
+		`This page holds ${code} of the hottest functions; --no-source leaves them out.`
+	);
+}
+
 function listNotices(data) {
 	const hidden = data.cells.samples.reduce((rest, samples) => rest - samples, sampleCount(data));
 	const warnings = [
@@ -55,6 +65,7 @@ function listNotices(data) {
 	];
 	const notes = [
 		data.stack_account,
+		codeNotice(data),
 		data.cell_count &&
 			!data.has_stacks &&
 			"There are no call stacks: record with -g to see callers.",

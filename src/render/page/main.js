@@ -5,6 +5,7 @@ import { listComparisons, selectDifference } from "./difference.js";
 import { byId, element, fill } from "./dom.js";
 import { toggleInverted } from "./flame.js";
 import "./functions.js";
+import "./source.js";
 import "./changes.js";
 import "./panels.memory.js";
 import "./panels.sharing.js";
@@ -118,7 +119,7 @@ class App {
 		}
 		const { panel, root } = this.tab;
 		byId("filters").hidden = !panel.filtered;
-		byId("timeline").hidden = !(panel.filtered && this.timeline);
+		byId("timeline").hidden = !(panel.filtered && !panel.timeless && this.timeline);
 		if (panel.filtered) this.applyFilters();
 		this.tab.update ??= panel.mount(root, this) ?? (() => {});
 		this.tab.update();
@@ -148,7 +149,7 @@ class App {
 				(found.invalid ? "Not a regex" : `${formatShare(found.weight, selection.weight)} matched`),
 		);
 		byId("reset").disabled = !(view.from || view.to || view.thread || view.search || view.zoom);
-		if (this.timeline) this.timeline.update();
+		if (!byId("timeline").hidden) this.timeline.update();
 	}
 }
 

@@ -8,6 +8,7 @@ export const panels = [];
  * @param {string} panel.title
  * @param {(data: object) => boolean} [panel.available] whether the page's data has what it shows
  * @param {boolean} [panel.filtered] whether it follows the event, the timeline and the search
+ * @param {boolean} [panel.timeless] whether it follows those but for the timeline
  * @param {(root: HTMLElement, app: object) => (() => void) | undefined} panel.mount fills `root`
  *   when the tab is first shown, from `app.data`. What it returns is called whenever the view changes.
  */

@@ -1,6 +1,6 @@
 // What is being looked at. It lives in the URL's fragment, so a link shows the same.
 
-const NAMES = "tab event from to thread search invert zoom fn sort theme".split(" ");
+const NAMES = "tab event from to thread search invert zoom fn sort code theme".split(" ");
 
 /** Each is a string, and empty by default. */
 export const view = {};
