@@ -7,8 +7,8 @@
 #include "cli/annotate.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/page_time.h"
 #include "cli/panels.h"
-#include "perfdata/features.h"
 #include "render/page_source.h"
 
 const struct cy_option cy_page_options[] = {
@@ -46,17 +46,9 @@ static void page_load_deinit(struct page_load *page)
 	cy_error_destroy(page->damage);
 }
 
-// Counting in finer buckets than the page shows would only take memory.
 static struct cy_error *choose_quantum(struct cy_load *load, const struct cy_input *model)
 {
-	if (!model->source || model->filter.times.count)
-		return NULL;
-	CY_SCOPED(cy_features) features;
-	CY_TRY(cy_features_init(&features, model->header));
-	if (features.first_sample_time && features.first_sample_time < features.last_sample_time)
-		load->options.time_quantum = cy_page_time_quantum(features.last_sample_time -
-								  features.first_sample_time);
-	return NULL;
+	return cy_page_choose_quantum(model, &load->options.time_quantum);
 }
 
 static struct cy_error *choose_panels(struct cy_load *load, const struct cy_header *header)

@@ -120,7 +120,7 @@ static enum kind kind_of(const struct graph *graph, const struct cy_frame *frame
 {
 	if (!frame || (!frame->object && !frame->function))
 		return OTHER;
-	if (cy_starts_with(graph->event->name, "offcpu-time"))
+	if (cy_is_off_cpu_time(graph->event->name))
 		return OFF_CPU;
 	if (frame->inlined)
 		return INLINED;

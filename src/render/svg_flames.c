@@ -41,15 +41,10 @@ struct cy_text cy_flame_name(const struct cy_flame *flame)
 	return cy_text_of(frame->object ?: "[unknown]");
 }
 
-static size_t find_commands(const struct cy_profile_options *options)
+static size_t find_commands(const struct cy_profile *profile)
 {
-	size_t at = CY_CELL_VALUES;
-	for (size_t i = 0; i < options->key_count; i++) {
-		if (strcmp(options->keys[i]->name, "comm") == 0)
-			return at;
-		at += options->keys[i]->value ? 2 : 0;
-	}
-	return 0;
+	int key = cy_profile_key_index(&profile->options, "comm");
+	return key < 0 ? 0 : profile->label_at[key];
 }
 
 static struct cy_error *find_namesakes(struct growth *growth)
@@ -191,7 +186,7 @@ static int wider_first(const void *left, const void *right)
 struct cy_error *cy_flames_of(const struct cy_profile *profile, uint32_t event,
 			      const struct cy_flame_limits *limits, struct cy_flame_vec *ret)
 {
-	CY_SCOPED(growth) growth = { profile, find_commands(&profile->options), .flames = ret };
+	CY_SCOPED(growth) growth = { profile, find_commands(profile), .flames = ret };
 	CY_TRY(find_namesakes(&growth));
 	CY_TRY(plant(&growth, event));
 	uint64_t least = ret->items[0].weight / limits->narrowest ?: 1;

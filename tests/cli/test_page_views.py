@@ -1,0 +1,169 @@
+"""The page's source view and the page of a difference, held against annotate's and diff's figures."""
+
+import base64
+import json
+import re
+import zlib
+
+from support.abi import CONTEXT_KERNEL, Sample
+from support.browser import Browser
+from support.encoding import USUAL_FIELDS
+from support.program import ProgramTest
+from support.recording import KERNEL_START, Recording
+
+MILLISECOND = 10**6
+ROW_HEIGHT = 20
+MARKUP = "</td><img src=x>"
+PROGRAM = f"""volatile unsigned long sum;
+__attribute__((noinline)) void churn(void)
+{{
+	for (unsigned long i = 1; i < 20000000; i++) // {MARKUP}
+		sum += sum / i + 3;
+}}
+int main(void) {{ churn(); }}
+"""
+FUNCTIONS = ["main", "steady", "slower", "faster", "removed", "added"]
+
+browser = None
+
+
+def setUpModule():
+    global browser
+    browser = Browser()
+
+
+def tearDownModule():
+    browser.close()
+
+
+class PageTest(ProgramTest):
+    def tearDown(self):
+        self.assertEqual(browser.errors, [])
+
+    def open(self, fragment="", name="page.html"):
+        browser.open(self.folder / name, fragment)
+
+    def text(self, selector):
+        return " ".join(browser.texts(selector))
+
+    def data(self, name="page.html"):
+        packed = re.search(r'octet-stream">([^<]*)', (self.folder / name).read_text())[1]
+        return json.loads(zlib.decompress(base64.b64decode(packed)).split(b"\n")[0])
+
+    def cells(self, table):
+        return browser.evaluate(f"[...document.querySelectorAll('{table} tr:has(td.meter)')]"
+                                ".map(row => [...row.cells].map(cell => cell.textContent))")
+
+
+class Source(PageTest):
+    def record(self, *flags, command=("record", "-e", "cpu-clock:u")):
+        self.compile(self.write("churn.c", PROGRAM), *flags)
+        result = self.cyclops(*command, "./churn", status=(0, 1))
+        if result.returncode:
+            self.skipTest(f"cannot record here: {result.stderr}")
+
+    def annotated(self, rows, key):
+        function = json.loads(self.cyclops("annotate", "--json", "churn").stdout)["functions"][0]
+        return {str(row[key]).removeprefix("0x"): f"{100 * row['samples'] / function['samples']:.2f}%"
+                for row in function[rows] if row["samples"]}
+
+    def shown(self):
+        return {place.removeprefix("→ "): share for share, place, *_ in self.cells("#listing") if share}
+
+    def test_the_flame_graph_leads_to_the_figures_of_annotate(self):
+        self.record()
+        self.cyclops("report", "--html", "page.html")
+        self.open()
+        self.assertIn("holds source text", self.text("#notices"))
+        self.assertEqual(self.text(".to-source"), "")
+        browser.click("#flames", 0.1, 2.5 * ROW_HEIGHT)
+        browser.click(".to-source")
+        self.assertEqual(self.text(".caption h2"), "churn")
+        self.assertEqual(self.shown(), self.annotated("lines", "line"))
+        self.assertIn(MARKUP, self.text("#listing"))
+        browser.click("#show-code")
+        self.assertEqual(self.shown(), self.annotated("instructions", "address"))
+
+    def test_without_source_the_table_leads_to_instructions(self):
+        self.record("-g0")
+        self.cyclops("report", "--html", "page.html")
+        self.open("tab=functions")
+        self.assertIn("holds instructions", self.text("#notices"))
+        browser.press("s")
+        self.assertEqual(self.shown(), self.annotated("instructions", "address"))
+        self.assertIn("ret", self.text("#listing"))
+
+    def test_no_source_leaves_all_code_out(self):
+        self.record(command=("profile", "--no-source"))
+        self.assertEqual(self.data("perf.data.html")["listings"], [])
+        self.cyclops("report", "--html", "page.html")
+        self.assertIn(MARKUP, json.dumps(self.data()))
+        self.cyclops("report", "--html", "page.html", "--no-source")
+        self.assertEqual(self.data()["listings"], [])
+        self.open()
+        self.assertEqual(browser.texts("[role=tab]"), ["Flame graph", "Functions"])
+
+
+class Difference(PageTest):
+    def write_recording(self, name, **counts):
+        """Each of 100 rounds of 100 milliseconds has these samples of functions that main calls."""
+        rec = Recording()
+        rec.event("cycles", USUAL_FIELDS | Sample.CALLCHAIN)
+        rec.kernel_map()
+        rec.comm("program", time=1)
+        leaves = [FUNCTIONS.index(leaf) for leaf, count in counts.items() for _ in range(count)]
+        for tick, leaf in enumerate(leaves * 100, 1000):
+            chain = [KERNEL_START + 0x100 * leaf + 4, KERNEL_START + 4]
+            rec.sample(chain[0], chain=[CONTEXT_KERNEL, *chain], time=tick * MILLISECOND, period=1)
+        self.write(name, rec.file())
+
+    def diff(self, *arguments):
+        self.write("kallsyms", "".join(f"{KERNEL_START + 0x100 * i:x} T {name}\n"
+                                       for i, name in enumerate(FUNCTIONS)))
+        return self.cyclops("diff", "--kallsyms", "kallsyms", *arguments, "old.data", "new.data")
+
+    def frame_at(self, across, depth=2):
+        """Its tip, and the colour that it is painted in."""
+        browser.hover("#flames", across, (depth + 0.5) * ROW_HEIGHT)
+        red, _, blue, _ = browser.evaluate(
+            f"[...flames.getContext('2d').getImageData({across} * flames.width,"
+            f" {depth * ROW_HEIGHT + 1}, 1, 1).data]")
+        colour = "grey" if abs(red - blue) < 25 else "red" if red > blue else "blue"
+        return self.text("#tip b, #tip .name"), colour
+
+    def test_frames_show_what_grew_shrank_came_and_went(self):
+        self.write_recording("old.data", steady=50, slower=10, faster=20, removed=20)
+        self.write_recording("new.data", steady=50, slower=30, faster=10, added=10)
+        self.diff("--html", "page.html")
+        for theme in ("light", "dark"):
+            self.open(f"theme={theme}")
+            self.assertEqual(self.frame_at(0.5, 1), ("+0.00 main", "grey"))
+            self.assertEqual([self.frame_at(across) for across in (0.3, 0.6, 0.8, 0.9, 0.98)],
+                             [("+0.00 steady", "grey"), ("+20.00 slower", "red"),
+                              ("-10.00 faster", "blue"), ("-20.00 removed", "blue"),
+                              ("+10.00 added", "red")])
+        self.assertEqual(self.text("#title"), "old.data → new.data")
+
+        browser.press("2")
+        rows = json.loads(self.diff("--json").stdout)["tables"][0]["rows"]
+        self.assertEqual([row[2:4] for row in self.cells("#changes")],
+                         [[f"{row['delta']:+.2f}", f"±{row['error']:.2f}"] for row in rows])
+        self.assertEqual({row[-1].split()[-1]: row[4] for row in self.cells("#changes")},
+                         {"steady": "within noise", "slower": "grew", "faster": "shrank",
+                          "removed": "gone", "added": "new"})
+
+    def test_a_change_within_the_error_is_grey(self):
+        self.write_recording("old.data", steady=60, slower=40)
+        self.write_recording("new.data", steady=59, slower=41)
+        self.diff("--html", "page.html")
+        self.open()
+        self.assertEqual(self.frame_at(0.9), ("+1.00 slower", "grey"))
+
+    def test_what_only_lost_room_is_grey(self):
+        self.write_recording("old.data", steady=45, faster=35, slower=20)
+        self.write_recording("new.data", steady=45, faster=35, slower=45)
+        self.diff("--html", "page.html")
+        self.open()
+        self.assertEqual(self.frame_at(0.9), ("+16.00 slower", "red"))
+        self.assertEqual(self.frame_at(0.1), ("-9.00 steady", "grey"))
+        self.assertIn("displaced", self.text("#tip"))
