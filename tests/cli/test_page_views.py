@@ -149,7 +149,7 @@ class Difference(PageTest):
         self.assertEqual([row[2:4] for row in self.cells("#changes")],
                          [[f"{row['delta']:+.2f}", f"±{row['error']:.2f}"] for row in rows])
         self.assertEqual({row[-1].split()[-1]: row[4] for row in self.cells("#changes")},
-                         {"steady": "within noise", "slower": "grew", "faster": "shrank",
+                         {"steady": "noise", "slower": "grew", "faster": "shrank",
                           "removed": "gone", "added": "new"})
 
     def test_a_change_within_the_error_is_grey(self):

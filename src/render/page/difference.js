@@ -5,45 +5,51 @@ import { addUpwards } from "./selection.js";
 
 const Z_OF_95_PERCENT = 1.96;
 const FALSE_ALARMS = 0.05;
+const DRIFT = 0.02; // as in profile/difference_noise.c
+const ROUNDING = 1e-6;
 const FEWEST_SAMPLES = 10;
 
 export function listComparisons({ difference, events }) {
 	return difference.comparisons.map((each) => ({ ...events[each.events[1]], ...each }));
 }
 
-function cellsBySlice(cells, event) {
-	const slices = new Map();
+function measureSide({ nodes, cells, events }, event) {
+	const slices = [];
 	for (let cell = 0; cell < cells.count; cell++) {
 		if (cells.event[cell] !== event) continue;
-		if (!slices.has(cells.bucket[cell])) slices.set(cells.bucket[cell], []);
-		slices.get(cells.bucket[cell]).push(cell);
+		slices[cells.bucket[cell]] ??= [];
+		slices[cells.bucket[cell]].push(cell);
 	}
-	return [...slices.values()];
-}
-
-// Programs have phases, so samples are not independent: how a share varies from one slice of time
-// to the next often says more of its error than the number of samples does.
-function measureSide({ nodes, cells, events }, event) {
-	const slices = cellsBySlice(cells, event);
-	const sum = (some) => {
+	const sum = (some = []) => {
 		const self = new Float64Array(nodes.count);
 		for (const cell of some) self[cells.node[cell]] += cells.weight[cell] / events[event].weight;
 		return self;
 	};
 	const self = sum(slices.flat());
 	const total = addUpwards(nodes, self.slice());
-	const variance = new Float64Array(nodes.count);
-	for (const slice of slices.length > 1 ? slices : []) {
-		const part = addUpwards(nodes, sum(slice));
-		for (let node = 0; node < nodes.count; node++)
-			variance[node] += (part[node] - (total[node] * part[0]) / total[0]) ** 2;
+	/** What a slice of time has of each node beyond its even part. */
+	const excess = (slice) => {
+		const part = addUpwards(nodes, sum(slices[slice]));
+		return part.map((share, node) => share - (total[node] * part[0]) / total[0]);
+	};
+	return { self, total, excess, slices: slices.length, samples: events[event].samples };
+}
+
+// Samples are not independent, so how a share varies over time often says more of its error than
+// their number does. But what varies alike in both runs is the program's plan, and no noise.
+function variancesOverTime(sides) {
+	const [old, now, product] = [0, 1, 2].map(() => new Float64Array(sides[0].total.length));
+	for (let slice = 0; sides.some((side) => slice < side.slices); slice++) {
+		const [before, after] = sides.map((side) => side.excess(slice));
+		for (let node = 0; node < product.length; node++) {
+			old[node] += before[node] ** 2;
+			now[node] += after[node] ** 2;
+			product[node] += before[node] * after[node];
+		}
 	}
-	const spread = slices.length / Math.max(slices.length - 1, 1);
-	return {
-		self,
-		total,
-		samples: events[event].samples,
-		variance: (node) => spread * variance[node],
+	return (node) => {
+		const isPlanned = product[node] >= Math.sqrt(old[node] * now[node]) / 2;
+		return isPlanned ? [0, 0] : [old[node], now[node]];
 	};
 }
 
@@ -70,16 +76,18 @@ export function selectDifference(data, event) {
 	// Among many frames some pass the usual bar by chance, so it rises with their number.
 	const tested = total.filter((share) => (share / 100) * samples >= FEWEST_SAMPLES).length;
 	const bar = Math.sqrt(2 * Math.log(Math.max(tested, 1) / FALSE_ALARMS));
+	const overTime = variancesOverTime(sides);
 	const factor = displacement(event.changes);
 
 	function change(node) {
 		const [before, after] = sides.map((side) => 100 * side.total[node]);
 		const pooled = (before * old.samples + after * now.samples) / samples / 100;
-		const [first, second] = sides.map((side) =>
-			Math.max(side.variance(node), (pooled * (1 - pooled)) / side.samples, side.samples ** -2),
+		const spread = pooled * (1 - pooled);
+		const [first, second] = overTime(node).map(
+			(seen, side) => Math.max(seen, spread / sides[side].samples) + (DRIFT * spread) ** 2,
 		);
 		const deviation = 100 * Math.sqrt(first + second);
-		const moved = Math.abs(after - before) > bar * deviation;
+		const moved = Math.abs(after - before) > bar * deviation + ROUNDING;
 		const unexplained = Math.sign(after - before) * (after - factor * before);
 		const is_significant = moved && unexplained > bar * deviation;
 		const error = Z_OF_95_PERCENT * deviation;
@@ -89,7 +97,7 @@ export function selectDifference(data, event) {
 }
 
 export function verdictOf(change) {
-	if (!change.is_significant) return change.is_displaced ? "displaced" : "within noise";
+	if (!change.is_significant) return change.is_displaced ? "displaced" : "noise";
 	if (!change.before) return "new";
 	return change.after ? trendOf(change) : "gone";
 }
