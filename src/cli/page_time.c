@@ -2,6 +2,7 @@
 
 #include "perfdata/features.h"
 #include "perfdata/spe_info.h"
+#include "perfdata/spe_records.h"
 #include "render/page.h"
 
 enum {
@@ -15,23 +16,42 @@ struct survey {
 	struct cy_previewer previewer;
 	const struct cy_header *header;
 	struct cy_time_range times;
+	bool has_spe;
 	uint64_t trace_size;
 };
+
+static void cover(struct survey *survey, uint64_t time)
+{
+	if (time && time != UINT64_MAX)
+		survey->times = (struct cy_time_range){ CY_MIN(survey->times.first ?: time, time),
+							CY_MAX(survey->times.last, time) };
+}
+
+// The first record of each buffer comes near enough. A buffer may start within a record.
+static void survey_trace(struct survey *survey, struct cy_cursor bytes)
+{
+	struct cy_spe_decoder decoder = { 0 };
+	struct cy_spe_damage damage = { 0 };
+	struct cy_spe_clock clock = cy_spe_clock_of(survey->header);
+	survey->trace_size += bytes.left;
+	cy_spe_decoder_feed(&decoder, bytes);
+	if (cy_spe_decoder_next(&decoder, &damage) && !damage.places && decoder.record.timestamp)
+		cover(survey, cy_spe_clock_time(&clock, decoder.record.timestamp));
+}
 
 static struct cy_error *survey_record(struct cy_previewer *previewer,
 				      const struct cy_record *record, bool lasting)
 {
 	struct survey *survey = CY_CONTAINER_OF(previewer, struct survey, previewer);
 	struct cy_auxtrace trace;
-	if (record->type == CY_RECORD_AUXTRACE && cy_auxtrace_decode(record, &trace))
-		survey->trace_size += trace.bytes.left;
-	if (record->type != PERF_RECORD_SAMPLE && record->type != PERF_RECORD_AUX)
-		return NULL;
-	const struct cy_event *event = cy_header_event_of(survey->header, record);
-	uint64_t time = event ? cy_record_field(record, event->time_place) : 0;
-	if (time && time != UINT64_MAX)
-		survey->times = (struct cy_time_range){ CY_MIN(survey->times.first ?: time, time),
-							CY_MAX(survey->times.last, time) };
+	if (record->type == CY_RECORD_AUXTRACE && survey->has_spe &&
+	    cy_auxtrace_decode(record, &trace))
+		survey_trace(survey, trace.bytes);
+	const struct cy_event *event = record->type == PERF_RECORD_SAMPLE
+					       ? cy_header_event_of(survey->header, record)
+					       : NULL;
+	if (event)
+		cover(survey, cy_record_field(record, event->time_place));
 	return NULL;
 }
 
@@ -56,8 +76,9 @@ struct cy_error *cy_page_choose_quantum(const struct cy_input *input, uint64_t *
 	CY_TRY(cy_features_init(&features, input->header));
 	struct survey survey = { { survey_record },
 				 input->header,
-				 { features.first_sample_time, features.last_sample_time } };
-	if (input->source->preview && (!survey.times.first || cy_header_has_spe(input->header))) {
+				 { features.first_sample_time, features.last_sample_time },
+				 cy_header_has_spe(input->header) };
+	if (input->source->preview && (!survey.times.first || survey.has_spe)) {
 		CY_TRY(input->source->preview(input->source, &survey.previewer));
 		input->source->shed(input->source);
 	}

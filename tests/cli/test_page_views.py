@@ -17,7 +17,7 @@ MARKUP = "</td><img src=x>"
 PROGRAM = f"""volatile unsigned long sum;
 __attribute__((noinline)) void churn(void)
 {{
-	for (unsigned long i = 1; i < 20000000; i++) // {MARKUP}
+	for (unsigned long i = 1; i < 8000000; i++) // {MARKUP}
 		sum += sum / i + 3;
 }}
 int main(void) {{ churn(); }}
@@ -56,8 +56,8 @@ class PageTest(ProgramTest):
 
 
 class Source(PageTest):
-    def record(self, *flags, command=("record", "-e", "cpu-clock:u")):
-        self.compile(self.write("churn.c", PROGRAM), *flags)
+    def record(self, *flags, program=PROGRAM, command=("record", "-e", "cpu-clock:u")):
+        self.compile(self.write("churn.c", program), *flags)
         result = self.cyclops(*command, "./churn", status=(0, 1))
         if result.returncode:
             self.skipTest(f"cannot record here: {result.stderr}")
@@ -92,6 +92,14 @@ class Source(PageTest):
         browser.press("s")
         self.assertEqual(self.shown(), self.annotated("instructions", "address"))
         self.assertIn("ret", self.text("#listing"))
+
+    def test_a_long_function_is_cut_to_where_its_samples_are(self):
+        padding = "sum++;\n" * 1000
+        self.record(program=PROGRAM.replace("{\n", "{\n" + padding, 1))
+        self.cyclops("report", "--html", "page.html")
+        self.open("tab=source")
+        self.assertLess(len(self.cells("#listing")), 100)
+        self.assertIn("sum += sum / i", self.text("#listing .hot"))
 
     def test_no_source_leaves_all_code_out(self):
         self.record(command=("profile", "--no-source"))
