@@ -3,8 +3,21 @@
 CY_DEFINE_MAP(cost_map, uint64_t, struct cy_cost, cy_hash_integer, cy_equal_integer);
 CY_DEFINE_VEC(cost_vec, struct cy_cost);
 
+struct pending_sample {
+	uint64_t offset, weight;
+};
+
+CY_DEFINE_VEC(pending_vec, struct pending_sample);
+
+enum {
+	MOST_PENDING = 512
+};
+
+// A large program's maps do not fit in the processor's caches, so samples wait, and go into one
+// function's map many at a time.
 struct histogram {
 	struct cy_sampled_function whole;
+	struct pending_vec pending;
 	struct cost_map by_offset;
 };
 
@@ -19,9 +32,20 @@ struct cy_annotator {
 	struct cy_nameless_object_vec nameless;
 };
 
-static uint64_t key_of(const struct cy_function *function, size_t event)
+static uint64_t key_of(uint32_t function_id, size_t event)
 {
-	return (uint64_t)event << 32 | function->id;
+	return (uint64_t)event << 32 | function_id;
+}
+
+static struct cy_error *settle(struct histogram *histogram)
+{
+	CY_FOR_EACH(sample, &histogram->pending) {
+		struct cy_cost *cost = cost_map_at(&histogram->by_offset, sample->offset);
+		CY_TRY_ALLOC(cost);
+		cy_cost_add(cost, (struct cy_cost){ 1, sample->weight });
+	}
+	histogram->pending.count = 0;
+	return NULL;
 }
 
 static struct cy_error *count_nameless(struct cy_annotator *annotator, struct cy_object *object)
@@ -51,16 +75,16 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 	if (!leaf.function)
 		return count_nameless(annotator, leaf.map->object);
 
-	struct histogram *histogram =
-		histogram_map_at(&annotator->histograms, key_of(leaf.function, hit->event->index));
+	struct histogram *histogram = histogram_map_at(
+		&annotator->histograms, key_of(leaf.function_number - 1, hit->event->index));
 	CY_TRY_ALLOC(histogram);
 	histogram->whole.function = leaf.function;
 	histogram->whole.event = hit->event->index;
-	struct cy_cost *here = cost_map_at(&histogram->by_offset, cy_place_offset(&leaf));
-	CY_TRY_ALLOC(here);
-	cy_cost_add(here, cost);
 	cy_cost_add(&histogram->whole.cost, cost);
-	return NULL;
+	CY_TRY_ALLOC(
+		pending_vec_push(&histogram->pending,
+				 (struct pending_sample){ cy_place_offset(&leaf), cost.weight }));
+	return histogram->pending.count < MOST_PENDING ? NULL : settle(histogram);
 }
 
 struct cy_error *cy_annotator_create(struct cy_replay *replay, const struct cy_filter *filter,
@@ -75,8 +99,10 @@ void cy_annotator_destroy(struct cy_annotator *annotator)
 {
 	if (!annotator)
 		return;
-	CY_MAP_FOR_EACH(slot, &annotator->histograms)
+	CY_MAP_FOR_EACH(slot, &annotator->histograms) {
+		pending_vec_deinit(&slot->value.pending);
 		cost_map_deinit(&slot->value.by_offset);
+	}
 	histogram_map_deinit(&annotator->histograms);
 	cost_vec_deinit(&annotator->events);
 	cy_nameless_object_vec_deinit(&annotator->nameless);
@@ -153,9 +179,11 @@ struct cy_error *cy_annotator_annotate(struct cy_annotator *annotator,
 				       const struct cy_annotation_options *options,
 				       struct cy_annotation **ret)
 {
-	const struct histogram *histogram =
-		histogram_map_find(&annotator->histograms, key_of(function, event));
+	struct histogram *histogram =
+		histogram_map_find(&annotator->histograms, key_of(function->id, event));
 	CY_SCOPED(cy_address_cost_vec) addresses = { 0 };
+	if (histogram)
+		CY_TRY(settle(histogram));
 	if (histogram)
 		CY_MAP_FOR_EACH(slot, &histogram->by_offset)
 			CY_TRY_ALLOC(cy_address_cost_vec_push(

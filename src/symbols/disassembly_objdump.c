@@ -134,6 +134,7 @@ static struct cy_error *try_program(struct cy_disassembly *disassembly, const ch
 	if (fd < 0)
 		return cy_error_system(errno, "cannot hand the binary to %s", program);
 	CY_TRY(run(words, binary, fd));
+	lseek(fd, 0, SEEK_SET);
 	CY_SCOPED(cy_file) listing = { 0 };
 	CY_TRY(cy_file_init_fd(&listing, fd, "objdump's listing"));
 	for (struct cy_text rest = cy_file_text(&listing), line; cy_text_take_line(&rest, &line);)

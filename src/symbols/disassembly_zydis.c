@@ -11,7 +11,8 @@
 // clang-format off
 #define FOR_EACH_CALL(X)                                                          \
 	X(ZydisDecoderInit) X(ZydisDecoderDecodeFull) X(ZydisCalcAbsoluteAddress) \
-	X(ZydisFormatterInit) X(ZydisFormatterSetProperty) X(ZydisFormatterFormatInstruction)
+	X(ZydisFormatterInit) X(ZydisFormatterSetProperty) X(ZydisFormatterFormatInstruction) \
+	X(ZydisMnemonicGetString)
 // clang-format on
 
 static struct {
@@ -49,6 +50,7 @@ static void set_style(ZydisFormatter *formatter, bool intel)
 		{ ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, false },
 		{ ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, true },
 		{ ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED },
+		{ ZYDIS_FORMATTER_PROP_IMM_SIGNEDNESS, ZYDIS_SIGNEDNESS_UNSIGNED },
 		{ ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED },
 		{ ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED },
 	};
@@ -88,7 +90,7 @@ static char size_letter(unsigned bits)
 	return (char)(bits == 8 ? 'b' : bits == 16 ? 'w' : bits == 32 ? 'l' : 'q');
 }
 
-// These three answer false, and write nothing, if the mnemonic is not of their kind.
+// These four answer false, and write nothing, if the mnemonic is not of their kind.
 static bool write_conditional(struct cy_out *out, const struct decoded *decoded)
 {
 	static const char *const conditions[] = { "o", "no", "b", "ae", "e", "ne", "be", "a",
@@ -140,6 +142,36 @@ static bool write_att_alias(struct cy_out *out, const struct decoded *decoded)
 	return name;
 }
 
+static const char *x87_suffix(const ZydisDecodedOperand *memory)
+{
+	if (memory->element_type == ZYDIS_ELEMENT_TYPE_INT)
+		return memory->size == 16 ? "s" : memory->size == 32 ? "l" : "ll";
+	return memory->size == 32 ? "s" : memory->size == 64 ? "l" : memory->size == 80 ? "t" : "";
+}
+
+// Zydis gives the size of memory where a vector register implies it, and not where nothing does.
+static bool write_att_sized(struct cy_out *out, const struct decoded *decoded)
+{
+	const ZydisDecodedOperand *first = decoded->operands;
+	ZydisInstructionCategory category = decoded->is.meta.category;
+	bool is_only_memory =
+		decoded->is.operand_count_visible == 1 && first->type == ZYDIS_OPERAND_TYPE_MEMORY;
+	bool is_vector = first->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+			 first->reg.value >= ZYDIS_REGISTER_MM0 &&
+			 first->reg.value <= ZYDIS_REGISTER_ZMM31 &&
+			 category != ZYDIS_CATEGORY_CONVERT;
+	if (!is_only_memory && !is_vector)
+		return false;
+	cy_out_string(out, zydis.ZydisMnemonicGetString(decoded->is.mnemonic));
+	if (is_only_memory && category == ZYDIS_CATEGORY_X87_ALU)
+		cy_out_string(out, x87_suffix(first));
+	else if (is_only_memory &&
+		 (category == ZYDIS_CATEGORY_BINARY || category == ZYDIS_CATEGORY_LOGICAL ||
+		  category == ZYDIS_CATEGORY_WIDENOP))
+		cy_out_char(out, size_letter(first->size));
+	return true;
+}
+
 static bool is_prefix(struct cy_text word)
 {
 	static const char *const prefixes[] = { "lock", "rep",	   "repe",     "repne",
@@ -159,7 +191,8 @@ static void respell(struct cy_out *out, struct cy_text text, const struct decode
 		cy_out_char(out, ' ');
 	}
 	if (!write_conditional(out, decoded) &&
-	    (intel || !(write_att_widening(out, decoded) || write_att_alias(out, decoded))))
+	    (intel || !(write_att_widening(out, decoded) || write_att_alias(out, decoded) ||
+			write_att_sized(out, decoded))))
 		cy_out_text(out, word);
 	text = cy_text_trim(text);
 	if (text.length)
@@ -171,6 +204,18 @@ static void respell(struct cy_out *out, struct cy_text text, const struct decode
 	for (size_t i = 0; i < text.length; i++)
 		if (!i || text.start[i] != ' ' || text.start[i - 1] != ',')
 			cy_out_char(out, text.start[i]);
+}
+
+static bool decode(const ZydisDecoder *decoder, struct cy_text bytes, size_t at,
+		   struct decoded *ret)
+{
+	if (ZYAN_FAILED(zydis.ZydisDecoderDecodeFull(decoder, bytes.start + at, bytes.length - at,
+						     &ret->is, ret->operands)))
+		return false;
+	// A long nop encodes a register too, which means nothing.
+	if (ret->is.mnemonic == ZYDIS_MNEMONIC_NOP && ret->is.operand_count_visible > 1)
+		ret->is.operand_count_visible = 1;
+	return true;
 }
 
 struct cy_error *cy_disassemble_with_zydis(struct cy_disassembly *disassembly)
@@ -198,9 +243,7 @@ struct cy_error *cy_disassemble_with_zydis(struct cy_disassembly *disassembly)
 		*instruction = (struct cy_instruction){ code->address + at, "(bad)" };
 		struct decoded decoded;
 		char text[256];
-		if (ZYAN_FAILED(zydis.ZydisDecoderDecodeFull(&decoder, code->bytes.start + at,
-							     code->bytes.length - at, &decoded.is,
-							     decoded.operands)) ||
+		if (!decode(&decoder, code->bytes, at, &decoded) ||
 		    ZYAN_FAILED(zydis.ZydisFormatterFormatInstruction(
 			    &formatter, &decoded.is, decoded.operands,
 			    decoded.is.operand_count_visible, text, sizeof(text),
