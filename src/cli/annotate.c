@@ -135,6 +135,31 @@ static struct cy_error *parse(struct cy_args args, struct settings *settings)
 	return NULL;
 }
 
+struct search {
+	struct cy_function_choice choice;
+	const char *symbol;		  // null for every function
+	struct cy_string_vec other_names; // for a suggestion
+};
+
+static void search_deinit(struct search *search)
+{
+	cy_string_vec_deinit(&search->other_names);
+}
+
+// "memcpy" also names "memcpy@@GLIBC_2.14", but not the stub "memcpy@plt".
+static bool is_sought(struct cy_function_choice *choice, const struct cy_function *function)
+{
+	struct search *search = CY_CONTAINER_OF(choice, struct search, choice);
+	struct cy_text rest = function->name;
+	if (cy_text_take_prefix(&rest, search->symbol) &&
+	    (!rest.length || (rest.start[0] == '@' && !cy_text_is(rest, "@plt"))))
+		return true;
+	const char **name = cy_string_vec_extend(&search->other_names, 1);
+	if (name)
+		*name = function->name.start;
+	return false;
+}
+
 struct run {
 	const struct settings *settings;
 	struct cy_annotator *annotator;
@@ -180,45 +205,19 @@ static size_t warn_of_missing_binaries(struct run *run)
 	return count;
 }
 
-// "memcpy" also names "memcpy@@GLIBC_2.14", but not the stub "memcpy@plt".
-static bool is_named(const struct cy_function *function, const char *symbol)
+static struct cy_error *explain_absence(struct run *run, const struct search *search)
 {
-	struct cy_text rest = function->name;
-	return cy_text_take_prefix(&rest, symbol) &&
-	       (!rest.length || (rest.start[0] == '@' && !cy_text_is(rest, "@plt")));
-}
-
-static struct cy_error *explain_absence(struct run *run, struct cy_suggestion *suggestion)
-{
-	const char *symbol = run->settings->symbol;
 	bool lacks_binaries = warn_of_missing_binaries(run);
-	if (!symbol)
+	if (!search->symbol)
 		return cy_error_new("no known function has samples");
+	struct cy_suggestion suggestion = { .word = cy_text_of(search->symbol) };
+	CY_FOR_EACH(name, &search->other_names)
+		cy_suggestion_offer(&suggestion, *name);
 	struct cy_error *err =
-		cy_error_new("no function named '%s' has samples%s", symbol,
+		cy_error_new("no function named '%s' has samples%s", search->symbol,
 			     lacks_binaries ? " in the binaries that are at hand" : "");
-	return cy_suggestion_advise(suggestion, "",
+	return cy_suggestion_advise(&suggestion, "",
 				    cy_error_advise(err, "'cyclops report' lists those that do"));
-}
-
-static struct cy_error *choose(struct run *run, struct cy_sampled_function_vec *functions)
-{
-	const char *symbol = run->settings->symbol;
-	CY_TRY(cy_annotator_list(run->annotator, functions));
-	struct cy_suggestion suggestion = { .word = cy_text_of(symbol ?: "") };
-	size_t count = 0;
-	CY_FOR_EACH(sampled, functions)
-		if (!symbol || is_named(sampled->function, symbol))
-			functions->items[count++] = *sampled;
-	if (!count) {
-		CY_FOR_EACH(sampled, functions)
-			cy_suggestion_offer(&suggestion, sampled->function->name.start);
-		return explain_absence(run, &suggestion);
-	}
-	functions->count = count;
-	if (!symbol)
-		warn_of_missing_binaries(run);
-	return NULL;
 }
 
 static struct cy_error *show(struct run *run, const struct cy_sampled_function *sampled)
@@ -239,7 +238,7 @@ static struct cy_error *show(struct run *run, const struct cy_sampled_function *
 }
 
 static struct cy_error *show_all(const struct settings *settings,
-				 struct cy_annotated_input *annotated)
+				 struct cy_annotated_input *annotated, const struct search *search)
 {
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, STDOUT_FILENO);
@@ -249,7 +248,11 @@ static struct cy_error *show_all(const struct settings *settings,
 			       &out,
 			       { &out } };
 	CY_SCOPED(cy_sampled_function_vec) functions = { 0 };
-	CY_TRY(choose(&run, &functions));
+	CY_TRY(cy_annotator_list(run.annotator, &functions));
+	if (!functions.count)
+		return explain_absence(&run, search);
+	if (!search->symbol)
+		warn_of_missing_binaries(&run);
 	if (settings->json) {
 		cy_json_begin_object(&run.json, NULL);
 		cy_json_unsigned(&run.json, "version", JSON_VERSION);
@@ -284,12 +287,14 @@ static struct cy_error *annotate(struct cy_args args)
 	CY_TRY(parse(args, &settings));
 	struct cy_warnings silence = { say_nothing };
 	settings.input.warnings = settings.quiet ? &silence : NULL;
+	CY_SCOPED(search) search = { { is_sought }, settings.symbol };
 	CY_SCOPED(cy_annotated_input) annotated = { 0 };
 	struct cy_error *err =
-		cy_annotated_input_init(&annotated, &settings.input, !settings.quiet);
+		cy_annotated_input_init_narrow(&annotated, &settings.input, !settings.quiet,
+					       search.symbol ? &search.choice : NULL);
 	if (!annotated.annotator || (err && err->kind != CY_ERROR_DAMAGED))
 		return err;
-	return cy_error_first(err, show_all(&settings, &annotated));
+	return cy_error_first(err, show_all(&settings, &annotated, &search));
 }
 
 static int run_annotate(struct cy_args args)

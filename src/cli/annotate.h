@@ -16,4 +16,9 @@ struct cy_annotated_input {
 struct cy_error *cy_annotated_input_init(struct cy_annotated_input *annotated,
 					 const struct cy_input_settings *settings,
 					 bool with_progress);
+// The same for some of its functions; a null choice takes all.
+struct cy_error *cy_annotated_input_init_narrow(struct cy_annotated_input *annotated,
+						const struct cy_input_settings *settings,
+						bool with_progress,
+						struct cy_function_choice *choice);
 void cy_annotated_input_deinit(struct cy_annotated_input *annotated);

@@ -5,10 +5,19 @@ struct cy_error *cy_annotated_input_init(struct cy_annotated_input *annotated,
 					 const struct cy_input_settings *settings,
 					 bool with_progress)
 {
+	return cy_annotated_input_init_narrow(annotated, settings, with_progress, NULL);
+}
+
+struct cy_error *cy_annotated_input_init_narrow(struct cy_annotated_input *annotated,
+						const struct cy_input_settings *settings,
+						bool with_progress,
+						struct cy_function_choice *choice)
+{
 	*annotated = (struct cy_annotated_input){ 0 };
 	struct cy_input *input = &annotated->input;
 	CY_TRY(cy_input_init(input, settings, with_progress));
 	CY_TRY(cy_annotator_create(input->replay, &input->filter, &annotated->annotator));
+	cy_annotator_narrow(annotated->annotator, choice);
 	struct cy_error *err =
 		cy_replay_run(input->replay, cy_annotator_visitor(annotated->annotator));
 	if (with_progress)

@@ -23,6 +23,14 @@ struct histogram {
 
 CY_DEFINE_MAP(histogram_map, uint64_t, struct histogram, cy_hash_integer, cy_equal_integer);
 
+enum wish {
+	NOT_ASKED,
+	WANTED,
+	UNWANTED
+};
+
+CY_DEFINE_VEC(wish_vec, uint8_t);
+
 struct cy_annotator {
 	struct cy_visitor visitor;
 	struct cy_replay *replay;
@@ -30,6 +38,8 @@ struct cy_annotator {
 	struct histogram_map histograms;
 	struct cost_vec events;
 	struct cy_nameless_object_vec nameless;
+	struct cy_function_choice *choice; // null for all
+	struct wish_vec wishes;		   // by the functions' numbers
 };
 
 static uint64_t key_of(uint32_t function_id, size_t event)
@@ -62,7 +72,8 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 				  const struct cy_hit *hit)
 {
 	struct cy_annotator *annotator = CY_CONTAINER_OF(visitor, struct cy_annotator, visitor);
-	struct cy_place leaf = cy_replay_leaf(replay, hit);
+	struct cy_place leaf;
+	cy_replay_find_leaf(replay, hit, &leaf);
 	enum cy_verdict verdict = cy_filter_judge(annotator->filter, hit, &leaf);
 	if (verdict == CY_DROP)
 		return NULL;
@@ -74,6 +85,16 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 		return NULL;
 	if (!leaf.function)
 		return count_nameless(annotator, leaf.map->object);
+	if (annotator->choice) {
+		uint8_t *wish = wish_vec_reach(&annotator->wishes, leaf.function_number);
+		CY_TRY_ALLOC(wish);
+		if (*wish == NOT_ASKED)
+			*wish = annotator->choice->wants(annotator->choice, leaf.function)
+					? WANTED
+					: UNWANTED;
+		if (*wish == UNWANTED)
+			return NULL;
+	}
 
 	struct histogram *histogram = histogram_map_at(
 		&annotator->histograms, key_of(leaf.function_number - 1, hit->event->index));
@@ -106,7 +127,13 @@ void cy_annotator_destroy(struct cy_annotator *annotator)
 	histogram_map_deinit(&annotator->histograms);
 	cost_vec_deinit(&annotator->events);
 	cy_nameless_object_vec_deinit(&annotator->nameless);
+	wish_vec_deinit(&annotator->wishes);
 	free(annotator);
+}
+
+void cy_annotator_narrow(struct cy_annotator *annotator, struct cy_function_choice *choice)
+{
+	annotator->choice = choice;
 }
 
 struct cy_visitor *cy_annotator_visitor(struct cy_annotator *annotator)

@@ -24,6 +24,14 @@ CY_DEFINE_AUTO(cy_annotator);
 
 struct cy_visitor *cy_annotator_visitor(struct cy_annotator *annotator);
 
+// Callers embed this in their own state. It is asked once about each function that is hit.
+struct cy_function_choice {
+	bool (*wants)(struct cy_function_choice *choice, const struct cy_function *function);
+};
+
+// Before the first sample. Counting only a few functions is much faster; totals stay whole.
+void cy_annotator_narrow(struct cy_annotator *annotator, struct cy_function_choice *choice);
+
 // The calls below may come between any two samples. Events go by their index in the header.
 //
 // Appends them by event, and the heaviest of each first.

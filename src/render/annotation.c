@@ -172,9 +172,8 @@ static void write_code(const struct writer *writer)
 	const struct cy_annotated_line *last = NULL;
 	CY_FOR_EACH(instruction, &annotation->instructions) {
 		const struct cy_annotated_line *line = instruction->line;
-		if (line && line != last && !writer->style->without_source) {
+		if (line && line != last && !writer->style->without_source)
 			write_line(writer, line, NULL, line->file != annotation->lines.items->file);
-		}
 		last = line ?: last;
 		write_instruction(writer, instruction);
 	}
