@@ -229,6 +229,9 @@ static struct cy_error *show(struct run *run, const struct cy_sampled_function *
 	run->explained += !annotation->problem || annotation->lines.count;
 	if (annotation->problem && settings->skip_missing)
 		return NULL;
+	// So that a warning falls between listings, not into a line of one.
+	if (annotation->problem || annotation->warning)
+		CY_TRY(cy_out_flush(run->out));
 	warn_once(run, annotation->problem);
 	warn_once(run, annotation->warning);
 	if (!settings->json)

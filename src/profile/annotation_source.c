@@ -48,14 +48,19 @@ static struct cy_error *open_source(struct cy_file *file, const char *path, time
 	return cy_file_init_fd(file, fd, path);
 }
 
+// Lines are counted as compilers do: each ends in LF, CRLF or CR.
 static bool take_line(struct reader *reader, uint32_t number, struct cy_text *ret)
 {
 	struct cy_text *rest = &reader->rest;
 	while (rest->length && reader->lines_taken < number) {
-		const char *end = memchr(rest->start, '\n', rest->length);
-		*ret = (struct cy_text){ rest->start,
-					 end ? (size_t)(end - rest->start) + 1 : rest->length };
-		*rest = (struct cy_text){ rest->start + ret->length, rest->length - ret->length };
+		size_t length = 0;
+		while (length < rest->length && rest->start[length] != '\n' &&
+		       rest->start[length] != '\r')
+			length++;
+		*ret = (struct cy_text){ rest->start, length };
+		*rest = (struct cy_text){ rest->start + length, rest->length - length };
+		cy_text_take_prefix(rest, "\r");
+		cy_text_take_prefix(rest, "\n");
 		if (++reader->lines_taken == number)
 			return true;
 	}

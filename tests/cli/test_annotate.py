@@ -101,8 +101,9 @@ class Annotate(ProgramTest):
     def test_source_reads_the_same_however_it_was_saved(self):
         self.prepare(source=SOURCE)
         clean = self.texts()
-        self.source.write_bytes(b"\xef\xbb\xbf" + SOURCE.replace("\n", "\r\n").encode())
-        self.assertEqual(self.texts(), clean)
+        for ending in ("\r\n", "\r"):
+            self.source.write_bytes(b"\xef\xbb\xbf" + SOURCE.replace("\n", ending).encode())
+            self.assertEqual(self.texts(), clean)
 
     def test_source_stays_text_and_is_warned_of_when_newer(self):
         self.prepare(source=SOURCE)
