@@ -198,7 +198,7 @@ class Command(ExportTest):
         self.assertEqual(self.export("pprof", "-o", old), b"")
         self.assertEqual(old.read_bytes(), self.export("pprof"))
 
-        def test_a_private_file_stays_private(self):
+    def test_a_private_file_stays_private(self):
         old = self.write("out", "precious")
         old.chmod(0o600)
         self.export("folded", "-o", old)
