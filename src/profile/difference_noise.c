@@ -7,6 +7,8 @@
 enum {
 	WAVES = 12, // slow cosines; each is a degree of freedom
 	FEWEST_SLICES = 2 * WAVES,
+	TELLING_SAMPLES = 50, // on each side, for a row's ratio to say anything
+	FEWEST_TELLING_ROWS = 5,
 };
 
 static const double false_alarms = 0.05; // for all rows together
@@ -27,12 +29,18 @@ struct trial {
 	struct cy_change *change;
 	double shares[CY_SIDES];
 	double deviation, freedom; // of the difference
+	double sway;		   // how much of it the machine's state may account for
 	double priority;
 };
 
 static double square(double value)
 {
 	return value * value;
+}
+
+static double mean_share(const struct trial *trial)
+{
+	return (trial->shares[CY_OLD] + trial->shares[CY_NEW]) / 2;
 }
 
 static size_t survey_run(struct run *run, const struct cy_comparison *comparison,
@@ -108,7 +116,7 @@ static void measure_noise(struct trial *trial, const struct run *runs,
 	for (int side = 0; side < CY_SIDES; side++)
 		find_excess(&runs[side], course->weights[side], trial->shares[side], excess[side]);
 	bool is_planned = is_phase(trial, excess[CY_OLD], excess[CY_NEW]);
-	double mean = (trial->shares[CY_OLD] + trial->shares[CY_NEW]) / 2, variance = 0, doubt = 0;
+	double mean = mean_share(trial), variance = 0, doubt = 0;
 	for (int side = 0; side < CY_SIDES; side++) {
 		const struct run *run = &runs[side];
 		double share = trial->shares[side];
@@ -123,14 +131,47 @@ static void measure_noise(struct trial *trial, const struct run *runs,
 	trial->freedom = doubt > 0 ? CY_MIN(square(variance) / doubt, 1000) : 1000;
 }
 
+// How far the ratios of typical rows scatter, as a logarithm, beyond what sampling explains. A
+// change of the program touches few rows. A change of the machine's state touches most.
+static struct cy_error *measure_scatter(const struct cy_comparison *comparison, double *ret)
+{
+	CY_SCOPED(cy_double_vec) ratios = { 0 };
+	CY_SCOPED(cy_double_vec) variances = { 0 };
+	CY_FOR_EACH(change, &comparison->changes) {
+		double old = (double)change->samples[CY_OLD], new = (double)change->samples[CY_NEW];
+		if (fmin(old, new) >= TELLING_SAMPLES && !isnan(cy_change_ratio(change)))
+			CY_TRY_ALLOC(cy_double_vec_push(&ratios, log(cy_change_ratio(change))) &&
+				     cy_double_vec_push(&variances, 1 / old + 1 / new));
+	}
+	*ret = ratios.count < FEWEST_TELLING_ROWS
+		       ? 0
+		       : sqrt(fmax(square(cy_bulk_of(&ratios).deviation) -
+					   cy_bulk_of(&variances).median,
+				   0));
+	return NULL;
+}
+
+// A busy neighbour on the core slows some code twice as much as the average, and other code not at
+// all. So a row may differ from the rest by as much as the rest's cost changed, if rows scatter so
+// far.
+static double sway_of(const struct trial *trial, const struct run *runs, double scatter)
+{
+	double old_rest = runs[CY_OLD].weight * (1 - trial->shares[CY_OLD]);
+	double new_rest = runs[CY_NEW].weight * (1 - trial->shares[CY_NEW]);
+	double mean = mean_share(trial);
+	return fmin(fabs(log(new_rest / old_rest)), 2 * scatter) * mean * (1 - mean);
+}
+
 // Each row may use as much of the risk of a false alarm as its share of the samples. That adds up
 // to the whole, and a thousand rows of one sample each do not blunt the test of a heavy one.
 static double p_value_of(const struct trial *trial, double difference)
 {
-	double mean = (trial->shares[CY_OLD] + trial->shares[CY_NEW]) / 2;
+	double mean = mean_share(trial);
 	if (trial->deviation <= 0 || mean <= 0)
 		return 1;
-	double alone = 2 * cy_student_tail(fabs(difference) / trial->deviation, trial->freedom);
+	double alone =
+		2 * cy_student_tail(fmax(fabs(difference) - trial->sway, 0) / trial->deviation,
+				    trial->freedom);
 	return CY_MIN(alone / mean, 1);
 }
 
@@ -141,7 +182,8 @@ static double margin_factor(double freedom)
 	return 1.96 + 2.372 / freedom + 2.823 / square(freedom);
 }
 
-static void try_alone(struct trial *trial, const struct run *runs, const struct cy_course *course)
+static void try_alone(struct trial *trial, const struct run *runs, const struct cy_course *course,
+		      double scatter)
 {
 	struct cy_change *change = trial->change;
 	for (int side = 0; side < CY_SIDES; side++) {
@@ -149,8 +191,9 @@ static void try_alone(struct trial *trial, const struct run *runs, const struct 
 		change->share[side] = 100 * trial->shares[side];
 	}
 	measure_noise(trial, runs, course);
+	trial->sway = sway_of(trial, runs, scatter);
 	change->delta = change->share[CY_NEW] - change->share[CY_OLD];
-	change->error = 100 * trial->deviation * margin_factor(trial->freedom);
+	change->error = 100 * (trial->deviation * margin_factor(trial->freedom) + trial->sway);
 	change->p_value = p_value_of(trial, change->delta / 100);
 	// Of two rows that mirror each other, the one that grew is taken for the cause.
 	trial->priority = fabs(change->delta) + (change->delta > 0 ? change->error : 0);
@@ -212,12 +255,14 @@ struct cy_error *cy_judge_changes(struct cy_comparison *comparison, const struct
 							   : "the new recording",
 					    comparison->events[side]->name);
 	}
+	double scatter;
+	CY_TRY(measure_scatter(comparison, &scatter));
 	size_t count = comparison->changes.count;
 	CY_AUTO_FREE struct trial *trials = calloc(count, sizeof(*trials));
 	CY_TRY_ALLOC(trials);
 	for (size_t i = 0; i < count; i++) {
 		trials[i].change = &comparison->changes.items[i];
-		try_alone(&trials[i], runs, &courses[i]);
+		try_alone(&trials[i], runs, &courses[i], scatter);
 	}
 	separate_causes(trials, count);
 	return NULL;
