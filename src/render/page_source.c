@@ -103,6 +103,14 @@ static size_t number_of_function(const struct cy_page_tables *tables,
 	return 0;
 }
 
+static bool has_source_text(const struct cy_annotation *annotation)
+{
+	CY_FOR_EACH(line, &annotation->lines)
+		if (line->text)
+			return true;
+	return false;
+}
+
 static void write_listing(struct cy_json *json, const struct cy_page_listing *listing,
 			  size_t function)
 {
@@ -115,8 +123,11 @@ static void write_listing(struct cy_json *json, const struct cy_page_listing *li
 	cy_json_unsigned(json, "event_weight", annotation->event_cost.weight);
 	cy_json_string(json, "problem", annotation->problem);
 	cy_json_string(json, "warning", annotation->warning);
-	write_rows(json, &lines, annotation, annotation->lines.count);
-	write_rows(json, &instructions, annotation, annotation->instructions.count);
+	write_rows(json, &lines, annotation,
+		   has_source_text(annotation) ? annotation->lines.count : 0);
+	// Bare addresses would explain nothing, and would give away where the kernel was loaded.
+	write_rows(json, &instructions, annotation,
+		   annotation->problem ? 0 : annotation->instructions.count);
 	cy_json_end_object(json);
 }
 

@@ -1,10 +1,11 @@
-"""The page's source view and the page of a difference, held against annotate's and diff's figures."""
+"""The page's source view and the page of a difference, held against annotate and diff."""
 
 import base64
 import json
 import re
 import zlib
 
+from support import spe
 from support.abi import CONTEXT_KERNEL, Sample
 from support.browser import Browser
 from support.encoding import USUAL_FIELDS
@@ -64,11 +65,17 @@ class Source(PageTest):
 
     def annotated(self, rows, key):
         function = json.loads(self.cyclops("annotate", "--json", "churn").stdout)["functions"][0]
-        return {str(row[key]).removeprefix("0x"): f"{100 * row['samples'] / function['samples']:.2f}%"
+        return {str(row[key]).removeprefix("0x"): row["percent"]
                 for row in function[rows] if row["samples"]}
 
-    def shown(self):
-        return {place.removeprefix("→ "): share for share, place, *_ in self.cells("#listing") if share}
+    def assert_as_annotated(self, rows, key):
+        wanted = self.annotated(rows, key)
+        shown = {place.removeprefix("→ "): float(share[:-1])
+                 for share, place, *_ in self.cells("#listing") if share}
+        self.assertEqual(shown.keys(), wanted.keys())
+        for place, share in shown.items():
+            # C and JavaScript round a tie in different ways.
+            self.assertAlmostEqual(share, wanted[place], delta=0.011)
 
     def test_the_flame_graph_leads_to_the_figures_of_annotate(self):
         self.record()
@@ -79,10 +86,10 @@ class Source(PageTest):
         browser.click("#flames", 0.1, 2.5 * ROW_HEIGHT)
         browser.click(".to-source")
         self.assertEqual(self.text(".caption h2"), "churn")
-        self.assertEqual(self.shown(), self.annotated("lines", "line"))
+        self.assert_as_annotated("lines", "line")
         self.assertIn(MARKUP, self.text("#listing"))
         browser.click("#show-code")
-        self.assertEqual(self.shown(), self.annotated("instructions", "address"))
+        self.assert_as_annotated("instructions", "address")
 
     def test_without_source_the_table_leads_to_instructions(self):
         self.record("-g0")
@@ -90,7 +97,7 @@ class Source(PageTest):
         self.open("tab=functions")
         self.assertIn("holds instructions", self.text("#notices"))
         browser.press("s")
-        self.assertEqual(self.shown(), self.annotated("instructions", "address"))
+        self.assert_as_annotated("instructions", "address")
         self.assertIn("ret", self.text("#listing"))
 
     def test_a_long_function_is_cut_to_where_its_samples_are(self):
@@ -110,6 +117,31 @@ class Source(PageTest):
         self.assertEqual(self.data()["listings"], [])
         self.open()
         self.assertEqual(browser.texts("[role=tab]"), ["Flame graph", "Functions"])
+
+
+class Data(PageTest):
+    def test_the_kernels_addresses_stay_out(self):
+        rec = Recording()
+        rec.event()
+        rec.kernel_map()
+        rec.sample(KERNEL_START + 4)
+        self.write("perf.data", rec.file())
+        self.write("kallsyms", f"{KERNEL_START:x} T entry\n")
+        self.cyclops("report", "--kallsyms", "kallsyms", "--html", "page.html")
+        self.assertIn("vmlinux", self.data()["listings"][0]["problem"])
+        self.assertNotIn(f"{KERNEL_START + 4:x}", json.dumps(self.data()))
+
+    def test_a_large_trace_has_a_coarser_timeline(self):
+        def buckets(padding):
+            rec = spe.SpeRecording()
+            for tick in range(1, 1000):
+                rec.trace(spe.load(KERNEL_START, time=tick * MILLISECOND) + bytes(padding))
+            self.write("perf.data", rec.file())
+            self.cyclops("report", "--html", "page.html")
+            return self.data()["buckets"]
+
+        self.assertGreater(buckets(0), 500)
+        self.assertLessEqual(buckets(17000), 101)
 
 
 class Difference(PageTest):

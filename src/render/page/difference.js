@@ -30,7 +30,9 @@ function measureSide({ nodes, cells, events }, event) {
 	/** What a slice of time has of each node beyond its even part. */
 	const excess = (slice) => {
 		const part = addUpwards(nodes, sum(slices[slice]));
-		return part.map((share, node) => share - (total[node] * part[0]) / total[0]);
+		const fraction = part[0] / total[0];
+		for (let node = 0; node < nodes.count; node++) part[node] -= total[node] * fraction;
+		return part;
 	};
 	return { self, total, excess, slices: slices.length, samples: events[event].samples };
 }

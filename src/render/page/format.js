@@ -31,5 +31,5 @@ export function formatWeight(weight, event) {
 }
 
 export function formatPoints(points) {
-	return `${points < 0 ? "-" : "+"}${Math.abs(points).toFixed(2)}`;
+	return `${points <= -0.005 ? "-" : "+"}${Math.abs(points).toFixed(2)}`;
 }

@@ -3,7 +3,7 @@
 import { changeView } from "./view.js";
 
 export function hasSourceText(listing) {
-	return listing.lines.some((line) => line.text);
+	return listing.lines.length > 0;
 }
 
 export function hasCode(listing) {

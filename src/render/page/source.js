@@ -84,7 +84,7 @@ function drawListing(listing, { functions, events }) {
 			{ class: "caption" },
 			element("h2", {}, functions[listing.fn].name),
 			switchButton(listing),
-			element("p", { class: "quiet" }, notes.filter(Boolean).join(" ")),
+			rows.length > 0 && element("p", { class: "quiet" }, notes.filter(Boolean).join(" ")),
 			warnings.map((text) => element("p", { class: "notice warning" }, text)),
 		),
 		element(
