@@ -18,8 +18,8 @@ MARKUP = "</td><img src=x>"
 PROGRAM = f"""volatile unsigned long sum;
 __attribute__((noinline)) void churn(void)
 {{
-	for (unsigned long i = 1; i < 8000000; i++) // {MARKUP}
-		sum += sum / i + 3;
+    for (unsigned long i = 1; i < 8000000; i++) // {MARKUP}
+        sum += sum / i + 3;
 }}
 int main(void) {{ churn(); }}
 """
