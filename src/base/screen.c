@@ -21,7 +21,8 @@ static const int deferred_signals[] = { SIGWINCH, SIGCONT, SIGTSTP, SIGINT,  SIG
 static const int fault_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
 
 static struct {
-	int fd;
+	int fd, keyboard;
+	bool reads_keys;
 	cy_screen_painter *paint;
 	void *context;
 	pthread_mutex_t lock;
@@ -33,20 +34,26 @@ static struct {
 	bool ending;
 } screen = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
-static bool is_in_background(void)
+bool cy_is_in_background(int terminal)
 {
-	pid_t foreground = tcgetpgrp(screen.fd);
+	pid_t foreground = tcgetpgrp(terminal);
 	return foreground > 0 && foreground != getpgrp();
 }
 
 static void take(void)
 {
-	tcgetattr(screen.fd, &screen.modes);
+	tcgetattr(screen.keyboard, &screen.modes);
 	struct termios silent = screen.modes;
 	silent.c_lflag &= ~(tcflag_t)ECHO;
 	silent.c_lflag |= NOFLSH; // or Ctrl-C could cut an escape sequence in two
+	if (screen.reads_keys) {
+		silent.c_lflag &= ~(tcflag_t)(ICANON | IEXTEN);
+		silent.c_cc[VINTR] = _POSIX_VDISABLE;
+		silent.c_cc[VMIN] = 1;
+		silent.c_cc[VTIME] = 0;
+	}
 	screen.taken = true;
-	tcsetattr(screen.fd, TCSANOW, &silent);
+	tcsetattr(screen.keyboard, TCSANOW, &silent);
 	cy_write_all(screen.fd, take_sequence, sizeof(take_sequence) - 1);
 }
 
@@ -56,30 +63,44 @@ static void give_back(void)
 		return;
 	cy_write_all(screen.fd, give_back_sequence, sizeof(give_back_sequence) - 1);
 	// What was typed unseen must not reach the shell.
-	tcflush(screen.fd, TCIFLUSH);
-	tcsetattr(screen.fd, TCSANOW, &screen.modes);
+	tcflush(screen.keyboard, TCIFLUSH);
+	tcsetattr(screen.keyboard, TCSANOW, &screen.modes);
+}
+
+void cy_screen_size(int *width, int *height)
+{
+	struct winsize window;
+	if (ioctl(screen.fd, TIOCGWINSZ, &window) != 0 || !window.ws_col || !window.ws_row)
+		window = (struct winsize){ .ws_col = 80, .ws_row = 24 };
+	*width = window.ws_col;
+	*height = window.ws_row;
 }
 
 static struct cy_error *draw(void)
 {
-	if (screen.ending || is_in_background())
+	if (screen.ending)
 		return NULL;
+	if (cy_is_in_background(screen.fd)) {
+		// A shell tells only a stopped job that it is in the foreground again.
+		if (screen.reads_keys)
+			kill(getpid(), SIGTTOU);
+		return NULL;
+	}
 	if (!screen.taken)
 		take();
 
-	struct winsize window;
-	if (ioctl(screen.fd, TIOCGWINSZ, &window) != 0 || !window.ws_col || !window.ws_row)
-		window = (struct winsize){ .ws_col = 80, .ws_row = 24 };
+	int width, height;
+	cy_screen_size(&width, &height);
 	CY_SCOPED(cy_out) picture;
 	cy_out_init_memory(&picture);
-	screen.paint(screen.context, &picture, window.ws_col, window.ws_row);
+	screen.paint(screen.context, &picture, width, height);
 	CY_TRY(cy_out_flush(&picture));
 
 	// Clearing each line just before it is written, and not the screen, avoids a flicker.
 	CY_SCOPED(cy_out) out;
 	cy_out_init(&out, screen.fd);
 	const char *line = cy_out_contents(&picture).start;
-	for (int row = 1; row <= window.ws_row; row++) {
+	for (int row = 1; row <= height; row++) {
 		size_t length = strcspn(line, "\n");
 		cy_out_printf(&out, "\033[%dH\033[K", row);
 		cy_out_bytes(&out, line, length);
@@ -169,7 +190,14 @@ static int start_listener(void)
 
 struct cy_error *cy_screen_open(int fd, cy_screen_painter *paint, void *context)
 {
+	return cy_screen_open_with_keys(fd, -1, paint, context);
+}
+
+struct cy_error *cy_screen_open_with_keys(int fd, int keys, cy_screen_painter *paint, void *context)
+{
 	screen.fd = fd;
+	screen.reads_keys = keys >= 0;
+	screen.keyboard = screen.reads_keys ? keys : fd;
 	screen.paint = paint;
 	screen.context = context;
 	screen.ending = false;

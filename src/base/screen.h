@@ -10,7 +10,13 @@
 typedef void cy_screen_painter(void *context, struct cy_out *out, int width, int height);
 
 struct cy_error *cy_screen_open(int fd, cy_screen_painter *paint, void *context);
+// The same, and `keys`, a terminal too, hands over each key as it is pressed, Ctrl-C included.
+struct cy_error *cy_screen_open_with_keys(int fd, int keys, cy_screen_painter *paint,
+					  void *context);
 void cy_screen_close(void);
+
+void cy_screen_size(int *width, int *height);
+bool cy_is_in_background(int terminal);
 
 // Change what the painter reads between these two. Unlocking draws the picture.
 void cy_screen_lock(void);

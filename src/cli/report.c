@@ -70,7 +70,8 @@ const struct cy_option cy_report_options[] = {
 	  SETS(total_cycles) },
 	{ 0, "branch-history", NULL, "the branches that led to each place", SETS(branch_history) },
 	{ 'D', "dump-raw-trace", NULL, "show every record", SETS(dump) },
-	{ 0, "stdio", NULL, "no effect: a report is always text", CY_ACCEPTED },
+	{ 0, "tui", NULL, "browse the report (default: on a terminal)", SETS(tui) },
+	{ 0, "stdio", NULL, "write text, on a terminal too", SETS(stdio) },
 	{ 0, "skip-empty", NULL, "no effect: events without samples are always left out",
 	  CY_ACCEPTED },
 	{ 'm', "modules", NULL, "no effect: modules always get their symbols", CY_ACCEPTED },
@@ -108,7 +109,6 @@ const struct cy_option cy_report_options[] = {
 	CY_REFUSE(0, "switch-on"),
 	CY_REFUSE(0, "symbol-filter"),
 	CY_REFUSE(0, "tasks"),
-	CY_REFUSE(0, "tui"),
 	CY_REFUSE(0, "unwind-style"),
 	{ 0 },
 };
@@ -283,6 +283,10 @@ struct cy_error *cy_report_run(struct cy_report_settings *settings)
 	else if (settings->branches == CY_SWITCH_ON)
 		settings->input.default_itrace = "bl1";
 	settings->input.symbols.with_parameters = cy_switch_is_on(settings->parameters, true);
+	bool browse;
+	CY_TRY(cy_report_wants_browser(settings, view ? view->option : picture, &browse));
+	if (browse)
+		return cy_report_browse(settings);
 	if (picture)
 		return cy_report_draw(settings);
 	CY_SCOPED(cy_out) out;

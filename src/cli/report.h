@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/input.h"
+#include "cli/page.h"
 #include "render/report.h"
 
 struct cy_graph_settings {
@@ -15,6 +16,7 @@ struct cy_graph_settings {
 struct cy_report_settings {
 	struct cy_input_settings input;
 	struct cy_graph_settings graph;
+	struct cy_page_settings page;
 	const char *html, *svg;
 	const char *sort, *fields;
 	const char *default_sort; // null for that of the kind of profile
@@ -26,6 +28,7 @@ struct cy_report_settings {
 	bool memory, hierarchy, show_samples, show_period, show_modes;
 	bool full_source_paths;
 	bool header, header_only, full_header, stats, json, quiet;
+	bool tui, stdio;
 };
 
 extern const struct cy_option cy_report_options[];
@@ -35,6 +38,11 @@ void cy_report_write_keys_help(struct cy_out *out);
 struct cy_error *cy_report_run(struct cy_report_settings *settings);
 // Its part for --html and --svg.
 struct cy_error *cy_report_draw(const struct cy_report_settings *settings);
+
+// Whether its tables are for the browser. It is an error if --tui asks for that in vain.
+struct cy_error *cy_report_wants_browser(const struct cy_report_settings *settings,
+					 const char *other_view, bool *ret);
+struct cy_error *cy_report_browse(const struct cy_report_settings *settings);
 
 // What the settings ask of each layer, once the recording's header is known.
 struct cy_report_plan {

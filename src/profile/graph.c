@@ -1,10 +1,5 @@
 #include "profile/graph.h"
 
-struct paths {
-	struct cy_path *items;
-	size_t count;
-};
-
 enum {
 	LOOKAHEAD = 12
 };
@@ -26,7 +21,7 @@ static uint32_t frame_at(const struct cy_graph *graph, const struct cy_path *pat
 }
 
 // How far all the paths, which agree before `depth`, go on together.
-static uint32_t common_length(const struct cy_graph *graph, struct paths paths, uint32_t depth)
+static uint32_t common_length(const struct cy_graph *graph, struct cy_paths paths, uint32_t depth)
 {
 	uint32_t common = paths.items[0].length;
 	for (size_t i = 1; i < paths.count && common > depth; i++) {
@@ -46,7 +41,8 @@ static void add_cell(struct cy_amount *amount, const struct cy_tally *cell)
 }
 
 // Adds each path to the bucket of its next frame, and returns the weight of all that have one.
-static uint64_t fill_buckets(struct cy_graph *graph, struct cy_graph_node *node, struct paths paths)
+static uint64_t fill_buckets(struct cy_graph *graph, struct cy_graph_node *node,
+			     struct cy_paths paths)
 {
 	// Local copies stay in registers, which the members, for all the compiler knows, could not.
 	struct cy_graph_bucket *buckets = graph->buckets.items;
@@ -93,7 +89,7 @@ static size_t choose_buckets(struct cy_graph *graph, uint64_t least_weight)
 }
 
 // Which paths go on is hard to predict, so the others are written too, to a spare place at the end.
-static void sort_into_buckets(struct cy_graph *graph, struct paths paths, struct cy_path *sorted)
+static void sort_into_buckets(struct cy_graph *graph, struct cy_paths paths, struct cy_path *sorted)
 {
 	struct cy_graph_bucket *buckets = graph->buckets.items;
 	const uint32_t *next = graph->next_frames.items;
@@ -108,14 +104,14 @@ static void sort_into_buckets(struct cy_graph *graph, struct paths paths, struct
 }
 
 // Turns the chosen buckets into children, notes how many paths each has, and empties all.
-static void empty_buckets(struct cy_graph *graph, struct cy_graph_node *node, size_t *path_counts)
+static void empty_buckets(struct cy_graph *graph, struct cy_graph_node *node)
 {
 	CY_FOR_EACH(frame, &graph->frames_seen) {
 		struct cy_graph_bucket *bucket = &graph->buckets.items[*frame];
-		if (bucket->next != dropped) {
-			path_counts[node->children.count] = bucket->paths;
-			node->children.items[node->children.count++].total = bucket->total;
-		}
+		if (bucket->next != dropped)
+			node->children.items[node->children.count++] =
+				(struct cy_graph_node){ .total = bucket->total,
+							.unsorted.count = bucket->paths };
 		*bucket = (struct cy_graph_bucket){ 0 };
 	}
 	graph->frames_seen.count = 0;
@@ -130,10 +126,22 @@ static int heavier_first(const void *left, const void *right, void *context)
 				     cy_path_frame(b->path, b->start, order));
 }
 
-// Recurses no deeper than the longest stack has frames.
-static struct cy_error *branch_out(struct cy_graph *graph, struct cy_graph_node *node,
-				   struct paths paths)
+static bool make_room(struct cy_graph *graph, size_t path_count)
 {
+	size_t frame_count = graph->profile->frames.all.count;
+	return cy_graph_bucket_vec_reach(&graph->buckets, frame_count) &&
+	       cy_u32_vec_reserve(&graph->frames_seen, frame_count + 1) &&
+	       cy_u32_vec_reserve(&graph->next_frames, path_count) &&
+	       cy_path_vec_reserve(&graph->sorted, path_count + 1);
+}
+
+struct cy_error *cy_graph_branch_out(struct cy_graph *graph, struct cy_graph_node *node)
+{
+	struct cy_paths paths = node->unsorted;
+	if (!paths.count)
+		return NULL;
+	CY_TRY_ALLOC(make_room(graph, paths.count));
+	node->unsorted.count = 0;
 	uint64_t onward = fill_buckets(graph, node, paths);
 	if (!graph->frames_seen.count)
 		return NULL;
@@ -141,22 +149,29 @@ static struct cy_error *branch_out(struct cy_graph *graph, struct cy_graph_node 
 		graph, graph->options.relative
 			       ? cy_weight_at_percentage(onward, graph->options.threshold)
 			       : graph->least_weight);
-	size_t *path_counts = CY_ARENA_NEW(&graph->arena, size_t, count);
-	CY_TRY_ALLOC(path_counts && (node->children.items = CY_ARENA_NEW(
-					     &graph->arena, struct cy_graph_node, count)));
+	CY_TRY_ALLOC(node->children.items =
+			     CY_ARENA_NEW(&graph->arena, struct cy_graph_node, count));
 	if (count)
 		sort_into_buckets(graph, paths, graph->sorted.items);
-	empty_buckets(graph, node, path_counts);
+	empty_buckets(graph, node);
 
 	CY_FOR_EACH(child, &node->children) {
-		paths.count = *path_counts++;
+		child->unsorted.items = paths.items;
 		child->path = paths.items->cell->words + paths.items->first;
 		child->start = node->end;
-		child->end = common_length(graph, paths, node->end + 1);
-		CY_TRY(branch_out(graph, child, paths));
-		paths.items += paths.count;
+		child->end = common_length(graph, child->unsorted, node->end + 1);
+		paths.items += child->unsorted.count;
 	}
 	qsort_r(node->children.items, count, sizeof(*node), heavier_first, graph);
+	return NULL;
+}
+
+// Recurses no deeper than the longest stack has frames.
+static struct cy_error *grow(struct cy_graph *graph, struct cy_graph_node *node)
+{
+	CY_TRY(cy_graph_branch_out(graph, node));
+	CY_FOR_EACH(child, &node->children)
+		CY_TRY(grow(graph, child));
 	return NULL;
 }
 
@@ -164,12 +179,7 @@ struct cy_error *cy_graph_build(struct cy_graph *graph, struct cy_path_vec *path
 				uint64_t event_weight)
 {
 	cy_arena_deinit(&graph->arena);
-	graph->root = (struct cy_graph_node){ 0 };
+	graph->root = (struct cy_graph_node){ .unsorted = { paths->items, paths->count } };
 	graph->least_weight = cy_weight_at_percentage(event_weight, graph->options.threshold);
-	size_t frame_count = graph->profile->frames.all.count;
-	CY_TRY_ALLOC(cy_graph_bucket_vec_reach(&graph->buckets, frame_count) &&
-		     cy_u32_vec_reserve(&graph->frames_seen, frame_count + 1) &&
-		     cy_u32_vec_reserve(&graph->next_frames, paths->count) &&
-		     cy_path_vec_reserve(&graph->sorted, paths->count + 1));
-	return branch_out(graph, &graph->root, (struct paths){ paths->items, paths->count });
+	return grow(graph, &graph->root);
 }

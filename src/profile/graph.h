@@ -18,15 +18,21 @@ struct cy_path {
 
 CY_DEFINE_VEC(cy_path_vec, struct cy_path);
 
+struct cy_paths {
+	struct cy_path *items;
+	size_t count;
+};
+
 struct cy_amount {
 	uint64_t weight, samples;
 };
 
 struct cy_graph_node {
-	const uint32_t *path;	// the first frame of a path through this node
-	uint32_t start, end;	// the node's own frames on that path
-	struct cy_amount total; // of the paths through it
-	struct cy_amount ended; // of those that end with it
+	const uint32_t *path;	  // the first frame of a path through this node
+	uint32_t start, end;	  // the node's own frames on that path
+	struct cy_amount total;	  // of the paths through it
+	struct cy_amount ended;	  // of those that end with it
+	struct cy_paths unsorted; // its paths, until it has branched out
 	struct {
 		struct cy_graph_node *items; // heaviest first
 		size_t count;
@@ -63,6 +69,9 @@ struct cy_graph {
 // Reorders the paths.
 struct cy_error *cy_graph_build(struct cy_graph *graph, struct cy_path_vec *paths,
 				uint64_t event_weight);
+// Or a graph grows only where it is looked at. A root is a zeroed node with `unsorted` paths, and
+// many may share one struct cy_graph. This gives a node its children, unless it has had them.
+struct cy_error *cy_graph_branch_out(struct cy_graph *graph, struct cy_graph_node *node);
 void cy_graph_deinit(struct cy_graph *graph);
 
 static inline uint64_t cy_weight_at_percentage(uint64_t whole, double percentage)

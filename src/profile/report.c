@@ -147,6 +147,7 @@ CY_INLINE struct cy_error *row_of(struct builder *builder, const struct visit *v
 		uint32_t number;
 		CY_TRY(work_out_row(builder, visit, frame, &number));
 		*known = number + 1;
+		builder->report->all_rows.items[number]->frame = frame;
 	}
 	*ret = builder->report->all_rows.items[*known - 1];
 	return NULL;

@@ -36,6 +36,7 @@ struct cy_row {
 	struct cy_row_vec rows;	  // beneath it, in order
 	struct cy_path_vec paths; // for the graph of the table's first event, if it gets one
 	struct cy_parts *parts;	  // of all the table's events, if the profile kept data sources
+	uint32_t frame;		  // one of those that it stands for, unless it has rows beneath it
 	uint32_t last_cell;	  // plus 1, while the report is built
 	bool is_shown, has_graph;
 	struct cy_share shares[];
@@ -63,6 +64,11 @@ struct cy_report {
 struct cy_error *cy_report_init(struct cy_report *report, struct cy_profile *profile,
 				const struct cy_report_options *options);
 void cy_report_deinit(struct cy_report *report);
+
+// Appends the paths that one row would have got `with_graphs` in this order, however light it is.
+struct cy_error *cy_report_find_paths(const struct cy_report *report, const struct cy_table *table,
+				      const struct cy_row *row, enum cy_graph_order order,
+				      struct cy_path_vec *paths);
 
 // What a row's graph divides up.
 static inline uint64_t cy_row_weight(const struct cy_report *report, const struct cy_row *row,

@@ -7,7 +7,7 @@
 // as long as its next call is cy_browser_show() or cy_browser_destroy().
 #pragma once
 
-#include "base/warnings.h"
+#include "profile/annotation.h"
 #include "render/report.h"
 
 struct cy_browser;
@@ -16,6 +16,10 @@ struct cy_browser_options {
 	struct cy_report_options report;
 	struct cy_report_style style; // its columns, graph and colour count
 	bool utf8;
+	// May be null. The frame names a function; the event goes by its index in the profile. An
+	// error is shown to the user, and ends nothing.
+	struct cy_error *(*annotate)(void *context, const struct cy_frame *frame, size_t event,
+				     struct cy_annotation **ret);
 	// May be null. Gets each character that the browser has no use for, and says if it had one.
 	bool (*on_key)(void *context, int key);
 	const char *more_help; // for those: lines of a key, a tab and what it does
@@ -37,6 +41,9 @@ CY_DEFINE_AUTO(cy_browser);
 // The profile gains labels. `status` may be null, and is copied to the bottom line.
 struct cy_error *cy_browser_show(struct cy_browser *browser, struct cy_profile *profile,
 				 const char *status);
+// Lays a function's code over the table, and takes the annotation. A browser that has been shown no
+// profile is left when this view is.
+struct cy_error *cy_browser_show_code(struct cy_browser *browser, struct cy_annotation *annotation);
 // Keeps a warning for the user to read. Any thread may call it.
 void cy_browser_warn(struct cy_browser *browser, const char *text);
 
