@@ -48,6 +48,7 @@ static const struct cy_option_group groups[] = {
 	{ "Input", cy_inputs_options, offsetof(struct settings, report.input) },
 	{ "Rows and columns", cy_report_options, offsetof(struct settings, report) },
 	{ "Call graphs", cy_graph_options, offsetof(struct settings, report.graph) },
+	{ "The page of --html", cy_page_options, offsetof(struct settings, report.page) },
 	{ "More filters", cy_filter_options, offsetof(struct settings, report.input) },
 	{ "Symbols", cy_symbol_options, offsetof(struct settings, report.input) },
 	{ 0 },
@@ -63,6 +64,7 @@ static struct cy_error *check_layout(const struct settings *settings)
 		bool given;
 	} unfit[] = {
 		{ "--stats", report->stats },
+		{ "--tui", report->tui },
 		{ "--html", report->html },
 		{ "--svg", report->svg },
 		{ "--header", report->header || report->header_only },

@@ -103,7 +103,6 @@ const struct cy_option cy_report_options[] = {
 	CY_REFUSE(0, "show-on-off-events"),
 	CY_REFUSE(0, "show-ref-call-graph"),
 	CY_REFUSE(0, "socket-filter"),
-	CY_REFUSE(0, "source"),
 	CY_REFUSE(0, "stitch-lbr"),
 	CY_REFUSE(0, "switch-off"),
 	CY_REFUSE(0, "switch-on"),
@@ -117,6 +116,7 @@ static const struct cy_option_group groups[] = {
 	{ "Input", cy_inputs_options, offsetof(struct cy_report_settings, input) },
 	{ "Rows and columns", cy_report_options },
 	{ "Call graphs", cy_graph_options, offsetof(struct cy_report_settings, graph) },
+	{ "The page of --html", cy_page_options, offsetof(struct cy_report_settings, page) },
 	{ "More filters", cy_filter_options, offsetof(struct cy_report_settings, input) },
 	{ "Symbols", cy_symbol_options, offsetof(struct cy_report_settings, input) },
 	{ 0 },
@@ -283,6 +283,8 @@ struct cy_error *cy_report_run(struct cy_report_settings *settings)
 	else if (settings->branches == CY_SWITCH_ON)
 		settings->input.default_itrace = "bl1";
 	settings->input.symbols.with_parameters = cy_switch_is_on(settings->parameters, true);
+	if (settings->page.source && !settings->html)
+		return cy_error_usage("--source and --no-source are for --html");
 	bool browse;
 	CY_TRY(cy_report_wants_browser(settings, view ? view->option : picture, &browse));
 	if (browse)
@@ -311,7 +313,8 @@ const struct cy_command cy_report_command = {
 	.usage = "[OPTIONS] [FILE...]",
 	.description =
 		"Adds up a recording's samples into rows, the heaviest first. If it has stacks, each row gets\n"
-		"a call graph, and a column that counts what its callees did too. Many recordings are merged.",
+		"a call graph, and a column that counts what its callees did too. Many recordings are merged.\n"
+		"On a terminal the report opens in a browser, where ? lists the keys.",
 	.examples = "cyclops report\n"
 		    "cyclops report -i build.data -s comm,dso -n\n"
 		    "cyclops report --no-children -g none --percent-limit 1\n"

@@ -100,6 +100,7 @@ struct cy_error *cy_report_draw(const struct cy_report_settings *settings)
 		.with_inlined = cy_switch_is_on(settings->graph.inlined, true),
 		.time_quantum = 1,
 	};
-	return settings->html ? cy_write_page(&settings->input, &wishes, settings->html, 0)
-			      : draw_svg(settings, &wishes);
+	return settings->html
+		       ? cy_write_page(&settings->input, &wishes, settings->html, &settings->page)
+		       : draw_svg(settings, &wishes);
 }

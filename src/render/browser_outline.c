@@ -179,10 +179,11 @@ static struct cy_graph_node *root_of(struct cy_outline *outline, struct cy_row *
 	if (!fits(outline, root) || *root)
 		return root ? *root : NULL;
 	row->paths.count = 0;
-	if (!succeeds(outline,
+	*root = CY_ARENA_NEW(&outline->graph.arena, struct cy_graph_node, 1);
+	if (!fits(outline, *root) ||
+	    !succeeds(outline,
 		      cy_report_find_paths(&outline->report, cy_outline_table(outline), row,
-					   outline->options.graph.order, &row->paths)) ||
-	    !fits(outline, *root = CY_ARENA_NEW(&outline->graph.arena, struct cy_graph_node, 1)))
+					   outline->options.graph.order, &row->paths)))
 		return NULL;
 	(*root)->unsorted = (struct cy_paths){ row->paths.items, row->paths.count };
 	(*root)->total.weight = cy_row_weight(&outline->report, row, 0);
