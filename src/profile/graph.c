@@ -25,6 +25,12 @@ static uint32_t common_length(const struct cy_graph *graph, struct cy_paths path
 {
 	uint32_t common = paths.items[0].length;
 	for (size_t i = 1; i < paths.count && common > depth; i++) {
+		if (i + LOOKAHEAD < paths.count)
+			__builtin_prefetch(paths.items[i + LOOKAHEAD].cell->words +
+					   paths.items[i + LOOKAHEAD].first +
+					   (graph->options.order == CY_CALLERS_FIRST
+						    ? -(ptrdiff_t)depth
+						    : depth));
 		uint32_t most = CY_MIN(common, paths.items[i].length);
 		common = depth;
 		while (common < most && frame_at(graph, &paths.items[i], common) ==

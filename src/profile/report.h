@@ -65,11 +65,6 @@ struct cy_error *cy_report_init(struct cy_report *report, struct cy_profile *pro
 				const struct cy_report_options *options);
 void cy_report_deinit(struct cy_report *report);
 
-// Appends the paths that one row would have got `with_graphs` in this order, however light it is.
-struct cy_error *cy_report_find_paths(const struct cy_report *report, const struct cy_table *table,
-				      const struct cy_row *row, enum cy_graph_order order,
-				      struct cy_path_vec *paths);
-
 // What a row's graph divides up.
 static inline uint64_t cy_row_weight(const struct cy_report *report, const struct cy_row *row,
 				     size_t event)

@@ -8,6 +8,10 @@ enum {
 	WISH_BITS = 2
 };
 
+enum {
+	LINES_AHEAD = 8
+};
+
 static bool succeeds(struct cy_outline *outline, struct cy_error *err)
 {
 	outline->failure = cy_error_first(outline->failure, err);
@@ -181,9 +185,8 @@ static struct cy_graph_node *root_of(struct cy_outline *outline, struct cy_row *
 	row->paths.count = 0;
 	*root = CY_ARENA_NEW(&outline->graph.arena, struct cy_graph_node, 1);
 	if (!fits(outline, *root) ||
-	    !succeeds(outline,
-		      cy_report_find_paths(&outline->report, cy_outline_table(outline), row,
-					   outline->options.graph.order, &row->paths)))
+	    !succeeds(outline, cy_path_finder_find(&outline->finder, cy_outline_table(outline), row,
+						   outline->options.graph.order, &row->paths)))
 		return NULL;
 	(*root)->unsorted = (struct cy_paths){ row->paths.items, row->paths.count };
 	(*root)->total.weight = cy_row_weight(&outline->report, row, 0);
@@ -203,9 +206,12 @@ static void list_branches(struct cy_outline *outline, struct cy_outline_entry *e
 			  struct cy_graph_node *parent, struct cy_outline_line above,
 			  uint64_t inherited)
 {
-	if (!succeeds(outline, cy_graph_branch_out(&outline->graph, parent)))
+	if (entry->lines.count >= entry->most_lines ||
+	    !succeeds(outline, cy_graph_branch_out(&outline->graph, parent)))
 		return;
 	CY_FOR_EACH(node, &parent->children) {
+		if (entry->lines.count >= entry->most_lines)
+			return;
 		const struct cy_frame *first = cy_graph_frame(&outline->graph, node, node->start);
 		uint64_t name = cy_hash_mix(
 			cy_hash_mix(above.name, cy_function_identity(first)),
@@ -234,13 +240,17 @@ static void list_branches(struct cy_outline *outline, struct cy_outline_entry *e
 	}
 }
 
-static const struct cy_outline_line_vec *lines_of(struct cy_outline *outline, size_t index)
+// At least so many, if there are.
+static const struct cy_outline_line_vec *lines_of(struct cy_outline *outline, size_t index,
+						  size_t wanted)
 {
 	struct cy_outline_entry *entry = &outline->entries.items[index];
 	uint64_t inherited;
-	if (entry->is_listed || entry->row->rows.count || !outline->options.with_graphs)
+	if (wanted <= entry->most_lines || entry->lines.count < entry->most_lines ||
+	    entry->row->rows.count || !outline->options.with_graphs)
 		return &entry->lines;
-	entry->is_listed = true;
+	entry->most_lines = CY_MIN(wanted, SIZE_MAX - LINES_AHEAD) + LINES_AHEAD;
+	entry->lines.count = 0;
 	struct cy_graph_node *root =
 		is_open(outline, entry->row, &inherited) ? root_of(outline, entry->row) : NULL;
 	if (root) {
@@ -256,14 +266,15 @@ static const struct cy_outline_line_vec *lines_of(struct cy_outline *outline, si
 const struct cy_outline_line *cy_outline_line(struct cy_outline *outline,
 					      struct cy_outline_place place)
 {
-	return place.line ? &lines_of(outline, place.entry)->items[place.line - 1] : NULL;
+	return place.line ? &lines_of(outline, place.entry, place.line)->items[place.line - 1]
+			  : NULL;
 }
 
 // ---- The cursor ----
 
 static bool step_down(struct cy_outline *outline, struct cy_outline_place *place)
 {
-	if (place->line < lines_of(outline, place->entry)->count)
+	if (place->line < lines_of(outline, place->entry, place->line + 1)->count)
 		place->line++;
 	else if (place->entry + 1 < outline->entries.count)
 		*place = (struct cy_outline_place){ place->entry + 1 };
@@ -277,7 +288,7 @@ static bool step_up(struct cy_outline *outline, struct cy_outline_place *place)
 	if (place->line)
 		place->line--;
 	else if (place->entry)
-		place->line = lines_of(outline, --place->entry)->count;
+		place->line = lines_of(outline, --place->entry, SIZE_MAX)->count;
 	else
 		return false;
 	return true;
@@ -299,7 +310,7 @@ void cy_outline_move_to(struct cy_outline *outline, struct cy_outline_place plac
 		return;
 	place.entry = CY_MIN(place.entry, outline->entries.count - 1);
 	if (place.line)
-		place.line = CY_MIN(place.line, lines_of(outline, place.entry)->count);
+		place.line = CY_MIN(place.line, lines_of(outline, place.entry, place.line)->count);
 	outline->cursor = place;
 	outline->cursor_name = place.entry || place.line
 				       ? name_of(outline, outline->entries.items[place.entry].row)
@@ -317,9 +328,9 @@ void cy_outline_refilter(struct cy_outline *outline)
 	outline->cursor = (struct cy_outline_place){ 0 };
 	for (size_t i = 0; outline->cursor_name && i < outline->entries.count; i++) {
 		if (name_of(outline, outline->entries.items[i].row) == outline->cursor_name) {
-			outline->cursor =
-				(struct cy_outline_place){ i, CY_MIN(line,
-								     lines_of(outline, i)->count) };
+			outline->cursor = (struct cy_outline_place){
+				i, CY_MIN(line, lines_of(outline, i, line)->count)
+			};
 			return;
 		}
 	}
@@ -331,7 +342,10 @@ void cy_outline_rebuild(struct cy_outline *outline, struct cy_profile *profile)
 	options.with_graphs = false;
 	options.least_percentage = 0;
 	cy_report_deinit(&outline->report);
-	if (!succeeds(outline, cy_report_init(&outline->report, profile, &options)))
+	cy_path_finder_deinit(&outline->finder);
+	if (!succeeds(outline, cy_report_init(&outline->report, profile, &options)) ||
+	    (outline->options.with_graphs &&
+	     !succeeds(outline, cy_path_finder_init(&outline->finder, &outline->report))))
 		outline->report.tables.count = 0;
 	forget_graphs(outline);
 	cy_outline_refilter(outline);
@@ -389,6 +403,7 @@ void cy_outline_deinit(struct cy_outline *outline)
 	forget_entries(outline);
 	forget_graphs(outline);
 	cy_outline_entry_vec_deinit(&outline->entries);
+	cy_path_finder_deinit(&outline->finder);
 	cy_u64_map_deinit(&outline->wishes);
 	cy_report_deinit(&outline->report);
 	cy_error_destroy(outline->failure);

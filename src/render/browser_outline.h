@@ -3,7 +3,7 @@
 // until the cursor or the window reaches it, so no key costs more than a screenful.
 #pragma once
 
-#include "profile/report.h"
+#include "profile/report_paths.h"
 
 // Zooms choose among rows, and never count again. Each is null or false for none.
 struct cy_zoom {
@@ -28,7 +28,7 @@ CY_DEFINE_VEC(cy_outline_line_vec, struct cy_outline_line);
 struct cy_outline_entry {
 	struct cy_row *row;
 	struct cy_outline_line_vec lines;
-	bool is_listed; // its lines are up to date
+	size_t most_lines; // that were asked for: if there are fewer, they are all
 };
 
 CY_DEFINE_VEC(cy_outline_entry_vec, struct cy_outline_entry);
@@ -54,6 +54,7 @@ struct cy_outline {
 
 	struct cy_u64_map wishes; // to open or close, by name
 	uint64_t wish_for_all, wish_count;
+	struct cy_path_finder finder;
 	struct cy_graph graph;
 	struct cy_outline_root_map roots; // by the address of a row
 	struct cy_error *failure;	  // the first, which the owner is to take

@@ -10,7 +10,7 @@
 
 enum {
 	// Escape is a key and the start of a sequence: only a pause tells which.
-	SEQUENCE_PAUSE_MS = 15
+	SEQUENCE_PAUSE_MS = 10
 };
 
 // What follows "ESC [" or "ESC O", on xterm, the Linux console, rxvt and their kin.
