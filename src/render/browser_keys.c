@@ -143,6 +143,14 @@ static void press_in_popup(struct cy_browser *browser, int key)
 
 // ---- Prompts ----
 
+// Where it starts, in UTF-8.
+static size_t last_character(const char *text, size_t length)
+{
+	while (length > 1 && (text[length - 1] & 0xc0) == 0x80)
+		length--;
+	return length ? length - 1 : 0;
+}
+
 static void press_in_prompt(struct cy_browser *browser, int key)
 {
 	struct cy_prompt *prompt = &browser->prompt;
@@ -150,8 +158,7 @@ static void press_in_prompt(struct cy_browser *browser, int key)
 	if (key == CY_PRESS_ESCAPE || key == CY_PRESS_CLEAR)
 		length = 0;
 	else if (key == CY_PRESS_BACKSPACE)
-		while (length && (prompt->answer[--length] & 0xc0) == 0x80)
-			continue;
+		length = last_character(prompt->answer, length);
 	else if (key >= ' ' && key <= UINT8_MAX && length + 1 < sizeof(prompt->answer))
 		prompt->answer[length++] = (char)key;
 	prompt->answer[length] = '\0';

@@ -95,9 +95,9 @@ static void follow_cursor(struct cy_sheet *sheet, size_t height)
 static char jump_mark(const struct cy_sheet *sheet, size_t line)
 {
 	size_t from = sheet->cursor, target = sheet->lines.items[from].target;
-	if (!target-- || line < CY_MIN(from, target) || line > CY_MAX(from, target))
+	if (!target || line < CY_MIN(from, target - 1) || line > CY_MAX(from, target - 1))
 		return ' ';
-	return line == target ? '>' : '|';
+	return line == target - 1 ? '>' : '|';
 }
 
 void cy_sheet_paint(struct cy_sheet *sheet, struct cy_pen *pen)
