@@ -4,7 +4,7 @@
 
 static const struct cy_command *const commands[] = {
 	&cy_profile_command,
-	// top
+	&cy_top_command,
 	&cy_record_command,
 	&cy_report_command,
 	&cy_annotate_command,

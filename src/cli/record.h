@@ -26,6 +26,12 @@ extern const struct cy_option cy_record_rate_options[];	   // -F -c -m
 extern const struct cy_option cy_record_content_options[]; // -g -d -b and their like
 extern const struct cy_option cy_record_output_options[];  // the rest, and those refused
 
+// What -F, -c, -m and --call-graph call, for a command that describes them in its own words.
+struct cy_error *cy_record_set_frequency(void *settings, const char *value);
+struct cy_error *cy_record_set_period(void *settings, const char *value);
+struct cy_error *cy_record_set_ring_sizes(void *settings, const char *value);
+struct cy_error *cy_record_set_call_graph(void *settings, const char *value);
+
 #define CY_RECORD_FILE_GROUP                                    \
 	{ "When, and into which files", cy_record_file_options, \
 	  offsetof(struct cy_record_settings, file) }

@@ -33,7 +33,7 @@ static struct cy_error *parse_depth(struct cy_text text, uint16_t *ret)
 	return NULL;
 }
 
-static struct cy_error *set_call_graph(void *settings, const char *value)
+struct cy_error *cy_record_set_call_graph(void *settings, const char *value)
 {
 	static const char *const modes[] = {
 		[CY_STACKS_FP] = "fp",
@@ -151,7 +151,7 @@ const struct cy_option cy_record_content_options[] = {
 	{ 'g', NULL, NULL, "call stacks, by frame pointers", SETS(call_chains) },
 	{ 0, "call-graph", "MODE[,SIZE]",
 	  "call stacks: fp is -g; dwarf keeps SIZE bytes of the stack (8192) to unwind later; live unwinds SIZE bytes (65528) while recording; lbr uses Intel's branch registers; none",
-	  CY_CALLS(set_call_graph) },
+	  CY_CALLS(cy_record_set_call_graph) },
 	{ 0, "user-callchains", NULL, "only the user's part of stacks", SETS(user_chains) },
 	{ 0, "kernel-callchains", NULL, "only the kernel's part", SETS(kernel_chains) },
 	{ 0, "off-cpu", NULL, "also the time that threads are blocked, with their stacks",

@@ -23,14 +23,14 @@ static struct cy_error *parse_rate(const char *value, uint64_t *ret)
 	return NULL;
 }
 
-static struct cy_error *set_frequency(void *settings, const char *value)
+struct cy_error *cy_record_set_frequency(void *settings, const char *value)
 {
 	uint64_t *frequency = &sampling_of(settings)->frequency;
 	*frequency = CY_HIGHEST_FREQUENCY;
 	return cy_text_is_nocase(cy_text_of(value), "max") ? NULL : parse_rate(value, frequency);
 }
 
-static struct cy_error *set_period(void *settings, const char *value)
+struct cy_error *cy_record_set_period(void *settings, const char *value)
 {
 	return parse_rate(value, &sampling_of(settings)->period);
 }
@@ -63,7 +63,7 @@ static struct cy_error *parse_ring_size(struct cy_text text, size_t *ret)
 	return NULL;
 }
 
-static struct cy_error *set_ring_sizes(void *settings, const char *value)
+struct cy_error *cy_record_set_ring_sizes(void *settings, const char *value)
 {
 	const char *comma = strchrnul(value, ',');
 	if (!*value)
@@ -113,11 +113,11 @@ const struct cy_option cy_record_event_options[] = {
 };
 
 const struct cy_option cy_record_rate_options[] = {
-	{ 'F', "freq", "HZ", "samples a second, or max (4000)", CY_CALLS(set_frequency) },
-	{ 'c', "count", "N", "one sample every N events", CY_CALLS(set_period) },
+	{ 'F', "freq", "HZ", "samples a second, or max (4000)", CY_CALLS(cy_record_set_frequency) },
+	{ 'c', "count", "N", "one sample every N events", CY_CALLS(cy_record_set_period) },
 	{ 'm', "mmap-pages", "SIZE[,SIZE]",
 	  "each CPU's buffer, and its second one for SPE, in pages or with K, M or G",
-	  CY_CALLS(set_ring_sizes) },
+	  CY_CALLS(cy_record_set_ring_sizes) },
 	{ 0, "all-user", NULL, "sample only user code", SETS(sampling.all_user) },
 	{ 0, "all-kernel", NULL, "sample only the kernel", SETS(sampling.all_kernel) },
 	{ 0 },

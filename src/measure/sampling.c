@@ -137,7 +137,7 @@ static void set_rate(const struct cy_sampling *sampling, struct cy_event_spec *s
 	if (!period && cy_pmu_is_spe(spec->pmu))
 		period = cy_pmu_capability(spec->pmu, "min_interval", 0) ?: DEFAULT_SPE_PERIOD;
 	attr->freq = !period;
-	attr->sample_period = period ?: sampling->frequency ?: DEFAULT_FREQUENCY;
+	attr->sample_period = period ?: sampling->frequency ?: sampling->default_frequency ?: DEFAULT_FREQUENCY;
 }
 
 // Returns whether it warned.

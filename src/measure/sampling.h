@@ -42,12 +42,13 @@ struct cy_event_notes {
 struct cy_sampling {
 	struct cy_event_spec_vec events;
 	struct cy_event_notes filters, cgroups;
-	uint64_t frequency;	   // samples a second
-	uint64_t period;	   // events a sample, in place of a frequency
-	size_t ring_size;	   // a power of two of pages, in bytes
-	size_t aux_size;	   // the same, for SPE's packets
-	bool all_user, all_kernel; // for events that do not choose for themselves
-	bool off_cpu;		   // what a reader needs to tell the time that threads were blocked
+	uint64_t frequency;	    // samples a second
+	uint64_t default_frequency; // for events that would otherwise get 4000
+	uint64_t period;	    // events a sample, in place of a frequency
+	size_t ring_size;	    // a power of two of pages, in bytes
+	size_t aux_size;	    // the same, for SPE's packets
+	bool all_user, all_kernel;  // for events that do not choose for themselves
+	bool off_cpu; // what a reader needs to tell the time that threads were blocked
 	// The kernel writes backwards and over the oldest records, so rings are mapped read-only.
 	// Events start disabled if the target's request says `starts_later`.
 	bool overwrite;

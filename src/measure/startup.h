@@ -5,6 +5,9 @@
 #include "measure/target.h"
 #include "perfdata/writer_encode.h"
 
+#define CY_HIDDEN_KERNEL_WARNING \
+	"the kernel's functions will have no names: kernel.kptr_restrict hides their addresses from this user"
+
 // *found is false, and nothing is written, if this user may not see the kernel's addresses.
 struct cy_error *cy_describe_kernel(struct cy_encoder encoder, bool *found);
 // `with_data` adds the maps that hold no code.

@@ -1,5 +1,5 @@
 // Counts a replay's samples into an empty profile. Whoever runs the replay hands it the visitor. To
-// follow a live source, count each stretch into a profile of its own, and merge those.
+// follow a live source, count each stretch into a profile of its own, and see profile/decay.h.
 #pragma once
 
 #include "profile/profile.h"

@@ -9,6 +9,8 @@ struct translation {
 	struct cy_u32_vec labels[CY_MAX_KEYS]; // plus 1
 	struct cy_u64_map moved_functions;     // the new frame, by the old identity
 	size_t origins_before;
+	// Which are used, by number, if only those are wanted.
+	struct cy_u32_vec used_frames, used_binaries, used_lines;
 };
 
 void cy_merger_deinit(struct cy_merger *merger)
@@ -67,11 +69,40 @@ static struct cy_error *merge_events(struct translation *to)
 	return NULL;
 }
 
+static struct cy_error *find_used(struct translation *to)
+{
+	const struct cy_frames *frames = &to->part->frames;
+	CY_TRY_ALLOC(cy_u32_vec_extend(&to->used_frames, frames->all.count) &&
+		     cy_u32_vec_extend(&to->used_binaries, frames->binaries.count) &&
+		     cy_u32_vec_extend(&to->used_lines, frames->lines.count));
+	CY_FOR_EACH(each, &to->part->cells.all) {
+		const struct cy_tally *cell = *each;
+		if (!cell->samples)
+			continue;
+		to->used_frames.items[cell->words[CY_CELL_LEAF]] = true;
+		for (size_t at = to->part->stack_at; at < cell->length; at++)
+			to->used_frames.items[cell->words[at]] = true;
+	}
+	for (size_t number = 0; number < frames->all.count; number++) {
+		const struct cy_frame *frame = &frames->all.items[number];
+		to->used_binaries.items[frame->binary] |= to->used_frames.items[number];
+		to->used_lines.items[frame->line] |= to->used_frames.items[number];
+	}
+	return NULL;
+}
+
+static bool is_wanted(const struct cy_u32_vec *used, size_t number)
+{
+	return !used->count || used->items[number];
+}
+
 static struct cy_error *merge_binaries_and_lines(struct translation *to)
 {
 	struct cy_frames *frames = &to->whole->frames;
 	CY_FOR_EACH(known, &to->part->frames.binaries) {
-		struct cy_binary binary = *known;
+		struct cy_binary binary = is_wanted(&to->used_binaries, to->binaries.count)
+						  ? *known
+						  : (struct cy_binary){ 0 };
 		binary.name = adopt(frames, binary.name);
 		binary.path = adopt(frames, binary.path);
 		CY_TRY_ALLOC(cy_u32_vec_push(
@@ -79,9 +110,10 @@ static struct cy_error *merge_binaries_and_lines(struct translation *to)
 	}
 	CY_FOR_EACH(line, &to->part->frames.lines)
 		CY_TRY_ALLOC(cy_u32_vec_push(
-			&to->lines, line->file ? cy_frames_add_line(frames, cy_text_of(line->file),
-								    line->number)
-					       : 0));
+			&to->lines,
+			line->file && is_wanted(&to->used_lines, to->lines.count)
+				? cy_frames_add_line(frames, cy_text_of(line->file), line->number)
+				: 0));
 	return NULL;
 }
 
@@ -151,7 +183,8 @@ static struct cy_error *merge_frames(struct translation *to)
 	// Inlined copies go where the functions that hold them went.
 	for (unsigned inlined = 0; inlined <= 1; inlined++)
 		for (size_t number = 1; number < theirs->count; number++)
-			if (theirs->items[number].inlined == inlined)
+			if (theirs->items[number].inlined == inlined &&
+			    is_wanted(&to->used_frames, number))
 				CY_TRY(merge_frame(to, number));
 	// Only now, so that the part's own namesakes have stayed apart.
 	for (size_t number = known; number < all->count; number++) {
@@ -215,11 +248,14 @@ static struct cy_error *merge(struct translation *to)
 	cy_stack_account_merge(&whole->stacks, &part->stacks);
 	CY_TRY(cy_thread_times_merge(&whole->times, &part->times, part->origins.items->host));
 	CY_TRY(merge_events(to));
+	if (to->merger->only_sampled)
+		CY_TRY(find_used(to));
 	CY_TRY(merge_binaries_and_lines(to));
 	CY_TRY(merge_frames(to));
 	CY_TRY_ALLOC(!whole->frames.failed);
 	CY_FOR_EACH(cell, &part->cells.all)
-		CY_TRY(merge_cell(to, *cell));
+		if ((*cell)->samples || !to->merger->only_sampled)
+			CY_TRY(merge_cell(to, *cell));
 	return NULL;
 }
 
@@ -232,6 +268,9 @@ struct cy_error *cy_merger_add(struct cy_merger *merger, const struct cy_profile
 	cy_u32_vec_deinit(&to.binaries);
 	cy_u32_vec_deinit(&to.lines);
 	cy_u32_vec_deinit(&to.frames);
+	cy_u32_vec_deinit(&to.used_frames);
+	cy_u32_vec_deinit(&to.used_binaries);
+	cy_u32_vec_deinit(&to.used_lines);
 	for (size_t key = 0; key < CY_MAX_KEYS; key++)
 		cy_u32_vec_deinit(&to.labels[key]);
 	cy_u64_map_deinit(&to.moved_functions);

@@ -8,6 +8,7 @@
 struct cy_merger {
 	struct cy_profile *whole;   // starts empty, without an origin; it stays the caller's
 	struct cy_frame_map firsts; // by what all copies of a place have in common
+	bool only_sampled; // cells without samples are left out, and all that no other cell uses
 };
 
 struct cy_error *cy_merger_add(struct cy_merger *merger, const struct cy_profile *part);

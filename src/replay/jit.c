@@ -272,3 +272,32 @@ void cy_replay_forget_jit(struct cy_replay *replay, struct cy_space *space)
 		logs->items[i] = logs->items[--logs->count];
 	}
 }
+
+void cy_replay_rehome_jit(struct cy_replay *replay)
+{
+	if (!replay->jit)
+		return;
+	struct log_vec *logs = &replay->jit->logs;
+	for (size_t i = logs->count; i--;) {
+		struct log *log = &logs->items[i];
+		struct cy_thread **heir =
+			cy_thread_map_find(&replay->tasks.by_tid, log->thread->pid);
+		if (heir && (*heir)->space == log->thread->space->heir) {
+			log->thread = *heir;
+			continue;
+		}
+		log_deinit(log);
+		*log = logs->items[--logs->count];
+	}
+}
+
+bool cy_replay_visit_jitdumps(struct cy_replay *replay,
+			      bool (*visit)(void *context, struct cy_object **object),
+			      void *context)
+{
+	bool ok = true;
+	if (replay->jit)
+		CY_FOR_EACH(log, &replay->jit->logs)
+			ok &= visit(context, &log->object);
+	return ok;
+}

@@ -16,4 +16,10 @@ struct cy_error *cy_replay_advance_jit(struct cy_replay *replay, uint64_t time);
 struct cy_error *cy_replay_refresh_jit(struct cy_replay *replay);
 // The process has started another program.
 void cy_replay_forget_jit(struct cy_replay *replay, struct cy_space *space);
+// The tasks have been inherited, and the old ones are still there: dumps follow their processes.
+void cy_replay_rehome_jit(struct cy_replay *replay);
+// Shows the object of each dump, which the visitor may replace. False if that ever says so.
+bool cy_replay_visit_jitdumps(struct cy_replay *replay,
+			      bool (*visit)(void *context, struct cy_object **object),
+			      void *context);
 void cy_jit_logs_destroy(struct cy_jit_logs *logs);

@@ -28,8 +28,8 @@ struct cy_error *cy_replay_create(struct cy_source *source, const struct cy_repl
 	CY_TRY_ALLOC(replay->known_places = cy_pages_alloc(known_places_size));
 	struct cy_text release = cy_header_text(replay->header, CY_FEATURE_OSRELEASE);
 	if (release.length)
-		CY_TRY_ALLOC(replay->options.symbols.kernel_release = cy_arena_copy(
-				     &replay->tasks.arena, release.start, release.length));
+		CY_TRY_ALLOC(replay->options.symbols.kernel_release =
+				     cy_arena_copy(&replay->arena, release.start, release.length));
 	CY_TRY(cy_packed_create(replay->header->features[CY_PACKED_FEATURE], options->warnings,
 				&replay->packed));
 	replay->options.symbols.packed = replay->packed;
@@ -58,6 +58,7 @@ void cy_replay_destroy(struct cy_replay *replay)
 	cy_objects_destroy(replay->objects);
 	cy_packed_destroy(replay->packed);
 	cy_error_destroy(replay->failure);
+	cy_arena_deinit(&replay->arena);
 	free(replay);
 }
 
@@ -88,8 +89,14 @@ static struct cy_error *take_comm(struct cy_replay *replay, const struct cy_comm
 				  bool by_exec)
 {
 	CY_TRY(cy_tasks_rename(&replay->tasks, comm));
-	if (by_exec)
-		cy_replay_forget_jit(replay, cy_replay_thread(replay, comm->tid)->space);
+	if (!by_exec)
+		return NULL;
+	struct cy_space *space = cy_replay_thread(replay, comm->tid)->space;
+	cy_replay_forget_jit(replay, space);
+	if (replay->options.is_endless) {
+		space->maps.count = 0;
+		space->generation = ++replay->tasks.generations;
+	}
 	return NULL;
 }
 
@@ -232,6 +239,12 @@ static void warn_of_gaps(const struct cy_replay *replay)
 	if (replay->has_traces && !replay->trace && !replay->options.skip_traces)
 		cy_warn(warnings,
 			"skipped the recording's hardware trace (Intel PT, CoreSight or the like), which is not decoded");
+}
+
+struct cy_error *cy_replay_catch_up(struct cy_replay *replay, struct cy_visitor *visitor)
+{
+	replay->visitor = visitor;
+	return take_all(replay);
 }
 
 struct cy_error *cy_replay_run(struct cy_replay *replay, struct cy_visitor *visitor)

@@ -14,6 +14,7 @@ struct cy_thread {
 	struct cy_text name;
 	const char *first_name; // null until a record names the thread
 	struct cy_space *space;
+	bool has_ended; // as the last sweep found
 };
 
 // A range of addresses and what is mapped there.
@@ -77,6 +78,7 @@ struct cy_replay_options {
 	size_t max_stack;	 // default 127
 	struct cy_itrace itrace; // what to make of an SPE trace
 	bool skip_traces;	 // no warning of a hardware trace that is not decoded
+	bool is_endless; // the source is live, so an exec drops the maps of the program before
 	struct cy_warnings *warnings;
 	// Called after each batch.
 	void (*progress)(void *context, uint64_t bytes_done, uint64_t bytes_total);
@@ -92,6 +94,12 @@ CY_DEFINE_AUTO(cy_replay);
 
 // Visits the whole source. After an error of kind CY_ERROR_DAMAGED, every whole sample was visited.
 struct cy_error *cy_replay_run(struct cy_replay *replay, struct cy_visitor *visitor);
+// In its place, for a source that goes on after an empty batch: visits what there is so far.
+struct cy_error *cy_replay_catch_up(struct cy_replay *replay, struct cy_visitor *visitor);
+// Frees the threads that were not running at the last sweep, and in time the objects that only they
+// had mapped. No thread, name, object, function or id from before is valid afterwards. After a
+// failure, the replay can only be destroyed.
+struct cy_error *cy_replay_sweep(struct cy_replay *replay, bool (*is_running)(int32_t tid));
 
 const struct cy_header *cy_replay_header(const struct cy_replay *replay);
 // How many samples the recording has so far said were lost.

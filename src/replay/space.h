@@ -14,6 +14,7 @@ struct cy_space {
 	// The owner gives it a number never used before at each change. Whatever was learnt about
 	// an address holds for as long as this stays the same.
 	uint32_t generation;
+	struct cy_space *heir; // where its maps went, once they are inherited
 };
 
 // These answer false if memory runs out.

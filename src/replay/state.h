@@ -48,6 +48,7 @@ struct cy_replay {
 	struct cy_source *source;
 	const struct cy_header *header;
 	struct cy_replay_options options;
+	struct cy_arena arena;
 	struct cy_visitor *visitor;
 	struct cy_error *failure; // of a call that cannot return one
 

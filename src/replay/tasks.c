@@ -120,3 +120,35 @@ struct cy_error *cy_tasks_overlay(struct cy_tasks *tasks, struct cy_space *space
 	CY_TRY_ALLOC(cy_space_overlay(space, map));
 	return NULL;
 }
+
+// The maps stay where they are, and so the generation holds.
+static struct cy_space *inherit_space(struct cy_tasks *tasks, struct cy_space *old)
+{
+	if (old->heir)
+		return old->heir;
+	struct cy_space *heir = new_space(tasks);
+	if (heir) {
+		*heir = *old;
+		*old = (struct cy_space){ .heir = heir };
+	}
+	return heir;
+}
+
+struct cy_error *cy_tasks_inherit(struct cy_tasks *empty, struct cy_tasks *old,
+				  bool (*is_running)(int32_t tid))
+{
+	CY_MAP_FOR_EACH(slot, &old->by_tid) {
+		const struct cy_thread *thread = slot->value;
+		bool has_ended = !is_running(thread->tid);
+		if (has_ended && thread->has_ended)
+			continue;
+		struct cy_thread *heir = new_thread(empty, thread->pid, thread->tid,
+						    inherit_space(empty, thread->space));
+		CY_TRY_ALLOC(heir);
+		heir->has_ended = has_ended;
+		if (thread->first_name)
+			CY_TRY_ALLOC(give_name(empty, heir, cy_text_of(thread->first_name)) &&
+				     give_name(empty, heir, thread->name));
+	}
+	return NULL;
+}

@@ -1,6 +1,7 @@
 // The threads of a recording. They are found by tid, and those of one process share a space. A
 // thread never moves or dies, since samples do follow its EXIT and rows keep pointing to it; it is
-// only forgotten when a FORK gives its tid to another. Zeroed, there are none.
+// only forgotten when a FORK gives its tid to another. A live replay
+// now and then starts a new set, which inherits those that still run. Zeroed, there are none.
 #pragma once
 
 #include "base/intern.h"
@@ -28,6 +29,10 @@ struct cy_tasks {
 };
 
 void cy_tasks_deinit(struct cy_tasks *tasks);
+// Takes over the threads and their maps, but for those that are found to have ended for the second
+// time: at the first, their last records may still be on the way.
+struct cy_error *cy_tasks_inherit(struct cy_tasks *empty, struct cy_tasks *old,
+				  bool (*is_running)(int32_t tid));
 
 struct cy_thread *cy_tasks_meet(struct cy_tasks *tasks, int32_t pid, int32_t tid);
 
