@@ -96,7 +96,7 @@ struct cy_error *cy_feed_create(const struct cy_sampling *sampling, const struct
 	feed->source = (struct cy_source){ .header = &feed->header, .next = next_batch };
 	cy_out_init_memory(&feed->copies[0]);
 	cy_out_init_memory(&feed->copies[1]);
-	CY_TRY(cy_add_host_features(&feed->header, (char *[]){ "cyclops", NULL }));
+	CY_TRY(cy_add_host_features(&feed->header, (char *[]){ program_invocation_name, NULL }));
 	CY_TRY(cy_sampler_init(&feed->sampler, sampling, target, warnings));
 	CY_TRY(cy_sampler_describe(&feed->sampler, &feed->header));
 	CY_TRY(watch_events(feed));
