@@ -17,23 +17,19 @@ def paranoia():
 
 def updates(process):
     """The JSON documents that it prints, as they come."""
-    text = b""
-    for line in process.stdout:
-        text += line
-        if line[:1] in b"{}" and line.rstrip().endswith(b"}"):
-            yield json.loads(text)
-            text = b""
+    return map(json.loads, process.stdout)
 
 
 def samples_by(key, update):
-    return {row["keys"][key]: row["samples"]
+    return {row["keys"][key]: row["shares"][0]["samples"]
             for table in update["tables"] for row in table["rows"]}
 
 
 class TopTest(ProgramTest):
     def setUp(self):
         super().setUp()
-        if self.execute(self.compile("can_count.c"), status=(0, 1)).returncode:
+        probe = self.compile("can_count.c", "-DTYPE=1", "-DCONFIG=0")
+        if self.execute(probe, status=(0, 1)).returncode:
             self.skipTest("this machine does not allow perf_event_open")
         self.spin = self.compile("spin.c")
 
