@@ -32,6 +32,8 @@ static const struct cy_option view_options[] = {
 	{ 0, "children", NULL, "count a sample for its callers too (default: on with stacks)",
 	  SETS(report.children) },
 	{ 0, "inline", NULL, "show inlined functions in stacks", SETS(report.graph.inlined) },
+	{ 0, "addresses", NULL, "a row for each address without a symbol, not one for its object",
+	  SETS(addresses) },
 	{ 'H', "hierarchy", NULL, "nest the rows, a level for each sort key",
 	  SETS(report.hierarchy) },
 	{ 'n', "show-nr-samples", NULL, "add a column with the number of samples",

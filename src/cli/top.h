@@ -5,6 +5,7 @@
 #include "cli/record.h"
 #include "cli/report.h"
 #include "measure/feed.h"
+#include "profile/annotator.h"
 #include "profile/counting.h"
 #include "profile/decay.h"
 
@@ -13,7 +14,7 @@ struct cy_top_settings {
 	struct cy_report_settings report;
 	double delay; // seconds
 	uint64_t entries, iterations;
-	bool zero, stdio;
+	bool zero, stdio, addresses;
 };
 
 struct cy_top_session {
@@ -25,7 +26,9 @@ struct cy_top_session {
 	struct cy_report_plan plan;
 	char subject[96]; // what is sampled, in words
 
-	struct cy_profile *stretch; // the samples since the last update
+	struct cy_visitor visitor;	// for the profiler and the annotator
+	struct cy_annotator *annotator; // lasts as long as the replay's objects
+	struct cy_profile *stretch;	// the samples since the last update
 	struct cy_profiler *profiler;
 	uint64_t stretch_start;
 

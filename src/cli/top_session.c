@@ -65,8 +65,20 @@ static struct cy_error *sample_what_is_allowed(struct cy_top_session *session,
 	return NULL;
 }
 
+static struct cy_error *count_sample(struct cy_visitor *visitor, struct cy_replay *replay,
+				     const struct cy_hit *hit)
+{
+	struct cy_top_session *session = CY_CONTAINER_OF(visitor, struct cy_top_session, visitor);
+	struct cy_visitor *profiler = cy_profiler_visitor(session->profiler);
+	struct cy_visitor *annotator = cy_annotator_visitor(session->annotator);
+	return profiler->sample(profiler, replay, hit) ?: annotator->sample(annotator, replay, hit);
+}
+
 static struct cy_error *begin_stretch(struct cy_top_session *session)
 {
+	if (!session->annotator)
+		CY_TRY(cy_annotator_create(session->input.replay, &session->input.filter,
+					   &session->annotator));
 	session->stretch_start = cy_now();
 	CY_TRY(cy_profile_create_empty(&session->plan.profile, "", &session->stretch));
 	return cy_profiler_create(session->stretch, session->input.replay, &session->input.filter,
@@ -98,6 +110,7 @@ struct cy_error *cy_top_session_init(struct cy_top_session *session,
 				     struct cy_warnings *warnings)
 {
 	session->context.warnings = warnings;
+	session->visitor.sample = count_sample;
 	CY_FOR_EACH(text, &settings->record.events)
 		CY_TRY(cy_event_list_parse(&session->events, &session->context, *text));
 	if (!session->events.specs.count)
@@ -105,6 +118,8 @@ struct cy_error *cy_top_session_init(struct cy_top_session *session,
 	CY_TRY(sample_what_is_allowed(session, &settings->record));
 	CY_TRY(begin_replay(session, &settings->report.input));
 	CY_TRY(cy_report_plan(&settings->report, &session->input, &session->plan));
+	// Stripped code and broken chains would give thousands of rows of a sample each.
+	session->plan.profile.pools_nameless = !settings->addresses;
 	return begin_stretch(session);
 }
 
@@ -112,6 +127,7 @@ void cy_top_session_deinit(struct cy_top_session *session)
 {
 	cy_decay_deinit(&session->decay);
 	drop_stretch(session);
+	cy_annotator_destroy(session->annotator);
 	session->input.source = NULL;
 	cy_input_deinit(&session->input);
 	cy_feed_destroy(session->feed);
@@ -125,7 +141,7 @@ struct cy_error *cy_top_session_follow(struct cy_top_session *session, int other
 	uint64_t now = cy_now();
 	uint64_t patience = CY_MIN(CY_MAX(due, now) - now, LONGEST_ROUND_MS * CY_NS_PER_MS);
 	CY_TRY(cy_feed_wait(session->feed, other_fd, patience));
-	return cy_replay_catch_up(session->input.replay, cy_profiler_visitor(session->profiler));
+	return cy_replay_catch_up(session->input.replay, &session->visitor);
 }
 
 // The kernel is asked, since the record of a thread's end may have been lost.
@@ -162,6 +178,9 @@ struct cy_error *cy_top_session_update(struct cy_top_session *session, bool zero
 struct cy_error *cy_top_session_skip(struct cy_top_session *session)
 {
 	drop_stretch(session);
-	CY_TRY(cy_replay_sweep(session->input.replay, is_running));
+	bool objects_are_new;
+	CY_TRY(cy_replay_sweep(session->input.replay, is_running, &objects_are_new));
+	if (objects_are_new)
+		cy_annotator_destroy(CY_STEAL(session->annotator));
 	return begin_stretch(session);
 }

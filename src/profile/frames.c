@@ -1,5 +1,8 @@
 #include "profile/frames.h"
 
+#include <limits.h>
+#include <stdio.h>
+
 struct cy_error *cy_frames_init(struct cy_frames *frames)
 {
 	*frames = (struct cy_frames){ 0 };
@@ -15,6 +18,7 @@ void cy_frames_forget_replay(struct cy_frames *frames)
 	cy_u32_vec_deinit(&frames->binary_of_object);
 	cy_u64_map_deinit(&frames->line_of_source);
 	cy_u64_map_deinit(&frames->frame_of_source);
+	cy_u64_map_deinit(&frames->pools);
 	free(frames->recent_lines);
 	frames->recent_lines = NULL;
 }
@@ -95,9 +99,30 @@ static uint32_t number_of_function(struct cy_frames *frames, const struct cy_pla
 	return *number = cy_frames_add(frames, frame);
 }
 
+static uint32_t number_of_pool(struct cy_frames *frames, const struct cy_place *place)
+{
+	uint32_t binary = binary_of(frames, place);
+	uint64_t *known = cy_u64_map_at(&frames->pools, (uint64_t)binary << 8 | place->mode);
+	if (known && *known)
+		return (uint32_t)*known;
+	struct cy_frame frame = { frames->binaries.items[binary].name, .binary = binary,
+				  .mode = place->mode };
+	char name[2 * NAME_MAX];
+	snprintf(name, sizeof(name), "[unknown%s%s]", binary ? " in " : "", frame.object ?: "");
+	frame.function = cy_strings_intern(&frames->strings, cy_text_of(name));
+	frame.function_length = (uint32_t)strlen(name);
+	if (!known || !frame.function) {
+		frames->failed = true;
+		return 0;
+	}
+	return (uint32_t)(*known = cy_frames_add(frames, frame));
+}
+
 uint32_t cy_frames_intern(struct cy_frames *frames, const struct cy_place *place,
 			  enum cy_precision precision)
 {
+	if (!place->function && frames->pools_nameless && precision != CY_BY_ADDRESS)
+		return number_of_pool(frames, place);
 	if (!place->function)
 		return cy_frames_add(
 			frames, (struct cy_frame){

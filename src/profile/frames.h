@@ -112,11 +112,13 @@ struct cy_frames {
 	struct cy_binary_map binary_numbers;
 	struct cy_line_vec lines;
 	struct cy_line_number_map line_numbers;
-	bool full_paths; // else lines have the base names of their files
+	bool full_paths;     // else lines have the base names of their files
+	bool pools_nameless; // all of an object's places without a symbol are one function
 	bool failed;
 	// Shortcuts, by the ids of the replay that is being read.
 	struct cy_u32_vec of_function, binary_of_object;
 	struct cy_u64_map line_of_source, frame_of_source; // by the address of a source frame
+	struct cy_u64_map pools;			   // by binary and mode
 	struct cy_recent_line *recent_lines;
 };
 

@@ -131,5 +131,6 @@ struct cy_error *cy_profile_create_empty(const struct cy_profile_options *option
 	lay_out_cells(profile);
 	CY_TRY(cy_frames_init(&profile->frames));
 	profile->frames.full_paths = options->full_source_paths;
+	profile->frames.pools_nameless = options->pools_nameless;
 	return path ? cy_profile_add_origin(profile, (struct cy_origin){ path }) : NULL;
 }

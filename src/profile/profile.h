@@ -28,6 +28,7 @@ struct cy_profile_options {
 	bool with_inlined; // stacks have inlined frames; a leaf is always a real function
 	enum cy_frame_key graph_key;
 	bool full_source_paths;
+	bool pools_nameless;	// one frame for all of an object's places that have no symbol
 	bool with_data_sources; // cells keep theirs, for breakdowns
 	bool hidden_in_total;	// samples that the filter hides still count towards their event's
 				// total

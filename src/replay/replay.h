@@ -97,9 +97,10 @@ struct cy_error *cy_replay_run(struct cy_replay *replay, struct cy_visitor *visi
 // In its place, for a source that goes on after an empty batch: visits what there is so far.
 struct cy_error *cy_replay_catch_up(struct cy_replay *replay, struct cy_visitor *visitor);
 // Frees the threads that were not running at the last sweep, and in time the objects that only they
-// had mapped. No thread, name, object, function or id from before is valid afterwards. After a
-// failure, the replay can only be destroyed.
-struct cy_error *cy_replay_sweep(struct cy_replay *replay, bool (*is_running)(int32_t tid));
+// had mapped. No thread or name from before is valid afterwards, nor with *objects_are_new any
+// object, function or id. After a failure, the replay can only be destroyed.
+struct cy_error *cy_replay_sweep(struct cy_replay *replay, bool (*is_running)(int32_t tid),
+				 bool *objects_are_new);
 
 const struct cy_header *cy_replay_header(const struct cy_replay *replay);
 // How many samples the recording has so far said were lost.

@@ -79,7 +79,7 @@ static void forget_places(struct cy_replay *replay)
 	cy_unwinding_destroy(CY_STEAL(replay->unwinding));
 }
 
-static struct cy_error *sweep_objects(struct cy_replay *replay)
+static struct cy_error *sweep_objects(struct cy_replay *replay, bool *swept)
 {
 	struct cy_object_counts known = cy_objects_count(replay->objects);
 	CY_AUTO_FREE bool *seen = calloc(known.all + 1, sizeof(*seen));
@@ -95,10 +95,13 @@ static struct cy_error *sweep_objects(struct cy_replay *replay)
 	struct cy_objects *heirs = other;
 	other = replay->objects;
 	replay->objects = heirs;
+	*swept = true;
 	return NULL;
 }
 
-struct cy_error *cy_replay_sweep(struct cy_replay *replay, bool (*is_running)(int32_t tid))
+struct cy_error *cy_replay_sweep(struct cy_replay *replay, bool (*is_running)(int32_t tid),
+				 bool *objects_are_new)
 {
-	return sweep_tasks(replay, is_running) ?: sweep_objects(replay);
+	*objects_are_new = false;
+	return sweep_tasks(replay, is_running) ?: sweep_objects(replay, objects_are_new);
 }
