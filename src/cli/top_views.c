@@ -109,6 +109,18 @@ static bool take_key(void *context, int key)
 	return key == 'z' || key == 'f';
 }
 
+static struct cy_error *annotate(void *context, const struct cy_frame *frame, size_t event,
+				 struct cy_annotation **ret)
+{
+	struct cy_annotator *annotator = ((struct top *)context)->session.annotator;
+	const struct cy_function *function =
+		cy_annotator_find(annotator, frame->object, frame->function, frame->offset);
+	if (!function)
+		return cy_error_new("%s has no code with samples of its own", frame->function);
+	return cy_annotator_annotate(annotator, function, event,
+				     &(struct cy_annotation_options){ 0 }, ret);
+}
+
 static struct cy_error *show(struct top *top)
 {
 	char status[sizeof(top->session.status) + 32];
@@ -123,6 +135,7 @@ static struct cy_error *open_browser(struct top *top)
 		.report = top->session.plan.report,
 		.style = top->session.plan.style,
 		.utf8 = cy_locale_is_utf8(),
+		.annotate = annotate,
 		.on_key = take_key,
 		.more_help = "f\tfreeze the picture, or let it go on\n"
 			     "z\tshow only the samples since the last update, or older ones too\n",

@@ -113,6 +113,13 @@ class Text(TopTest):
         self.await_update(stream, only_spin_is_left)
         self.assertIsNone(top.poll())
 
+    def test_stripped_code_is_one_row_unless_addresses_are_asked_for(self):
+        pid = self.start(self.compile("spin.c", "-s", output="bare")).pid
+        self.await_update(self.watch(pid)[1],
+                          lambda u: "[unknown in bare]" in samples_by("symbol", u))
+        self.await_update(self.watch(pid, "--addresses")[1],
+                          lambda u: any(name[:2] == "0x" for name in samples_by("symbol", u)))
+
     def test_bad_requests_are_named(self):
         for options, status, text in ((("-d", 0), 2, "--delay"), (("-b",), 2, "-b"),
                                       (("-p", 2**30), 1, "no process"),
@@ -145,6 +152,12 @@ class Screen(TopTest):
         terminal.wait_for("(ended)", "[.] spin", "main")
         terminal.press("q")
         terminal.wait_for_exit(0)
+
+    def test_a_function_is_annotated(self):
+        terminal = self.open()
+        terminal.wait_for("[.] spin")
+        terminal.press("a")
+        terminal.wait_for("volatile int i")
 
     def test_freezing_and_zeroing(self):
         terminal = self.open()
