@@ -6,7 +6,6 @@
 #include "render/report_notes.h"
 
 enum {
-	SHIFT_STEP = 16,
 	HELP_KEY_WIDTH = 14
 };
 
@@ -39,7 +38,7 @@ static const char code_help[] = "H\tthe hottest line\n"
 				"/ n\tsearch, and search again\n"
 				"q Esc\tgo back\n";
 
-CY_PRINTF(2, 3) static void say(struct cy_browser *browser, const char *format, ...)
+void cy_browser_say(struct cy_browser *browser, const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
@@ -47,8 +46,7 @@ CY_PRINTF(2, 3) static void say(struct cy_browser *browser, const char *format, 
 	va_end(args);
 }
 
-// How many lines a key moves the cursor, short of Home and End.
-static int lines_of_key(const struct cy_browser *browser, int key)
+int cy_browser_lines_of_key(const struct cy_browser *browser, int key)
 {
 	int page = CY_MAX(browser->pen.height - 3, 1);
 	if (key == CY_PRESS_UP || key == CY_PRESS_DOWN)
@@ -58,7 +56,8 @@ static int lines_of_key(const struct cy_browser *browser, int key)
 
 // ---- Popups ----
 
-static struct cy_sheet *open_popup(struct cy_browser *browser, const char *title, const char *hint)
+struct cy_sheet *cy_browser_open_popup(struct cy_browser *browser, const char *title,
+				       const char *hint)
 {
 	cy_sheet_deinit(&browser->popup);
 	browser->popup = (struct cy_sheet){ title, hint };
@@ -77,7 +76,7 @@ static void add_help(struct cy_sheet *sheet, const char *help)
 
 static void show_help(struct cy_browser *browser)
 {
-	struct cy_sheet *sheet = open_popup(browser, "Help", "q back");
+	struct cy_sheet *sheet = cy_browser_open_popup(browser, "Help", "q back");
 	add_help(sheet, moving_help);
 	add_help(sheet, browser->code.title ? code_help : table_help);
 	add_help(sheet, browser->code.title ? NULL : browser->options.more_help);
@@ -85,7 +84,7 @@ static void show_help(struct cy_browser *browser)
 
 static void show_prose(struct cy_browser *browser, const char *title, const char *text)
 {
-	cy_sheet_add_prose(open_popup(browser, title, "q back"), text, CY_INK_PLAIN,
+	cy_sheet_add_prose(cy_browser_open_popup(browser, title, "q back"), text, CY_INK_PLAIN,
 			   CY_MAX(browser->pen.width - 2, 1));
 }
 
@@ -99,7 +98,7 @@ static void show_warnings(struct cy_browser *browser)
 	pthread_mutex_unlock(&browser->lock);
 }
 
-static void show_information(struct cy_browser *browser)
+void cy_browser_show_information(struct cy_browser *browser)
 {
 	const struct cy_profile *profile = browser->outline.report.profile;
 	CY_SCOPED(cy_out) text;
@@ -121,9 +120,9 @@ static bool move_in_sheet(const struct cy_browser *browser, struct cy_sheet *she
 		cy_sheet_move(sheet,
 			      (key == CY_PRESS_HOME ? -1 : 1) * (ptrdiff_t)sheet->lines.count);
 	else if (key == CY_PRESS_RIGHT || (key == CY_PRESS_LEFT && sheet->shift))
-		sheet->shift += key == CY_PRESS_RIGHT ? SHIFT_STEP : -SHIFT_STEP;
-	else if (lines_of_key(browser, key))
-		cy_sheet_move(sheet, lines_of_key(browser, key));
+		sheet->shift += key == CY_PRESS_RIGHT ? CY_SHIFT_STEP : -CY_SHIFT_STEP;
+	else if (cy_browser_lines_of_key(browser, key))
+		cy_sheet_move(sheet, cy_browser_lines_of_key(browser, key));
 	else
 		return false;
 	return true;
@@ -184,14 +183,14 @@ void cy_browser_open_code(struct cy_browser *browser, struct cy_annotation *anno
 	lay_out_code(browser);
 }
 
-static void annotate(struct cy_browser *browser, const struct cy_frame *frame)
+void cy_browser_annotate(struct cy_browser *browser, const struct cy_frame *frame)
 {
 	const struct cy_outline *outline = &browser->outline;
 	const struct cy_table *table = cy_outline_table(outline);
 	if (!browser->options.annotate || !table) {
-		say(browser, "This view cannot annotate other code.");
+		cy_browser_say(browser, "This view cannot annotate other code.");
 	} else if (!frame || !frame->function) {
-		say(browser, "There is no function here to annotate.");
+		cy_browser_say(browser, "There is no function here to annotate.");
 	} else {
 		struct cy_annotation *annotation = NULL;
 		size_t event =
@@ -202,7 +201,7 @@ static void annotate(struct cy_browser *browser, const struct cy_frame *frame)
 		CY_AUTO(cy_error) *err = browser->options.annotate(browser->options.context, frame,
 								   event, &annotation);
 		if (err)
-			say(browser, "%s", err->message);
+			cy_browser_say(browser, "%s", err->message);
 		else
 			cy_browser_open_code(browser, annotation);
 	}
@@ -216,9 +215,10 @@ static void follow(struct cy_browser *browser)
 	if (line && line->target)
 		sheet->cursor = line->target - 1;
 	else if (line && line->callee)
-		annotate(browser, &(struct cy_frame){ browser->annotation->object, line->callee });
+		cy_browser_annotate(
+			browser, &(struct cy_frame){ browser->annotation->object, line->callee });
 	else
-		say(browser, "Enter follows jumps and calls.");
+		cy_browser_say(browser, "Enter follows jumps and calls.");
 }
 
 static void find_in_code(struct cy_browser *browser, const char *text)
@@ -226,7 +226,7 @@ static void find_in_code(struct cy_browser *browser, const char *text)
 	if (*text)
 		snprintf(browser->sought, sizeof(browser->sought), "%s", text);
 	if (!cy_sheet_find(&browser->code, browser->sought))
-		say(browser, "No line has '%s'.", browser->sought);
+		cy_browser_say(browser, "No line has '%s'.", browser->sought);
 }
 
 static void press_in_code(struct cy_browser *browser, int key)
@@ -256,243 +256,7 @@ static void press_in_code(struct cy_browser *browser, int key)
 		browser->left = !browser->outline.report.profile;
 		return;
 	default:
-		say(browser, "That key does nothing here; ? lists those that do.");
-	}
-}
-
-// ---- Zooms ----
-
-static void set_zoom(struct cy_browser *browser, char **zoom, const char *name)
-{
-	free(*zoom);
-	*zoom = name && *name ? strdup(name) : NULL;
-	cy_outline_refilter(&browser->outline);
-}
-
-static void toggle_zoom(struct cy_browser *browser, char **zoom, const char *name, const char *keys)
-{
-	if (*zoom || name)
-		set_zoom(browser, zoom, *zoom ? NULL : name);
-	else
-		say(browser, "That zoom needs a row with the sort key %s.", keys);
-}
-
-static void search(struct cy_browser *browser, const char *text)
-{
-	browser->outline.cursor_name = 0;
-	set_zoom(browser, &browser->outline.zoom.search, text);
-}
-
-static void set_limit(struct cy_browser *browser, const char *text)
-{
-	char *end;
-	double limit = strtod(text, &end);
-	if (end[strspn(end, "% ")] || !(limit >= 0 && limit <= 100))
-		return say(browser, "'%s' is not a percentage.", text);
-	browser->outline.zoom.least_percentage = limit;
-	cy_outline_refilter(&browser->outline);
-}
-
-// From the narrowest zoom to the widest. False if there was none.
-static bool zoom_out(struct cy_browser *browser)
-{
-	struct cy_zoom *zoom = &browser->outline.zoom;
-	if (!zoom->search && !zoom->object && zoom->kernel) {
-		zoom->kernel = false;
-		cy_outline_refilter(&browser->outline);
-		return true;
-	}
-	char **narrowest = zoom->search	  ? &zoom->search
-			   : zoom->object ? &zoom->object
-					  : &zoom->task;
-	if (!*narrowest)
-		return false;
-	set_zoom(browser, narrowest, NULL);
-	return true;
-}
-
-// ---- The table ----
-
-// What the cursor is on. Any of it may be null.
-struct subject {
-	const struct cy_frame *frame;
-	const char *task, *object;
-	char sign;
-};
-
-static struct subject subject_of(struct cy_outline *outline)
-{
-	if (!outline->entries.count)
-		return (struct subject){ .sign = ' ' };
-	const struct cy_row *row = outline->entries.items[outline->cursor.entry].row;
-	const struct cy_outline_line *line = cy_outline_line(outline, outline->cursor);
-	struct subject subject = { cy_outline_frame(outline, row), cy_outline_task(outline, row),
-				   cy_outline_object(outline, row), cy_outline_sign(outline, row) };
-	if (line) {
-		subject.frame = line->frame;
-		subject.sign = line->sign;
-	}
-	return subject;
-}
-
-static void offer(struct cy_sheet *menu, int key, const char *action, const char *name)
-{
-	if (name)
-		cy_sheet_add(menu, (struct cy_sheet_line){ cy_arena_printf(&menu->arena, "%c  %s%s",
-									   key, action, name),
-							   .key = key });
-}
-
-static void show_menu(struct cy_browser *browser, struct subject subject)
-{
-	const struct cy_outline *outline = &browser->outline;
-	const struct cy_zoom *zoom = &outline->zoom;
-	struct cy_sheet *menu = open_popup(browser, "Menu", "Enter choose  Esc back");
-	if (subject.frame && browser->options.annotate)
-		offer(menu, 'a', "Annotate ", subject.frame->function);
-	offer(menu, 't', zoom->task ? "Zoom out of thread " : "Zoom into thread ",
-	      zoom->task ?: subject.task);
-	offer(menu, 'd', zoom->object ? "Zoom out of DSO " : "Zoom into DSO ",
-	      zoom->object ?: subject.object);
-	if (subject.sign != ' ')
-		offer(menu, '+', subject.sign == '+' ? "Expand" : "Collapse", " one level");
-	if (outline->options.with_graphs)
-		offer(menu, 'o', "Show ",
-		      outline->options.graph.order == CY_CALLERS_FIRST ? "callers" : "callees");
-	offer(menu, 'q', "Exit", "");
-}
-
-static bool move_in_table(struct cy_browser *browser, int key)
-{
-	struct cy_outline *outline = &browser->outline;
-	struct cy_outline_place place = outline->cursor;
-	int lines = lines_of_key(browser, key), *cursor_line = &browser->view.cursor_line;
-	if (key == CY_PRESS_HOME) {
-		place = (struct cy_outline_place){ 0 };
-	} else if (key == CY_PRESS_END) {
-		place = (struct cy_outline_place){ SIZE_MAX, SIZE_MAX };
-	} else if (lines) {
-		// A page turns under the cursor, which stays where it is in the window.
-		int moved = cy_outline_step(outline, &place, lines);
-		*cursor_line += abs(lines) == 1 ? moved : 0;
-	} else {
-		return false;
-	}
-	cy_outline_move_to(outline, place);
-	return true;
-}
-
-static void switch_table(struct cy_browser *browser, bool forward)
-{
-	struct cy_outline *outline = &browser->outline;
-	size_t count = outline->report.tables.count;
-	if (count < 2)
-		return say(browser, "No other event has samples.");
-	outline->table = (outline->table + (forward ? 1 : count - 1)) % count;
-	outline->cursor_name = 0;
-	cy_outline_refilter(outline);
-}
-
-static void sort_by_event(struct cy_browser *browser, size_t event)
-{
-	struct cy_outline *outline = &browser->outline;
-	const struct cy_table *table = cy_outline_table(outline);
-	if (!table || event >= table->event_count)
-		return say(browser, "This table has no event %zu.", event);
-	if (event == outline->options.sorting_event)
-		return;
-	outline->options.sorting_event = event;
-	outline->cursor_name = 0;
-	cy_outline_rebuild(outline, outline->report.profile);
-}
-
-static void turn_graphs(struct cy_browser *browser)
-{
-	if (!browser->outline.options.with_graphs)
-		return say(browser, "There are no call graphs.");
-	cy_outline_turn_graphs(&browser->outline);
-	say(browser, "Call graphs now lead to the %s.",
-	    browser->outline.options.graph.order == CY_CALLERS_FIRST ? "callees" : "callers");
-}
-
-static void press_other(struct cy_browser *browser, int key)
-{
-	const struct cy_browser_options *options = &browser->options;
-	if (key >= '0' && key <= '9')
-		sort_by_event(browser, (size_t)(key - '0'));
-	else if (key > UINT8_MAX || !options->on_key || !options->on_key(options->context, key))
-		say(browser, "That key does nothing here; ? lists those that do.");
-}
-
-static void press_in_table(struct cy_browser *browser, int key)
-{
-	struct cy_outline *outline = &browser->outline;
-	struct cy_table_view *view = &browser->view;
-	struct subject subject = subject_of(outline);
-	switch (key) {
-	case '+':
-	case 'e':
-		return cy_outline_toggle(outline, key == 'e');
-	case 'c':
-		return cy_outline_close_row(outline);
-	case 'E':
-	case 'C':
-		return cy_outline_open_all(outline, key == 'E');
-	case 'o':
-		return turn_graphs(browser);
-	case 'a':
-		return annotate(browser, subject.frame);
-	case 't':
-		return toggle_zoom(browser, &outline->zoom.task, subject.task, "comm or pid");
-	case 'd':
-		return toggle_zoom(browser, &outline->zoom.object, subject.object, "dso or symbol");
-	case 'k':
-		outline->zoom.kernel = !outline->zoom.kernel;
-		return set_zoom(browser, &outline->zoom.object, NULL);
-	case '/':
-		browser->prompt = (struct cy_prompt){ "Search", search, true };
-		return search(browser, "");
-	case 'L':
-		browser->prompt =
-			(struct cy_prompt){ "Hide rows below this percentage", set_limit };
-		return;
-	case '\t':
-	case CY_PRESS_BACK_TAB:
-		return switch_table(browser, key == '\t');
-	case 'm':
-	case CY_PRESS_ENTER:
-		return show_menu(browser, subject);
-	case 'i':
-		return show_information(browser);
-	case 'F':
-		view->relative = !view->relative;
-		return say(browser, "Shares are now of %s.",
-			   view->relative ? "the zoomed rows" : "all samples");
-	case 'H':
-		view->without_headings = !view->without_headings;
-		return;
-	case 'V':
-		view->with_objects = !view->with_objects;
-		return;
-	case CY_PRESS_RIGHT:
-		view->shift += SHIFT_STEP;
-		return;
-	case CY_PRESS_LEFT:
-		if (view->shift)
-			view->shift -= SHIFT_STEP;
-		else
-			zoom_out(browser);
-		return;
-	case CY_PRESS_ESCAPE:
-		if (!zoom_out(browser))
-			offer(open_popup(browser, "Leave the browser?", "Enter leave  Esc stay"),
-			      'q', "Exit", "");
-		return;
-	case 'q':
-		browser->left = true;
-		return;
-	default:
-		press_other(browser, key);
+		cy_browser_say(browser, "That key does nothing here; ? lists those that do.");
 	}
 }
 
@@ -513,6 +277,6 @@ void cy_browser_press(struct cy_browser *browser, int key)
 		press_in_code(browser, key);
 	else if (!browser->outline.report.profile)
 		browser->left = key == 'q';
-	else if (!move_in_table(browser, key))
-		press_in_table(browser, key);
+	else
+		cy_browser_press_in_table(browser, key);
 }

@@ -1,4 +1,4 @@
-// What the parts of the browser share: browser.c runs it, browser_keys.c says what each key does.
+// What the parts of the browser share: browser.c runs it, and the *_keys.c say what each key does.
 #pragma once
 
 #include <pthread.h>
@@ -7,6 +7,10 @@
 #include "render/browser_sheet.h"
 #include "render/browser_table.h"
 #include "render/terminal.h"
+
+enum {
+	CY_SHIFT_STEP = 16 // cells, for each Left or Right
+};
 
 // A question on the bottom line.
 struct cy_prompt {
@@ -41,5 +45,15 @@ struct cy_browser {
 };
 
 void cy_browser_press(struct cy_browser *browser, int key);
+void cy_browser_press_in_table(struct cy_browser *browser, int key);
+// How many lines a key moves the cursor, short of Home and End.
+int cy_browser_lines_of_key(const struct cy_browser *browser, int key);
+
+CY_PRINTF(2, 3) void cy_browser_say(struct cy_browser *browser, const char *format, ...);
+struct cy_sheet *cy_browser_open_popup(struct cy_browser *browser, const char *title,
+				       const char *hint);
+void cy_browser_show_information(struct cy_browser *browser);
+// The frame may be null.
+void cy_browser_annotate(struct cy_browser *browser, const struct cy_frame *frame);
 // Takes the annotation.
 void cy_browser_open_code(struct cy_browser *browser, struct cy_annotation *annotation);
