@@ -1,6 +1,8 @@
 // `cyclops annotate`: which lines and instructions of a function its samples fell on.
 #include "cli/annotate.h"
 
+#include "cli/annotate_browser.h"
+#include "cli/browsing.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "profile/report.h"
@@ -19,7 +21,7 @@ struct settings {
 	const char *symbol;
 	double least_percentage;
 	enum cy_switch source, colour;
-	bool json, with_samples, with_period, skip_missing, quiet;
+	bool tui, stdio, json, with_samples, with_period, skip_missing, quiet;
 };
 
 static struct cy_error *choose_syntax(void *settings, const char *name)
@@ -73,8 +75,9 @@ static const struct cy_option choice_options[] = {
 };
 
 static const struct cy_option output_options[] = {
-	{ 0, "stdio", NULL, "print text, which is the default", CY_ACCEPTED },
-	{ 0, "stdio2", NULL, "the same", CY_ACCEPTED },
+	{ 0, "tui", NULL, "browse the code (default: on a terminal)", SETS(tui) },
+	{ 0, "stdio", NULL, "write text, on a terminal too", SETS(stdio) },
+	{ 0, "stdio2", NULL, "the same", SETS(stdio) },
 	{ 0, "json", NULL, "print JSON", SETS(json) },
 	{ 'n', "show-nr-samples", NULL, "show samples in place of percentages",
 	  SETS(with_samples) },
@@ -94,7 +97,6 @@ static const struct cy_option output_options[] = {
 	  SETS(code.prefix_strip) },
 	{ 0, "stdio-color", "[WHEN]", "always, never or auto (default)", CY_CALLS(choose_colour) },
 	{ 'q', "quiet", NULL, "give no warnings", SETS(quiet) },
-	CY_REFUSE(0, "tui", "press 'a' on a function in 'cyclops report'"),
 	CY_REFUSE(0, "gtk"),
 	CY_REFUSE(0, "group", "each event is shown by itself"),
 	CY_REFUSE('D', "dump-raw-trace", "use 'cyclops report -D'"),
@@ -135,10 +137,27 @@ static struct cy_error *parse(struct cy_args args, struct settings *settings)
 	return NULL;
 }
 
+static struct cy_error *wants_browser(const struct settings *settings, bool *ret)
+{
+	const struct cy_annotation_style *style = &settings->style;
+	const struct cy_text_option for_text[] = {
+		{ "--stdio", settings->stdio },
+		{ "--json", settings->json },
+		{ "--show-nr-samples", settings->with_samples },
+		{ "--show-total-period", settings->with_period },
+		{ "--percent-type", style->of_event || style->by_samples },
+		{ "--print-line", style->with_summary },
+		{ "--full-paths", style->full_paths },
+		{ "--asm-raw", style->with_bytes },
+	};
+	return cy_wants_browser(settings->tui, for_text, CY_COUNT(for_text), ret);
+}
+
 struct search {
 	struct cy_function_choice choice;
 	const char *symbol;		  // null for every function
 	struct cy_string_vec other_names; // for a suggestion
+	bool browses;			  // and so may follow a call to any function
 };
 
 static void search_deinit(struct search *search)
@@ -147,17 +166,22 @@ static void search_deinit(struct search *search)
 }
 
 // "memcpy" also names "memcpy@@GLIBC_2.14", but not the stub "memcpy@plt".
+static bool is_named(const struct cy_function *function, const char *symbol)
+{
+	struct cy_text rest = function->name;
+	return cy_text_take_prefix(&rest, symbol) &&
+	       (!rest.length || (rest.start[0] == '@' && !cy_text_is(rest, "@plt")));
+}
+
 static bool is_sought(struct cy_function_choice *choice, const struct cy_function *function)
 {
 	struct search *search = CY_CONTAINER_OF(choice, struct search, choice);
-	struct cy_text rest = function->name;
-	if (cy_text_take_prefix(&rest, search->symbol) &&
-	    (!rest.length || (rest.start[0] == '@' && !cy_text_is(rest, "@plt"))))
+	if (is_named(function, search->symbol))
 		return true;
 	const char **name = cy_string_vec_extend(&search->other_names, 1);
 	if (name)
 		*name = function->name.start;
-	return false;
+	return search->browses;
 }
 
 struct run {
@@ -240,6 +264,45 @@ static struct cy_error *show(struct run *run, const struct cy_sampled_function *
 	return NULL;
 }
 
+static struct cy_error *write_all(struct run *run, const struct cy_sampled_function_vec *functions)
+{
+	const struct settings *settings = run->settings;
+	if (settings->json) {
+		cy_json_begin_object(&run->json, NULL);
+		cy_json_unsigned(&run->json, "version", JSON_VERSION);
+		cy_json_begin_array(&run->json, "functions");
+	}
+	CY_FOR_EACH(sampled, functions)
+		if (!run->out->errnum)
+			CY_TRY(show(run, sampled));
+	if (settings->json) {
+		cy_json_end_array(&run->json);
+		cy_json_end_object(&run->json);
+	}
+	CY_TRY(cy_out_flush(run->out));
+	if (functions->count && !run->explained && !settings->skip_missing)
+		return cy_error_new("neither code nor source lines could be shown");
+	return NULL;
+}
+
+// Keeps those that have the name and reach the limit. False if none has the name.
+static bool choose(const struct run *run, struct cy_sampled_function_vec *functions)
+{
+	const struct settings *settings = run->settings;
+	size_t kept = 0;
+	bool any = false;
+	CY_FOR_EACH(sampled, functions) {
+		if (settings->symbol && !is_named(sampled->function, settings->symbol))
+			continue;
+		any = true;
+		uint64_t whole = cy_annotator_total(run->annotator, sampled->event).weight;
+		if (cy_percentage(sampled->cost.weight, whole) >= settings->least_percentage)
+			functions->items[kept++] = *sampled;
+	}
+	functions->count = kept;
+	return any;
+}
+
 static struct cy_error *show_all(const struct settings *settings,
 				 struct cy_annotated_input *annotated, const struct search *search)
 {
@@ -252,32 +315,15 @@ static struct cy_error *show_all(const struct settings *settings,
 			       { &out } };
 	CY_SCOPED(cy_sampled_function_vec) functions = { 0 };
 	CY_TRY(cy_annotator_list(run.annotator, &functions));
-	if (!functions.count)
+	if (!choose(&run, &functions))
 		return explain_absence(&run, search);
 	if (!search->symbol)
 		warn_of_missing_binaries(&run);
-	if (settings->json) {
-		cy_json_begin_object(&run.json, NULL);
-		cy_json_unsigned(&run.json, "version", JSON_VERSION);
-		cy_json_begin_array(&run.json, "functions");
-	}
-	size_t tried = 0;
-	CY_FOR_EACH(sampled, &functions) {
-		uint64_t whole = cy_annotator_total(run.annotator, sampled->event).weight;
-		if (out.errnum ||
-		    cy_percentage(sampled->cost.weight, whole) < settings->least_percentage)
-			continue;
-		tried++;
-		CY_TRY(show(&run, sampled));
-	}
-	if (settings->json) {
-		cy_json_end_array(&run.json);
-		cy_json_end_object(&run.json);
-	}
-	CY_TRY(cy_out_flush(&out));
-	if (tried && !run.explained && !settings->skip_missing)
-		return cy_error_new("neither code nor source lines could be shown");
-	return NULL;
+	if (!search->browses)
+		return write_all(&run, &functions);
+	return cy_code_tour_browse(&(struct cy_code_tour){ run.annotator, &functions,
+							   &settings->code, settings->skip_missing,
+							   settings->style.colour });
 }
 
 static void say_nothing(struct cy_warnings *warnings, const char *text)
@@ -291,6 +337,7 @@ static struct cy_error *annotate(struct cy_args args)
 	struct cy_warnings silence = { say_nothing };
 	settings.input.warnings = settings.quiet ? &silence : NULL;
 	CY_SCOPED(search) search = { { is_sought }, settings.symbol };
+	CY_TRY(wants_browser(&settings, &search.browses));
 	CY_SCOPED(cy_annotated_input) annotated = { 0 };
 	struct cy_error *err =
 		cy_annotated_input_init_narrow(&annotated, &settings.input, !settings.quiet,
@@ -312,7 +359,8 @@ const struct cy_command cy_annotate_command = {
 	.description =
 		"Shows a function's source and then its instructions, each with its share of the\n"
 		"function's samples. Inlined code is charged to the line that called it, and '>' marks\n"
-		"where jumps land. Without SYMBOL it shows every sampled function, the hottest first.\n",
+		"where jumps land. Without SYMBOL it shows every sampled function, the hottest first.\n"
+		"On a terminal it opens in a browser, where ? lists the keys.\n",
 	.examples = "cyclops annotate parse_line\n"
 		    "cyclops annotate --percent-limit 5 -M intel\n"
 		    "cyclops annotate -k vmlinux --json tcp_sendmsg\n",

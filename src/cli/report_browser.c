@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "cli/annotate.h"
+#include "cli/browsing.h"
 #include "cli/load.h"
 #include "cli/messages.h"
 #include "cli/report.h"
@@ -29,10 +30,7 @@ struct session {
 struct cy_error *cy_report_wants_browser(const struct cy_report_settings *settings,
 					 const char *other_view, bool *ret)
 {
-	const struct {
-		const char *name;
-		bool given;
-	} for_text[] = {
+	const struct cy_text_option for_text[] = {
 		{ other_view, other_view },
 		{ "--stdio", settings->stdio },
 		{ "--json", settings->json },
@@ -42,17 +40,7 @@ struct cy_error *cy_report_wants_browser(const struct cy_report_settings *settin
 		{ "-g flat or -g folded", settings->graph.style.form != CY_GRAPH_TREE },
 		{ "a call graph's print limit", settings->graph.style.limit },
 	};
-	*ret = false;
-	for (size_t i = 0; i < CY_COUNT(for_text); i++)
-		if (for_text[i].given)
-			return settings->tui ? cy_error_usage("--tui and %s exclude each other",
-							      for_text[i].name)
-					     : NULL;
-	*ret = cy_browser_is_possible();
-	if (settings->tui && !*ret)
-		cy_warn(&cy_stderr_warnings,
-			"--tui needs a terminal that can show it; writing text instead");
-	return NULL;
+	return cy_wants_browser(settings->tui, for_text, CY_COUNT(for_text), ret);
 }
 
 static void ignore_warning(struct cy_warnings *warnings, const char *text)

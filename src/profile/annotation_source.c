@@ -33,11 +33,32 @@ static const char *local_path(struct cy_arena *arena, const char *path,
 	return cy_arena_printf(arena, "%s/%s", options->prefix, path);
 }
 
+// Listings and pages are passed on, so a stranger's binary must not get a key or a password into
+// one. Owners tell nothing: what one downloads is one's own. C++'s headers have no endings.
+static bool is_named_as_source(const char *real_path)
+{
+	struct cy_text endings = cy_text_of(
+		"c h i cc cp cpp cxx c++ cppm ixx ii hh hpp hxx h++ inc inl ipp tcc tpp txx def s sx asm "
+		"m mm cu cuh hip cl ispc rs go zig d di swift nim odin v cr jl kt cs vala hs ml mli "
+		"f for ftn f77 f90 f95 f03 f08 adb ads pas pp cob cbl pyx pxd pxi xs y yy l ll rl re");
+	const char *dot = strrchr(cy_base_name(real_path), '.');
+	if (!dot)
+		return strstr(real_path, "/include/");
+	for (struct cy_text ending; cy_text_take_word(&endings, &ending);)
+		if (cy_text_is_nocase(ending, dot + 1))
+			return true;
+	return false;
+}
+
 // Files of /proc claim to be empty, and so are not read: some would never end.
 static struct cy_error *open_source(struct cy_file *file, const char *path, time_t *changed)
 {
 	struct stat status;
-	CY_AUTO_CLOSE int fd = cy_open_regular(path);
+	CY_AUTO_FREE char *real_path = realpath(path, NULL);
+	if (real_path && !is_named_as_source(real_path))
+		return cy_error_new("%s is not shown: it is not named as source files are",
+				    real_path);
+	CY_AUTO_CLOSE int fd = real_path ? cy_open_regular(real_path) : -1;
 	if (fd < 0 || fstat(fd, &status) != 0)
 		return cy_error_system(errno, "cannot read the source %s", path);
 	if (!status.st_size)

@@ -39,9 +39,9 @@ void cy_browser_destroy(struct cy_browser *browser)
 	cy_terminal_deinit(&browser->terminal);
 	cy_pen_deinit(&browser->pen);
 	cy_outline_deinit(&browser->outline);
-	cy_sheet_deinit(&browser->code);
+	cy_browser_close_code(browser);
+	cy_caller_view_vec_deinit(&browser->callers);
 	cy_sheet_deinit(&browser->popup);
-	cy_annotation_destroy(browser->annotation);
 	cy_out_deinit(&browser->warnings);
 	free(browser);
 }
@@ -132,10 +132,13 @@ struct cy_error *cy_browser_show(struct cy_browser *browser, struct cy_profile *
 	return paint(browser);
 }
 
-struct cy_error *cy_browser_show_code(struct cy_browser *browser, struct cy_annotation *annotation)
+struct cy_error *cy_browser_show_code(struct cy_browser *browser, struct cy_annotation *annotation,
+				      const char *note)
 {
 	cy_screen_size(&browser->pen.width, &browser->pen.height);
+	cy_browser_close_code(browser);
 	cy_browser_open_code(browser, annotation);
+	cy_browser_say(browser, "%s", note);
 	return paint(browser);
 }
 

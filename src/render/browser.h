@@ -41,9 +41,11 @@ CY_DEFINE_AUTO(cy_browser);
 // The profile gains labels. `status` may be null, and is copied to the bottom line.
 struct cy_error *cy_browser_show(struct cy_browser *browser, struct cy_profile *profile,
 				 const char *status);
-// Lays a function's code over the table, and takes the annotation. A browser that has been shown no
-// profile is left when this view is.
-struct cy_error *cy_browser_show_code(struct cy_browser *browser, struct cy_annotation *annotation);
+// Lays a function's code over the table, and takes the annotation. The note stays on the bottom
+// line until a key is pressed. A browser that has been shown no profile is left when this view is;
+// there `on_key` serves this view, and `annotate` is always given event 0.
+struct cy_error *cy_browser_show_code(struct cy_browser *browser, struct cy_annotation *annotation,
+				      const char *note);
 // Keeps a warning for the user to read. Any thread may call it.
 void cy_browser_warn(struct cy_browser *browser, const char *text);
 

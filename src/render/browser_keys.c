@@ -79,7 +79,9 @@ static void show_help(struct cy_browser *browser)
 	struct cy_sheet *sheet = cy_browser_open_popup(browser, "Help", "q back");
 	add_help(sheet, moving_help);
 	add_help(sheet, browser->code.title ? code_help : table_help);
-	add_help(sheet, browser->code.title ? NULL : browser->options.more_help);
+	add_help(sheet, browser->code.title && browser->outline.report.profile
+				? NULL
+				: browser->options.more_help);
 }
 
 static void show_prose(struct cy_browser *browser, const char *title, const char *text)
@@ -178,33 +180,62 @@ static void lay_out_code(struct cy_browser *browser)
 
 void cy_browser_open_code(struct cy_browser *browser, struct cy_annotation *annotation)
 {
-	cy_annotation_destroy(browser->annotation);
+	struct cy_caller_view caller = { browser->annotation, browser->code_form,
+					 browser->code.cursor };
+	if (caller.annotation && !cy_caller_view_vec_push(&browser->callers, caller))
+		cy_annotation_destroy(caller.annotation);
 	browser->annotation = annotation;
 	lay_out_code(browser);
 }
 
+void cy_browser_close_code(struct cy_browser *browser)
+{
+	CY_FOR_EACH(caller, &browser->callers)
+		cy_annotation_destroy(caller->annotation);
+	browser->callers.count = 0;
+	cy_annotation_destroy(CY_STEAL(browser->annotation));
+	cy_sheet_deinit(&browser->code);
+}
+
+static void go_back(struct cy_browser *browser)
+{
+	if (!browser->callers.count) {
+		cy_browser_close_code(browser);
+		browser->left = !browser->outline.report.profile;
+		return;
+	}
+	struct cy_caller_view caller = browser->callers.items[--browser->callers.count];
+	cy_annotation_destroy(browser->annotation);
+	browser->annotation = caller.annotation;
+	browser->code_form = caller.form;
+	lay_out_code(browser);
+	cy_sheet_move(&browser->code, (ptrdiff_t)caller.cursor - (ptrdiff_t)browser->code.cursor);
+}
+
+// The one that the rows are sorted by, as an index in the profile.
+static size_t event_in_view(const struct cy_outline *outline)
+{
+	const struct cy_table *table = cy_outline_table(outline);
+	if (!table)
+		return 0;
+	size_t member = outline->options.sorting_event;
+	return (size_t)(table->events[member < table->event_count ? member : 0] -
+			outline->report.profile->events.items);
+}
+
 void cy_browser_annotate(struct cy_browser *browser, const struct cy_frame *frame)
 {
-	const struct cy_outline *outline = &browser->outline;
-	const struct cy_table *table = cy_outline_table(outline);
-	if (!browser->options.annotate || !table) {
-		cy_browser_say(browser, "This view cannot annotate other code.");
-	} else if (!frame || !frame->function) {
-		cy_browser_say(browser, "There is no function here to annotate.");
-	} else {
-		struct cy_annotation *annotation = NULL;
-		size_t event =
-			(size_t)(table->events[outline->options.sorting_event < table->event_count
-						       ? outline->options.sorting_event
-						       : 0] -
-				 outline->report.profile->events.items);
-		CY_AUTO(cy_error) *err = browser->options.annotate(browser->options.context, frame,
-								   event, &annotation);
-		if (err)
-			cy_browser_say(browser, "%s", err->message);
-		else
-			cy_browser_open_code(browser, annotation);
-	}
+	const struct cy_browser_options *options = &browser->options;
+	if (!options->annotate)
+		return cy_browser_say(browser, "This view cannot annotate other code.");
+	if (!frame || !frame->function)
+		return cy_browser_say(browser, "There is no function here to annotate.");
+	struct cy_annotation *annotation = NULL;
+	CY_AUTO(cy_error) *err = options->annotate(options->context, frame,
+						   event_in_view(&browser->outline), &annotation);
+	if (err)
+		return cy_browser_say(browser, "%s", err->message);
+	cy_browser_open_code(browser, annotation);
 }
 
 static void follow(struct cy_browser *browser)
@@ -252,11 +283,13 @@ static void press_in_code(struct cy_browser *browser, int key)
 	case 'q':
 	case CY_PRESS_ESCAPE:
 	case CY_PRESS_LEFT:
-		cy_sheet_deinit(&browser->code);
-		browser->left = !browser->outline.report.profile;
-		return;
+		return go_back(browser);
 	default:
-		cy_browser_say(browser, "That key does nothing here; ? lists those that do.");
+		if (browser->outline.report.profile || key > UINT8_MAX ||
+		    !browser->options.on_key ||
+		    !browser->options.on_key(browser->options.context, key))
+			cy_browser_say(browser,
+				       "That key does nothing here; ? lists those that do.");
 	}
 }
 

@@ -20,6 +20,15 @@ struct cy_prompt {
 	char answer[256];
 };
 
+// Code that was left by following a call.
+struct cy_caller_view {
+	struct cy_annotation *annotation;
+	enum cy_code_form form;
+	size_t cursor;
+};
+
+CY_DEFINE_VEC(cy_caller_view_vec, struct cy_caller_view);
+
 struct cy_browser {
 	struct cy_browser_options options;
 	struct cy_terminal terminal;
@@ -32,6 +41,7 @@ struct cy_browser {
 
 	struct cy_annotation *annotation; // of `code`
 	enum cy_code_form code_form;
+	struct cy_caller_view_vec callers;
 	char sought[256]; // in the code
 
 	struct cy_prompt prompt;
@@ -55,5 +65,7 @@ struct cy_sheet *cy_browser_open_popup(struct cy_browser *browser, const char *t
 void cy_browser_show_information(struct cy_browser *browser);
 // The frame may be null.
 void cy_browser_annotate(struct cy_browser *browser, const struct cy_frame *frame);
-// Takes the annotation.
+// That of its callers too.
+void cy_browser_close_code(struct cy_browser *browser);
+// Takes the annotation. Code that is open is kept to go back to.
 void cy_browser_open_code(struct cy_browser *browser, struct cy_annotation *annotation);

@@ -125,6 +125,19 @@ class Annotate(ProgramTest):
         self.assertIn(f"app.c:{CALLING_LINE}", result.stdout)
         self.assertEqual(len(samples_by_address(result.stdout)), len(self.addresses))
 
+    def test_only_what_is_named_as_source_is_shown(self):
+        for name, shown in (("id_rsa", False), ("keys.env", False), ("include/vector", True),
+                            ("App.CPP", True)):
+            other = self.write(name, "private\n" * 100)
+            self.prepare(source=f'#line 1 "{other}"\n{SOURCE}')
+            self.assertEqual("private" in self.texts().values(), shown, name)
+        self.prepare(source=SOURCE)
+        self.source.unlink()
+        self.source.symlink_to(self.folder / "id_rsa")
+        result = self.cyclops("annotate")
+        self.assertNotIn("private", result.stdout)
+        self.assertIn("id_rsa is not shown", result.stderr)
+
     def test_moved_source_is_found_by_prefix(self):
         self.prepare(source=SOURCE)
         before = self.texts()

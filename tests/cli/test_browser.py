@@ -143,6 +143,70 @@ class Browser(ProgramTest):
         self.assertEqual(terminal.wait_for_exit(0).count("[k] emit"), 3)
         self.assertIn("exclude", self.cyclops("report", "--tui", "--json", status=2).stderr)
 
+    def record_calls(self):
+        """In a group of two events, `outer` has 3 and 1 samples, and `inner` 2 and 4."""
+        source = self.write("calls.c", "__attribute__((noinline)) int inner(int n) { return n; }\n"
+                                       "int outer(int n) { return inner(n) + 1; }\n"
+                                       "int main(void) { return outer(-1); }\n")
+        program = self.compile(source, "-O0", "-no-pie")
+        rows = map(str.split, self.execute("nm", program).stdout.splitlines())
+        starts = {row[2]: int(row[0], 16) for row in rows if len(row) == 3}
+        rec = Recording(arch=os.uname().machine)
+        fields = USUAL_FIELDS | Sample.IDENTIFIER | Sample.ADDR | Sample.WEIGHT | Sample.DATA_SRC
+        events = [rec.event(name, fields) for name in ("loads", "stores")]
+        rec.group(events[0], 2)
+        rec.comm("calls")
+        rec.mmap(str(program), 0x400000, 0x10000)
+        for name, counts in ("outer", (3, 1)), ("inner", (2, 4)):
+            for event, count in zip(events, counts):
+                for _ in range(count):
+                    rec.sample(starts[name], event=event, period=1, addr=8, weight=1, data_src=2)
+        self.write("perf.data", rec.file())
+
+    def test_the_event_in_view_is_annotated_in_a_group_and_in_mem_report(self):
+        self.record_calls()
+        for command, shares, to_stores in (("report", "60.00% 20.00%", "1"),
+                                           ("mem report", "60.00% 3", "Tab")):
+            terminal = Terminal(self, f"{self.program} {command}")
+            terminal.wait_for(shares)
+            terminal.press("a")
+            terminal.wait_for("outer calls Samples: 3, 60.00% of event 'loads'")
+            terminal.press("q", to_stores, "a")
+            terminal.wait_for("inner calls Samples: 4, 80.00% of event 'stores'")
+            terminal.press("q", "q")
+            terminal.wait_for_exit(0)
+
+    def test_annotate_goes_from_function_to_function(self):
+        self.record_calls()
+        terminal = Terminal(self, f"{self.program} annotate")
+        terminal.wait_for("outer calls Samples: 3", "Function 1 of 4")
+        terminal.type(">>")
+        terminal.wait_for("inner calls Samples: 4", "Function 3 of 4")
+        terminal.type("<")
+        terminal.wait_for("inner calls Samples: 2")
+        terminal.press("q")
+        terminal.wait_for_exit(0)
+
+    def test_annotate_follows_a_call_and_comes_back(self):
+        self.record_calls()
+        terminal = Terminal(self, f"{self.program} annotate outer")
+        terminal.wait_for("outer calls Samples: 3")
+        terminal.type("/<inner>\r\r")
+        terminal.wait_for("inner calls Samples: 2")
+        terminal.press("q")
+        terminal.wait_for("outer calls Samples: 3")
+        terminal.press("Enter")
+        terminal.wait_for("inner calls Samples: 2")
+        terminal.press("q", "q")
+        terminal.wait_for_exit(0)
+
+    def test_annotate_writes_text_when_asked(self):
+        self.record_calls()
+        for flag in "--stdio", "-n":
+            terminal = Terminal(self, f"{self.program} annotate outer {flag}")
+            self.assertIn("<inner>", terminal.wait_for_exit(0))
+        self.assertIn("exclude", self.cyclops("annotate", "--tui", "-n", status=2).stderr)
+
     def test_a_function_is_annotated(self):
         program = self.compile("spin.c", "-no-pie")
         symbols = self.execute("nm", program).stdout.splitlines()
