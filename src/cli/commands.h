@@ -1,4 +1,4 @@
-// The commands. Each is defined in the file of its name, and listed in main.c.
+// The commands. Each is defined in the file of its name, and listed in commands.c.
 #pragma once
 
 #include "cli/options.h"
@@ -23,6 +23,11 @@ extern const struct cy_command cy_list_command;
 extern const struct cy_command cy_events_command;
 extern const struct cy_command cy_plan_command;
 extern const struct cy_command cy_stat_command;
+
+// A null pointer ends each. The second has perf's other commands, which are refused by name so that
+// nobody goes looking for a typing error.
+extern const struct cy_command *const cy_commands[];
+extern const char *const cy_refused_commands[];
 
 // The program's whole command line, which a recording keeps.
 extern struct cy_args cy_command_line;

@@ -2,45 +2,13 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 
-static const struct cy_command *const commands[] = {
-	&cy_profile_command,
-	&cy_top_command,
-	&cy_record_command,
-	&cy_report_command,
-	&cy_annotate_command,
-	&cy_script_command,
-	&cy_diff_command,
-	&cy_export_command,
-	&cy_pack_command,
-	&cy_mem_command,
-	&cy_c2c_command,
-	&cy_evlist_command,
-	&cy_buildid_list_command,
-	&cy_stat_command,
-	&cy_turbostat_command,
-	&cy_list_command,
-	&cy_plan_command,
-	&cy_encode_command,
-	&cy_decode_command,
-	&cy_events_command,
-};
-
-// perf has these too. They are refused by name, so that nobody goes looking for a typing error.
-static const char *const unsupported_commands[] = {
-	"archive", "bench",	 "buildid-cache", "check",     "config", "daemon", "data",
-		    "ftrace",  "inject", "iostat",	  "kallsyms",  "kmem",	 "kvm",	   "kwork",
-	"lock",	    "probe",   "sched",	 "test",	  "timechart", 	 "trace",
-};
-
-struct cy_args cy_command_line;
-
 static void write_overview(struct cy_out *out)
 {
 	cy_out_string(out, "Usage: cyclops COMMAND [OPTIONS]\n\n"
 			   "Counts, samples and explains what this machine's processors do.\n\n"
 			   "Commands:\n");
-	for (size_t i = 0; i < CY_COUNT(commands); i++)
-		cy_out_printf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
+	for (size_t i = 0; cy_commands[i]; i++)
+		cy_out_printf(out, "  %-14s%s\n", cy_commands[i]->name, cy_commands[i]->summary);
 	cy_out_string(out, "\nStart with 'cyclops profile -- PROGRAM'. "
 			   "'cyclops COMMAND --help' explains a command.\n");
 }
@@ -48,14 +16,14 @@ static void write_overview(struct cy_out *out)
 static struct cy_error *find_command(const char *name, const struct cy_command **ret)
 {
 	struct cy_suggestion suggestion = { .word = cy_text_of(name) };
-	for (size_t i = 0; i < CY_COUNT(commands); i++) {
-		*ret = commands[i];
-		if (strcmp(name, commands[i]->name) == 0)
+	for (size_t i = 0; cy_commands[i]; i++) {
+		*ret = cy_commands[i];
+		if (strcmp(name, cy_commands[i]->name) == 0)
 			return NULL;
-		cy_suggestion_offer(&suggestion, commands[i]->name);
+		cy_suggestion_offer(&suggestion, cy_commands[i]->name);
 	}
-	for (size_t i = 0; i < CY_COUNT(unsupported_commands); i++)
-		if (strcmp(name, unsupported_commands[i]) == 0)
+	for (size_t i = 0; cy_refused_commands[i]; i++)
+		if (strcmp(name, cy_refused_commands[i]) == 0)
 			return cy_error_usage("perf's command '%s' is not supported", name);
 	struct cy_error *err = cy_error_usage("unknown command '%s'", name);
 	err = cy_error_advise(err, "'cyclops --help' lists the commands");
