@@ -8,6 +8,7 @@ import zlib
 from support import spe
 from support.abi import CONTEXT_KERNEL, Sample
 from support.browser import Browser
+from support.bulk import sampler
 from support.encoding import USUAL_FIELDS
 from support.program import ProgramTest
 from support.recording import KERNEL_START, Recording
@@ -151,10 +152,12 @@ class Difference(PageTest):
         rec.event("cycles", USUAL_FIELDS | Sample.CALLCHAIN)
         rec.kernel_map()
         rec.comm("program", time=1)
-        leaves = [FUNCTIONS.index(leaf) for leaf, count in counts.items() for _ in range(count)]
-        for tick, leaf in enumerate(leaves * 100, 1000):
-            chain = [KERNEL_START + 0x100 * leaf + 4, KERNEL_START + 4]
-            rec.sample(chain[0], chain=[CONTEXT_KERNEL, *chain], time=tick * MILLISECOND, period=1)
+        samples = []
+        for leaf, count in counts.items():
+            chain = [KERNEL_START + 0x100 * FUNCTIONS.index(leaf) + 4, KERNEL_START + 4]
+            samples += count * [sampler(rec, chain[0], chain=[CONTEXT_KERNEL, *chain], period=1)]
+        for tick, sample in enumerate(samples * 100, 1000):
+            sample(tick * MILLISECOND)
         self.write(name, rec.file())
 
     def diff(self, *arguments):
