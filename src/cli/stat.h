@@ -40,7 +40,7 @@ struct cy_stat_settings {
 
 	struct cy_args command;
 	bool compare;
-	const char *rivals[CY_SIDES]; // its commands
+	const char *rivals[CY_RIVALS]; // its commands
 	uint64_t warmup;
 };
 

@@ -9,8 +9,8 @@
 struct contest {
 	struct cy_stat_job *job;
 	bool by_shell;
-	char **words[CY_SIDES];		  // each ends with a null
-	struct cy_counts means[CY_SIDES]; // to find out why events were not counted
+	char **words[CY_RIVALS];	   // each ends with a null
+	struct cy_counts means[CY_RIVALS]; // to find out why events were not counted
 	struct cy_arena arena;
 	struct cy_comparison comparison;
 };
@@ -27,7 +27,7 @@ static bool needs_shell(const char *command)
 	return memchr(first.start, '=', first.length);
 }
 
-static struct cy_error *make_words(struct contest *contest, enum cy_side side)
+static struct cy_error *make_words(struct contest *contest, enum cy_rival side)
 {
 	struct cy_arena *arena = &contest->arena;
 	const char *command = contest->job->settings.rivals[side];
@@ -50,7 +50,7 @@ static struct cy_error *describe_failure(const struct cy_stat_job *job)
 			       "if that is as it should be, add '|| true' to the command");
 }
 
-static struct cy_error *run_side(struct contest *contest, enum cy_side side, bool counts)
+static struct cy_error *run_side(struct contest *contest, enum cy_rival side, bool counts)
 {
 	struct cy_stat_job *job = contest->job;
 	cy_stat_job_forget(job);
@@ -75,8 +75,8 @@ static struct cy_error *run_side(struct contest *contest, enum cy_side side, boo
 
 static struct cy_error *run_round(struct contest *contest, uint64_t round, bool counts)
 {
-	for (unsigned turn = 0; turn < CY_SIDES && !cy_stop_was_asked(); turn++)
-		CY_TRY(run_side(contest, cy_side_in_turn(round, turn), counts));
+	for (unsigned turn = 0; turn < CY_RIVALS && !cy_stop_was_asked(); turn++)
+		CY_TRY(run_side(contest, cy_rival_in_turn(round, turn), counts));
 	contest->comparison.rounds += counts && !cy_stop_was_asked();
 	return NULL;
 }
@@ -102,7 +102,7 @@ static struct cy_error *run_rounds(struct contest *contest)
 static struct cy_error *show(struct contest *contest)
 {
 	struct cy_stat_job *job = contest->job;
-	for (enum cy_side side = 0; side < CY_SIDES; side++)
+	for (enum cy_rival side = 0; side < CY_RIVALS; side++)
 		CY_TRY(cy_reasons_find(&job->reasons, &job->roster, &contest->means[side],
 				       &job->context));
 	CY_TRY(cy_comparison_conclude(&contest->comparison));
@@ -114,8 +114,8 @@ static struct cy_error *show(struct contest *contest)
 static void contest_deinit(struct contest *contest)
 {
 	cy_comparison_deinit(&contest->comparison);
-	cy_counts_deinit(&contest->means[CY_SIDE_A]);
-	cy_counts_deinit(&contest->means[CY_SIDE_B]);
+	cy_counts_deinit(&contest->means[CY_RIVAL_A]);
+	cy_counts_deinit(&contest->means[CY_RIVAL_B]);
 	cy_arena_deinit(&contest->arena);
 }
 
@@ -125,9 +125,9 @@ struct cy_error *cy_stat_compare(struct cy_stat_job *job)
 	// A shell's own cost is counted, so both get one or neither does.
 	CY_SCOPED(contest) contest = {
 		.job = job,
-		.by_shell = needs_shell(rivals[CY_SIDE_A]) || needs_shell(rivals[CY_SIDE_B]),
+		.by_shell = needs_shell(rivals[CY_RIVAL_A]) || needs_shell(rivals[CY_RIVAL_B]),
 	};
-	for (enum cy_side side = 0; side < CY_SIDES; side++) {
+	for (enum cy_rival side = 0; side < CY_RIVALS; side++) {
 		CY_TRY(make_words(&contest, side));
 		CY_TRY(cy_counts_init(&contest.means[side], job->mean.events, job->mean.places));
 	}

@@ -305,14 +305,14 @@ static struct cy_error *refuse_subcommand(struct cy_args args)
 static struct cy_error *take_rivals(struct cy_stat_settings *settings, struct cy_args *args)
 {
 	size_t taken = 0;
-	while (taken < CY_SIDES && args->count) {
+	while (taken < CY_RIVALS && args->count) {
 		const char *command = settings->rivals[taken++] = *args->items++;
 		args->count--;
 		if (!cy_text_trim(cy_text_of(command)).length)
 			return cy_error_usage("a command of --compare is empty");
 		CY_TRY(cy_options_parse(&cy_stat_command, args, settings));
 	}
-	if (taken < CY_SIDES || args->count)
+	if (taken < CY_RIVALS || args->count)
 		return cy_error_advise(cy_error_usage("--compare needs exactly two commands"),
 				       "quote each, as in --compare './old input' './new input'");
 	return NULL;

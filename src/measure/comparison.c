@@ -8,7 +8,7 @@
 #define OUTLIER_SHARE 0.05
 
 // An event may be named twice, so one that already has its value for this run is passed over.
-static struct cy_quantity *find_or_add(struct cy_comparison *comparison, enum cy_side side,
+static struct cy_quantity *find_or_add(struct cy_comparison *comparison, enum cy_rival side,
 				       struct cy_quantity like)
 {
 	CY_FOR_EACH(known, &comparison->quantities)
@@ -30,7 +30,7 @@ static struct cy_error *set_length(struct cy_double_vec *values, size_t rounds)
 	return NULL;
 }
 
-static struct cy_error *add_value(struct cy_comparison *comparison, enum cy_side side,
+static struct cy_error *add_value(struct cy_comparison *comparison, enum cy_rival side,
 				  struct cy_quantity like, double value)
 {
 	struct cy_quantity *quantity = find_or_add(comparison, side, like);
@@ -41,7 +41,7 @@ static struct cy_error *add_value(struct cy_comparison *comparison, enum cy_side
 	return NULL;
 }
 
-static struct cy_error *add_count(struct cy_comparison *comparison, enum cy_side side,
+static struct cy_error *add_count(struct cy_comparison *comparison, enum cy_rival side,
 				  const struct cy_row *row)
 {
 	struct cy_quantity event = { CY_QUANTITY_EVENT, row->name, row->unit,
@@ -51,7 +51,7 @@ static struct cy_error *add_count(struct cy_comparison *comparison, enum cy_side
 			 row->count.state == CY_COUNT_TAKEN ? row->count.value : NAN);
 }
 
-static struct cy_error *add_figure(struct cy_comparison *comparison, enum cy_side side,
+static struct cy_error *add_figure(struct cy_comparison *comparison, enum cy_rival side,
 				   const struct cy_figure *figure)
 {
 	struct cy_quantity metric = { CY_QUANTITY_METRIC, figure->metric->name,
@@ -60,7 +60,7 @@ static struct cy_error *add_figure(struct cy_comparison *comparison, enum cy_sid
 	return add_value(comparison, side, metric, figure->value);
 }
 
-struct cy_error *cy_comparison_add(struct cy_comparison *comparison, enum cy_side side,
+struct cy_error *cy_comparison_add(struct cy_comparison *comparison, enum cy_rival side,
 				   const struct cy_row_vec *rows, double seconds)
 {
 	struct cy_quantity elapsed = { CY_QUANTITY_TIME, "elapsed", "msec", .coverage = 1 };
@@ -90,7 +90,7 @@ static void find_outliers(const struct cy_double_vec *values, struct cy_bulk bul
 }
 
 // Where there are pairs only they count, so that the two means differ by the difference.
-static struct cy_error *summarise_side(struct cy_quantity *quantity, enum cy_side side)
+static struct cy_error *summarise_side(struct cy_quantity *quantity, enum cy_rival side)
 {
 	const struct cy_double_vec *own = &quantity->values[side],
 				   *other = &quantity->values[!side];
@@ -127,7 +127,7 @@ static enum cy_finding verdict_on(const struct cy_quantity *quantity)
 
 static struct cy_error *conclude(struct cy_quantity *quantity, size_t rounds)
 {
-	struct cy_double_vec *a = &quantity->values[CY_SIDE_A], *b = &quantity->values[CY_SIDE_B];
+	struct cy_double_vec *a = &quantity->values[CY_RIVAL_A], *b = &quantity->values[CY_RIVAL_B];
 	CY_TRY(set_length(a, rounds));
 	CY_TRY(set_length(b, rounds));
 	struct cy_spread differences = { 0 };
@@ -138,13 +138,13 @@ static struct cy_error *conclude(struct cy_quantity *quantity, size_t rounds)
 	quantity->difference = quantity->pairs ? differences.mean : NAN;
 	quantity->margin = cy_spread_margin(&differences, CY_CONFIDENCE);
 	quantity->verdict = verdict_on(quantity);
-	return summarise_side(quantity, CY_SIDE_A) ?: summarise_side(quantity, CY_SIDE_B);
+	return summarise_side(quantity, CY_RIVAL_A) ?: summarise_side(quantity, CY_RIVAL_B);
 }
 
 static void quantity_deinit(struct cy_quantity *quantity)
 {
-	cy_double_vec_deinit(&quantity->values[CY_SIDE_A]);
-	cy_double_vec_deinit(&quantity->values[CY_SIDE_B]);
+	cy_double_vec_deinit(&quantity->values[CY_RIVAL_A]);
+	cy_double_vec_deinit(&quantity->values[CY_RIVAL_B]);
 }
 
 struct cy_error *cy_comparison_conclude(struct cy_comparison *comparison)

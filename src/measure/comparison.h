@@ -8,10 +8,10 @@
 #define CY_CONFIDENCE 0.95
 #define CY_LEAST_RUNS_FOR_OUTLIERS 5
 
-enum cy_side {
-	CY_SIDE_A,
-	CY_SIDE_B,
-	CY_SIDES
+enum cy_rival {
+	CY_RIVAL_A,
+	CY_RIVAL_B,
+	CY_RIVALS
 };
 
 enum cy_quantity_kind {
@@ -42,10 +42,10 @@ struct cy_quantity {
 	bool unsupported;
 	bool optional;	 // nobody asked for it, so it is dropped if it never has a value
 	double coverage; // the least share of a run for which it was really counted
-	struct cy_double_vec values[CY_SIDES]; // for each round; NAN where it was not counted
+	struct cy_double_vec values[CY_RIVALS]; // for each round; NAN where it was not counted
 
 	// After cy_comparison_conclude():
-	struct cy_side_summary sides[CY_SIDES];
+	struct cy_side_summary sides[CY_RIVALS];
 	size_t pairs;		   // rounds in which both have a value
 	double difference, margin; // B - A, and how far its interval reaches to each side
 	enum cy_finding verdict;
@@ -62,13 +62,13 @@ struct cy_comparison {
 
 // The side that runs first or second in a round. The order is AB BA AB BA, so that neither command
 // is always the later one.
-static inline enum cy_side cy_side_in_turn(uint64_t round, unsigned turn)
+static inline enum cy_rival cy_rival_in_turn(uint64_t round, unsigned turn)
 {
-	return (round + turn) % 2 ? CY_SIDE_B : CY_SIDE_A;
+	return (round + turn) % 2 ? CY_RIVAL_B : CY_RIVAL_A;
 }
 
 // Takes a run into the round after the complete ones.
-struct cy_error *cy_comparison_add(struct cy_comparison *comparison, enum cy_side side,
+struct cy_error *cy_comparison_add(struct cy_comparison *comparison, enum cy_rival side,
 				   const struct cy_row_vec *rows, double seconds);
 // Forgets an unfinished round, and works out the results.
 struct cy_error *cy_comparison_conclude(struct cy_comparison *comparison);

@@ -27,5 +27,5 @@ extern const char *const cy_finding_words[];
 // As a percentage of A's mean. Not finite if that is 0.
 static inline double cy_percent_of_a(const struct cy_quantity *quantity, double amount)
 {
-	return 100 * amount / fabs(quantity->sides[CY_SIDE_A].mean);
+	return 100 * amount / fabs(quantity->sides[CY_RIVAL_A].mean);
 }

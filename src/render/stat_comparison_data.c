@@ -25,8 +25,8 @@ static const char *const kind_words[] = {
 static void write_fields(struct cy_out *out, const struct cy_quantity *quantity,
 			 const char *separator)
 {
-	const struct cy_side_summary *a = &quantity->sides[CY_SIDE_A],
-				     *b = &quantity->sides[CY_SIDE_B];
+	const struct cy_side_summary *a = &quantity->sides[CY_RIVAL_A],
+				     *b = &quantity->sides[CY_RIVAL_B];
 	double difference = quantity->difference, margin = quantity->margin;
 	const double numbers[] = { a->mean,
 				   b->mean,
@@ -51,7 +51,7 @@ void cy_render_comparison_csv(struct cy_out *out, const struct cy_comparison_vie
 }
 
 static void write_side(struct cy_json *json, const char *key, const struct cy_quantity *quantity,
-		       enum cy_side side)
+		       enum cy_rival side)
 {
 	const struct cy_side_summary *summary = &quantity->sides[side];
 	cy_json_begin_object(json, key);
@@ -73,8 +73,8 @@ static void write_quantity(struct cy_json *json, const struct cy_quantity *quant
 	cy_json_string(json, "name", quantity->name);
 	cy_json_string(json, "kind", kind_words[quantity->kind]);
 	cy_json_string(json, "unit", quantity->unit);
-	write_side(json, "a", quantity, CY_SIDE_A);
-	write_side(json, "b", quantity, CY_SIDE_B);
+	write_side(json, "a", quantity, CY_RIVAL_A);
+	write_side(json, "b", quantity, CY_RIVAL_B);
 	cy_json_double(json, "difference", difference, DECIMALS);
 	cy_json_double(json, "low", difference - quantity->margin, DECIMALS);
 	cy_json_double(json, "high", difference + quantity->margin, DECIMALS);
@@ -100,8 +100,8 @@ void cy_render_comparison_json(struct cy_out *out, const struct cy_comparison_vi
 	struct cy_json json = { .out = out };
 	cy_json_begin_object(&json, NULL);
 	cy_json_unsigned(&json, "version", FORMAT_VERSION);
-	cy_json_string(&json, "a", view->commands[CY_SIDE_A]);
-	cy_json_string(&json, "b", view->commands[CY_SIDE_B]);
+	cy_json_string(&json, "a", view->commands[CY_RIVAL_A]);
+	cy_json_string(&json, "b", view->commands[CY_RIVAL_B]);
 	cy_json_bool(&json, "shell", view->by_shell);
 	cy_json_unsigned(&json, "warmup", view->warmup);
 	cy_json_unsigned(&json, "runs", view->comparison->rounds);

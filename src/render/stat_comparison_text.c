@@ -27,7 +27,7 @@ static void write_title(struct cy_out *out, const struct cy_comparison_view *vie
 	if (view->warmup)
 		cy_out_printf(out, ", after %" PRIu64 " to warm up", view->warmup);
 	cy_out_string(out, view->by_shell ? ", each with a shell:\n" : ":\n");
-	for (enum cy_side side = 0; side < CY_SIDES; side++) {
+	for (enum cy_rival side = 0; side < CY_RIVALS; side++) {
 		cy_out_printf(out, "   %c: ", side_names[side]);
 		cy_out_printable(out, cy_text_of(view->commands[side]));
 		cy_out_char(out, '\n');
@@ -37,7 +37,8 @@ static void write_title(struct cy_out *out, const struct cy_comparison_view *vie
 // Enough for the smaller mean to keep its first digits.
 static int decimals_for(const struct cy_quantity *quantity)
 {
-	double a = fabs(quantity->sides[CY_SIDE_A].mean), b = fabs(quantity->sides[CY_SIDE_B].mean);
+	double a = fabs(quantity->sides[CY_RIVAL_A].mean),
+	       b = fabs(quantity->sides[CY_RIVAL_B].mean);
 	double size = a > 0 && b > 0 ? fmin(a, b) : fmax(a, b);
 	int decimals = size > 0 ? SHOWN_DIGITS - 1 - (int)floor(log10(size)) : 0;
 	bool counts_things = quantity->kind == CY_QUANTITY_EVENT && !*quantity->unit;
@@ -60,8 +61,8 @@ static struct layout layout_of(const struct cy_comparison_view *view)
 {
 	struct layout layout = { .number = (int)strlen("B - A"), .grouped = view->big_numbers };
 	CY_FOR_EACH(quantity, &view->comparison->quantities) {
-		double largest = fmax(fabs(quantity->sides[CY_SIDE_A].mean),
-				      fabs(quantity->sides[CY_SIDE_B].mean));
+		double largest = fmax(fabs(quantity->sides[CY_RIVAL_A].mean),
+				      fabs(quantity->sides[CY_RIVAL_B].mean));
 		if (quantity->pairs > 1)
 			largest = fmax(largest, quantity->margin);
 		int length = snprintf(NULL, 0, "%'+.*f", decimals_for(quantity), largest);
@@ -105,7 +106,7 @@ static void write_change(struct cy_out *out, const struct cy_quantity *quantity,
 static void write_row(struct cy_out *out, const struct cy_quantity *quantity, struct layout layout)
 {
 	write_label(out, quantity, layout.label);
-	for (enum cy_side side = 0; side < CY_SIDES; side++) {
+	for (enum cy_rival side = 0; side < CY_RIVALS; side++) {
 		double mean = quantity->sides[side].mean;
 		if (isnan(mean))
 			cy_out_printf(out, " %*s", layout.number, "-");
@@ -151,7 +152,7 @@ static void write_outliers(struct cy_out *out, const struct cy_quantity *elapsed
 {
 	int decimals = decimals_for(elapsed);
 	size_t total = 0;
-	for (enum cy_side side = 0; side < CY_SIDES; side++) {
+	for (enum cy_rival side = 0; side < CY_RIVALS; side++) {
 		const struct cy_side_summary *summary = &elapsed->sides[side];
 		total += summary->outliers;
 		if (summary->outliers)
@@ -162,7 +163,7 @@ static void write_outliers(struct cy_out *out, const struct cy_quantity *elapsed
 				summary->outliers == 1 ? "" : "s", decimals, summary->farthest,
 				elapsed->unit, decimals, summary->median);
 	}
-	double medians = elapsed->sides[CY_SIDE_B].median / elapsed->sides[CY_SIDE_A].median;
+	double medians = elapsed->sides[CY_RIVAL_B].median / elapsed->sides[CY_RIVAL_A].median;
 	if (total)
 		cy_out_printf(out,
 			      " Outliers are kept in the means; the medians differ by %+.1f%%. "

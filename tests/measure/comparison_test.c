@@ -7,7 +7,7 @@
 #define assert_near(value, expected) assert_true(fabs((value) - (expected)) <= 1e-3)
 
 // Each run has one event, which is missed where its value is NAN.
-static void add_run(struct cy_comparison *comparison, enum cy_side side, double value)
+static void add_run(struct cy_comparison *comparison, enum cy_rival side, double value)
 {
 	struct cy_row row = { .name = "event", .unit = "", .count.value = value };
 	row.count.state = isnan(value) ? CY_COUNT_MISSED : CY_COUNT_TAKEN;
@@ -18,10 +18,10 @@ static const struct cy_quantity *compare(struct cy_comparison *comparison, const
 					 const double *b, size_t rounds)
 {
 	for (size_t round = 0; round < rounds; round++, comparison->rounds++) {
-		add_run(comparison, CY_SIDE_A, a[round]);
-		add_run(comparison, CY_SIDE_B, b[round]);
+		add_run(comparison, CY_RIVAL_A, a[round]);
+		add_run(comparison, CY_RIVAL_B, b[round]);
 	}
-	add_run(comparison, CY_SIDE_A, 1e9); // of a round that is never finished
+	add_run(comparison, CY_RIVAL_A, 1e9); // of a round that is never finished
 	assert_null(cy_comparison_conclude(comparison));
 	assert_int_equal(comparison->quantities.count, 2);
 	return &comparison->quantities.items[1];
@@ -46,10 +46,10 @@ static void a_missed_count_costs_its_round_and_an_outlier_is_found(void **state)
 	CY_SCOPED(cy_comparison) comparison = { 0 };
 	const struct cy_quantity *event = compare(&comparison, a, b, CY_COUNT(a));
 	assert_int_equal(event->pairs, 6);
-	assert_near(event->sides[CY_SIDE_B].mean, 100);
-	assert_int_equal(event->sides[CY_SIDE_A].outliers, 1);
-	assert_near(event->sides[CY_SIDE_A].farthest, 300);
-	assert_int_equal(event->sides[CY_SIDE_B].outliers, 0);
+	assert_near(event->sides[CY_RIVAL_B].mean, 100);
+	assert_int_equal(event->sides[CY_RIVAL_A].outliers, 1);
+	assert_near(event->sides[CY_RIVAL_A].farthest, 300);
+	assert_int_equal(event->sides[CY_RIVAL_B].outliers, 0);
 	assert_int_equal(event->verdict, CY_FINDING_NOISE);
 }
 
@@ -58,9 +58,9 @@ static int false_alarms(int trials, double drift)
 	uint64_t seed = 1;
 	int alarms = 0;
 	while (trials--) {
-		double values[CY_SIDES][10];
+		double values[CY_RIVALS][10];
 		for (unsigned run = 0; run < 20; run++)
-			values[cy_side_in_turn(run / 2, run % 2)][run / 2] =
+			values[cy_rival_in_turn(run / 2, run % 2)][run / 2] =
 				drift * run + (double)random_below(&seed, 1000);
 		CY_SCOPED(cy_comparison) comparison = { 0 };
 		alarms +=
