@@ -6,6 +6,7 @@
 #include "cli/diff_gate.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/output.h"
 #include "perfdata/features.h"
 #include "profile/columns.h"
 #include "render/diff.h"
@@ -125,6 +126,14 @@ static const struct cy_option_group groups[] = {
 	{ 0 },
 };
 
+// As in perf, a single file is the new one.
+static const char *path_of(const struct cy_string_vec *paths, enum cy_side side)
+{
+	if (side == CY_NEW)
+		return paths->count ? paths->items[paths->count - 1] : "perf.data";
+	return paths->count == CY_SIDES ? paths->items[0] : "perf.data.old";
+}
+
 static struct cy_error *parse(struct cy_args args, struct settings *settings)
 {
 	CY_TRY(cy_inputs_parse(&cy_diff_command, args, settings, &settings->input));
@@ -136,10 +145,13 @@ static struct cy_error *parse(struct cy_args args, struct settings *settings)
 		return cy_error_usage("--field-separator: it cannot be empty or a dot");
 	if (!settings->html)
 		return NULL;
-	if (strcmp(settings->html, "-") != 0)
-		return cy_check_replaceable(settings->html);
-	return settings->json ? cy_error_usage("--json and --html - cannot share standard output")
-			      : NULL;
+	if (settings->json && strcmp(settings->html, "-") == 0)
+		return cy_error_usage("--json and --html - cannot share standard output");
+	for (enum cy_side side = 0; side < CY_SIDES; side++) {
+		struct cy_input_settings input = { path_of(&settings->input.paths, side) };
+		CY_TRY(cy_check_output("--html", settings->html, &input));
+	}
+	return NULL;
 }
 
 static struct cy_error *choose_keys(const struct settings *settings, struct cy_profile_options *ret)
@@ -174,18 +186,6 @@ static struct cy_error *choose_quantum(struct cy_load *load, const struct cy_inp
 	return NULL;
 }
 
-// As in perf, a single file is the new one.
-static const char *path_of(const struct cy_string_vec *paths, enum cy_side side)
-{
-	if (side == CY_NEW)
-		return paths->count ? paths->items[paths->count - 1] : "perf.data";
-	return paths->count == CY_SIDES ? paths->items[0] : "perf.data.old";
-}
-
-static void ignore_warning(struct cy_warnings *warnings, const char *text)
-{
-}
-
 // What could be read of a damaged recording is compared, and the damage is kept for the end.
 static struct cy_error *load_side(const struct settings *settings, enum cy_side side,
 				  struct cy_error **damage, struct cy_profile **ret)
@@ -193,8 +193,7 @@ static struct cy_error *load_side(const struct settings *settings, enum cy_side 
 	struct cy_input_settings input = settings->input;
 	input.path = path_of(&input.paths, side);
 	input.paths = (struct cy_string_vec){ 0 };
-	struct cy_warnings silence = { ignore_warning };
-	input.warnings = settings->style.quiet ? &silence : NULL;
+	input.warnings = settings->style.quiet ? &cy_no_warnings : NULL;
 	CY_AUTO_FREE char *times = NULL;
 	const char *colon = input.filter.times ? strchr(input.filter.times, ':') : NULL;
 	if (colon) {
@@ -203,7 +202,8 @@ static struct cy_error *load_side(const struct settings *settings, enum cy_side 
 						    : strdup(colon + 1));
 		input.filter.times = *times ? times : NULL;
 	}
-	struct cy_load load = { &input, .with_progress = true, .plan = choose_quantum };
+	struct cy_load load = { &input, .with_progress = !settings->style.quiet,
+				.plan = choose_quantum };
 	CY_TRY(choose_keys(settings, &load.options));
 	struct cy_error *err = cy_load_profile(&load, ret);
 	if (!err || err->kind != CY_ERROR_DAMAGED)

@@ -6,12 +6,11 @@
 #include <sys/stat.h>
 
 #include "base/duration.h"
-#include "base/file.h"
 #include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/load.h"
 #include "cli/messages.h"
-#include "perfdata/source.h"
+#include "cli/output.h"
 
 struct settings {
 	struct cy_input_settings input;
@@ -174,26 +173,12 @@ static bool is_stream(const char *path)
 	return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-// `export -o *.data` would otherwise put the export in place of the first recording.
-static struct cy_error *check_file(const char *path, const struct cy_input_settings *inputs)
-{
-	bool is_input = cy_is_same_file(cy_input_path(inputs), path);
-	CY_FOR_EACH(input, &inputs->paths)
-		is_input |= cy_is_same_file(*input, path);
-	CY_AUTO(cy_source) *recording = NULL;
-	cy_error_destroy(cy_recording_open(path, &recording));
-	if (is_input || recording)
-		return cy_error_usage("%s is %s, and would be lost", path,
-				      is_input ? "an input" : "a recording");
-	return cy_check_replaceable(path);
-}
-
 // All that can be wrong with the output is said before the work. *ret is -1 for a file to replace.
 static struct cy_error *open_output(const struct settings *settings, int *ret)
 {
 	const char *path = settings->output;
 	if (!is_standard_output(path) && !is_stream(path))
-		return check_file(path, &settings->input);
+		return cy_check_output("-o", path, &settings->input);
 	*ret = is_standard_output(path) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
 					: open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	if (*ret < 0)
@@ -260,12 +245,6 @@ static void warn_of_guessed_times(const struct cy_profile *profile)
 			       origin->path);
 }
 
-static void say_nothing(struct cy_warnings *warnings, const char *text)
-{
-}
-
-static struct cy_warnings no_warnings = { say_nothing };
-
 static struct cy_error *export(struct settings *settings)
 {
 	const struct cy_export_format *format = settings->format;
@@ -280,7 +259,7 @@ static struct cy_error *export(struct settings *settings)
 	CY_AUTO_CLOSE int fd = -1;
 	CY_TRY(open_output(settings, &fd));
 
-	settings->input.warnings = settings->quiet ? &no_warnings : NULL;
+	settings->input.warnings = settings->quiet ? &cy_no_warnings : NULL;
 	settings->input.symbols.with_parameters = cy_switch_is_on(settings->parameters, true);
 	CY_AUTO(cy_profile) *profile = NULL;
 	struct cy_error *err = cy_load_profile(&load, &profile);

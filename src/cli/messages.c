@@ -103,6 +103,12 @@ static void write_warning(struct cy_warnings *warnings, const char *text)
 
 struct cy_warnings cy_stderr_warnings = { write_warning };
 
+static void drop_warning(struct cy_warnings *warnings, const char *text)
+{
+}
+
+struct cy_warnings cy_no_warnings = { drop_warning };
+
 int cy_exit_status(struct cy_error *err)
 {
 	CY_AUTO(cy_error) *owned = err;

@@ -23,6 +23,8 @@ CY_PRINTF(1, 2) void cy_say(const char *format, ...);
 
 // The sink for the library's warnings.
 extern struct cy_warnings cy_stderr_warnings;
+// In its place for --quiet.
+extern struct cy_warnings cy_no_warnings;
 
 // Whether a descriptor is a terminal whose user wants colour.
 bool cy_wants_colour(int fd);

@@ -51,7 +51,7 @@ const struct cy_option cy_report_options[] = {
 	{ 't', "field-separator", "TEXT", "separate the columns by this, without padding",
 	  SETS(separator) },
 	{ 0, "stdio-color", "[WHEN]", "always, never or auto (default)", SETS(colour) },
-	{ 'q', "quiet", NULL, "print rows only", SETS(quiet) },
+	{ 'q', "quiet", NULL, "rows alone: no headings or warnings", SETS(quiet) },
 	{ 0, "parameters", NULL, "show the parameters of C++ functions (default: on)",
 	  SETS(parameters) },
 	{ 'v', "verbose", NULL, "no effect: names are shown whole", CY_ACCEPTED },
@@ -277,6 +277,8 @@ struct cy_error *cy_report_run(struct cy_report_settings *settings)
 		return cy_error_usage("%s takes one recording at a time, not %zu",
 				      view ? view->option : "--header",
 				      settings->input.paths.count);
+	if (settings->quiet)
+		settings->input.warnings = &cy_no_warnings;
 	settings->input.as_recorded = settings->dump || settings->stats;
 	if (view)
 		settings->input.default_itrace = view->itrace;

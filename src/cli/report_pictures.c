@@ -1,9 +1,8 @@
 // report --html and --svg: pictures in place of the tables.
-#include <sys/stat.h>
-
 #include "base/replace.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/output.h"
 #include "cli/page.h"
 #include "cli/report.h"
 #include "render/svg.h"
@@ -32,34 +31,6 @@ static struct cy_error *check_options(const struct cy_report_settings *settings,
 	for (size_t i = 0; i < CY_COUNT(unfit); i++)
 		if (unfit[i].given)
 			return cy_error_usage("%s and %s exclude each other", name, unfit[i].name);
-	return NULL;
-}
-
-static bool is_same_file(const char *path, const struct stat *other)
-{
-	struct stat status;
-	return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-	       status.st_ino == other->st_ino;
-}
-
-// `report --html *.data` would otherwise put the page in place of the first recording.
-static struct cy_error *check_output(const char *path, const struct cy_input_settings *input)
-{
-	struct stat status;
-	if (strcmp(path, "-") == 0)
-		return NULL;
-	CY_TRY(cy_check_replaceable(path));
-	if (stat(path, &status) != 0)
-		return NULL;
-	bool is_input = is_same_file(cy_input_path(input), &status);
-	CY_FOR_EACH(other, &input->paths)
-		is_input |= is_same_file(*other, &status);
-	CY_AUTO(cy_source) *recording = NULL;
-	cy_error_destroy(cy_recording_open(path, &recording));
-	if (is_input || recording)
-		return cy_error_advise(cy_error_usage("%s is %s, and is not overwritten", path,
-						      is_input ? "an input" : "a recording"),
-				       "the word after --html or --svg names the file to write");
 	return NULL;
 }
 
@@ -92,8 +63,9 @@ static struct cy_error *draw_svg(const struct cy_report_settings *settings,
 
 struct cy_error *cy_report_draw(const struct cy_report_settings *settings)
 {
-	CY_TRY(check_options(settings, settings->html ? "--html" : "--svg"));
-	CY_TRY(check_output(settings->html ?: settings->svg, &settings->input));
+	const char *option = settings->html ? "--html" : "--svg";
+	CY_TRY(check_options(settings, option));
+	CY_TRY(cy_check_output(option, settings->html ?: settings->svg, &settings->input));
 	struct cy_profile_options wishes = {
 		.kind = settings->memory ? CY_PROFILE_MEMORY : CY_PROFILE_SAMPLES,
 		.with_stacks = true,

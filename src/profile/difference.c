@@ -12,7 +12,7 @@ CY_DEFINE_VEC(course_vec, struct cy_course);
 struct gatherer {
 	struct cy_difference *difference;
 	const struct cy_difference_options *options;
-	struct cy_comparison *comparison;
+	struct cy_change_table *comparison;
 	// A row's words say whether the filter chose it, and then point to its labels.
 	struct cy_tallies rows;
 	struct course_vec courses;
@@ -102,7 +102,7 @@ static struct cy_error *find_row(struct gatherer *gatherer, enum cy_side side,
 		CY_TRY_ALLOC(labels[key] = cy_strings_intern(&difference->strings,
 							     cy_out_contents(&gatherer->text)));
 	}
-	uint32_t words[1 + sizeof(labels) / sizeof(uint32_t)] = { chosen };
+	uint32_t words[1 + CY_MAX_KEYS * sizeof(uintptr_t) / sizeof(uint32_t)] = { chosen };
 	size_t size = difference->key_count * sizeof(*labels);
 	memcpy(words + 1, labels, size);
 	const struct cy_tally *row = cy_tallies_at(
@@ -169,7 +169,7 @@ static void add_to_course(struct cy_course *course, enum cy_side side, uint64_t 
 static struct cy_error *gather(struct gatherer *gatherer, enum cy_side side)
 {
 	const struct cy_profile *profile = gatherer->difference->profiles[side];
-	struct cy_comparison *comparison = gatherer->comparison;
+	struct cy_change_table *comparison = gatherer->comparison;
 	size_t event = (size_t)(comparison->events[side] - profile->events.items), row;
 	int time_key = cy_profile_key_index(&profile->options, "time");
 	CY_SCOPED(cy_u64_map) slices = { 0 };
@@ -248,8 +248,8 @@ static struct cy_error *compare(struct cy_difference *difference,
 {
 	CY_SCOPED(gatherer) gatherer = { difference, options };
 	cy_out_init_memory(&gatherer.text);
-	CY_TRY_ALLOC(gatherer.comparison = cy_comparison_vec_extend(&difference->comparisons, 1));
-	*gatherer.comparison = (struct cy_comparison){ .events = { old, new } };
+	CY_TRY_ALLOC(gatherer.comparison = cy_change_table_vec_extend(&difference->comparisons, 1));
+	*gatherer.comparison = (struct cy_change_table){ .events = { old, new } };
 	CY_TRY(gather(&gatherer, CY_OLD));
 	CY_TRY(gather(&gatherer, CY_NEW));
 	CY_TRY(cy_out_flush(&gatherer.text));
@@ -328,7 +328,7 @@ void cy_difference_deinit(struct cy_difference *difference)
 {
 	CY_FOR_EACH(comparison, &difference->comparisons)
 		cy_change_vec_deinit(&comparison->changes);
-	cy_comparison_vec_deinit(&difference->comparisons);
+	cy_change_table_vec_deinit(&difference->comparisons);
 	cy_renaming_vec_deinit(&difference->renamings);
 	cy_strings_deinit(&difference->strings);
 }

@@ -24,7 +24,7 @@ struct cy_change {
 
 CY_DEFINE_VEC(cy_change_vec, struct cy_change);
 
-struct cy_comparison {
+struct cy_change_table {
 	const struct cy_profile_event *events[CY_SIDES];
 	uint64_t samples[CY_SIDES];
 	size_t slices[CY_SIDES];  // of time, whose variation measured the noise; 1 without times
@@ -32,7 +32,7 @@ struct cy_comparison {
 	struct cy_change_vec changes; // the significant ones first
 };
 
-CY_DEFINE_VEC(cy_comparison_vec, struct cy_comparison);
+CY_DEFINE_VEC(cy_change_table_vec, struct cy_change_table);
 
 // A frame as both builds know it. The texts are interned: equal pointers mean the same function.
 struct cy_common_name {
@@ -51,7 +51,7 @@ struct cy_difference {
 	struct cy_profile *profiles[CY_SIDES];
 	const struct cy_key *keys[CY_MAX_KEYS];
 	size_t key_count;
-	struct cy_comparison_vec comparisons;	// one for each event that both have samples of
+	struct cy_change_table_vec comparisons; // one for each event that both have samples of
 	struct cy_common_name *names[CY_SIDES]; // by the number of a frame of that side's profile
 	struct cy_renaming_vec renamings;
 	struct cy_strings strings;

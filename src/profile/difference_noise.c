@@ -43,7 +43,7 @@ static double mean_share(const struct trial *trial)
 	return (trial->shares[CY_OLD] + trial->shares[CY_NEW]) / 2;
 }
 
-static size_t survey_run(struct run *run, const struct cy_comparison *comparison,
+static size_t survey_run(struct run *run, const struct cy_change_table *comparison,
 			 const struct cy_course *whole, enum cy_side side)
 {
 	*run = (struct run){ .squares = whole->squares[side] };
@@ -133,7 +133,7 @@ static void measure_noise(struct trial *trial, const struct run *runs,
 
 // How far the ratios of typical rows scatter, as a logarithm, beyond what sampling explains. A
 // change of the program touches few rows. A change of the machine's state touches most.
-static struct cy_error *measure_scatter(const struct cy_comparison *comparison, double *ret)
+static struct cy_error *measure_scatter(const struct cy_change_table *comparison, double *ret)
 {
 	CY_SCOPED(cy_double_vec) ratios = { 0 };
 	CY_SCOPED(cy_double_vec) variances = { 0 };
@@ -243,8 +243,8 @@ static void separate_causes(struct trial *trials, size_t count)
 	}
 }
 
-struct cy_error *cy_judge_changes(struct cy_comparison *comparison, const struct cy_course *courses,
-				  const struct cy_course *whole)
+struct cy_error *cy_judge_changes(struct cy_change_table *comparison,
+				  const struct cy_course *courses, const struct cy_course *whole)
 {
 	struct run runs[CY_SIDES];
 	for (int side = 0; side < CY_SIDES; side++) {

@@ -15,5 +15,5 @@ struct cy_course {
 
 // Fills in the shares and verdicts of changes that have their samples and weights. There is a
 // course for each, and `whole` is their sum.
-struct cy_error *cy_judge_changes(struct cy_comparison *comparison, const struct cy_course *courses,
-				  const struct cy_course *whole);
+struct cy_error *cy_judge_changes(struct cy_change_table *comparison,
+				  const struct cy_course *courses, const struct cy_course *whole);

@@ -50,8 +50,12 @@ static struct cy_error *merge_events(struct translation *to)
 			*sum = (struct cy_profile_event){ adopt(&whole->frames, event->name),
 							  .group_size = 1 };
 		CY_TRY_ALLOC(sum->name);
-		sum->samples += event->samples;
-		sum->weight += event->weight;
+		// No cell has more than its event, so those cannot wrap either.
+		if (__builtin_add_overflow(sum->samples, event->samples, &sum->samples) ||
+		    __builtin_add_overflow(sum->weight, event->weight, &sum->weight))
+			return cy_error_new(
+				"with %s, the counts of %s add up to more than 64 bits hold",
+				to->part->origins.items->path, event->name);
 	}
 	// Members follow their leader, so a group stays one only if all of it is new.
 	for (size_t first = 0; first < to->events.count; first++) {

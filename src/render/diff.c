@@ -152,7 +152,7 @@ static void write_row(const struct table *table, const struct cy_change *change)
 }
 
 static void write_summary(struct cy_out *out, const struct cy_difference *difference,
-			  const struct cy_comparison *comparison)
+			  const struct cy_change_table *comparison)
 {
 	cy_out_printf(out, "# Event '%s'\n#\n", comparison->events[CY_OLD]->name);
 	for (int side = 0; side < CY_SIDES; side++)

@@ -30,7 +30,7 @@ static void write_change(struct cy_json *json, const struct cy_difference *diffe
 }
 
 static void write_comparison(struct cy_json *json, const struct cy_difference *difference,
-			     const struct cy_comparison *comparison)
+			     const struct cy_change_table *comparison)
 {
 	cy_json_begin_object(json, NULL);
 	for (int side = 0; side < CY_SIDES; side++) {

@@ -20,7 +20,7 @@ static void write_change(struct cy_json *json, const struct cy_change *change, s
 }
 
 static void write_comparison(struct cy_json *json, const struct cy_difference *difference,
-			     const struct cy_comparison *comparison)
+			     const struct cy_change_table *comparison)
 {
 	cy_json_begin_object(json, NULL);
 	cy_json_begin_array(json, "events");

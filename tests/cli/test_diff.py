@@ -1,9 +1,11 @@
 """cyclops diff, on seeded recordings whose true shares are known."""
 
+import functools
 import json
 import math
 import random
 
+from support.bulk import sampler
 from support.program import ProgramTest
 from support.recording import KERNEL_START, Recording
 
@@ -30,9 +32,13 @@ class DiffTest(ProgramTest):
         recording = Recording()
         recording.event(event)
         recording.kernel_map()
+
+        @functools.cache
+        def sample(function, period):
+            return sampler(recording, KERNEL_START + 256 * (function + 1), period=period)
+
         for at, function in enumerate(functions):
-            recording.sample(KERNEL_START + 256 * (function + 1), time=10**9 + at * 10**6,
-                             period=periods[at] if periods else 1000)
+            sample(function, periods[at] if periods else 1000)(10**9 + at * 10**6)
         return self.write(path, recording.file())
 
     def diff(self, *arguments, **options):
@@ -156,6 +162,15 @@ class Views(DiffTest):
     def test_the_page_is_written_beside_the_table(self):
         self.assertIn("grew", self.diff("--html", "page.html").stdout)
         self.assertIn("fresh", (self.folder / "page.html").read_text())
+
+    def test_the_page_replaces_no_input_and_no_recording(self):
+        self.record("x.data", [0])
+        for what, path, *inputs in (("an input", "x.data", "./x.data", "perf.data"),
+                                    ("a recording", "x.data", "perf.data"),
+                                    ("an input", "perf.data.old"), ("an input", "perf.data")):
+            before = (self.folder / path).read_bytes()
+            self.assertIn(what, self.diff("--html", path, *inputs, status=2).stderr)
+            self.assertEqual((self.folder / path).read_bytes(), before)
 
     def test_wrong_requests_are_named(self):
         for word, *arguments in (("wdiff", "-c", "wdiff:1,2"), ("time", "-s", "time"),

@@ -107,6 +107,21 @@ class MergeTest(ProgramTest):
             self.assertIn("one recording at a time",
                           self.cyclops(*view, "-i", "1", "-i", "1", status=2).stderr)
 
+    def test_counts_that_would_wrap_are_refused(self):
+        self.write("1", f"a {2**64 - 1}\n")
+        self.write("2", "a 2\n")
+        result = self.cyclops("export", "--format", "folded", "1", "2", status=1)
+        self.assertIn("more than 64 bits", result.stderr)
+        self.assertEqual(result.stdout, "")
+
+    def test_quiet_drops_warnings_of_one_input_or_many(self):
+        rec = self.nameless("1")
+        rec.lost(500)
+        self.write("1", rec.file())
+        for inputs in ["1"], ["1", "1"]:
+            self.assertIn("were lost", self.cyclops("report", *inputs).stderr)
+            self.assertEqual(self.cyclops("report", "-q", *inputs).stderr, "")
+
     def test_a_picture_does_not_replace_a_recording(self):
         self.nameless("1")
         self.nameless("2")
