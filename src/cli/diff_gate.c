@@ -66,10 +66,18 @@ bool cy_diff_say_doubts(const struct cy_difference *difference, bool quietly)
 	doubt_side(&doubts, difference, CY_OLD);
 	doubt_side(&doubts, difference, CY_NEW);
 	size_t rows = 0;
-	CY_FOR_EACH(comparison, &difference->comparisons)
+	bool can_move = false;
+	CY_FOR_EACH(comparison, &difference->comparisons) {
 		rows += comparison->changes.count;
+		CY_FOR_EACH(change, &comparison->changes)
+			can_move |= change->samples[CY_OLD] != comparison->samples[CY_OLD] ||
+				    change->samples[CY_NEW] != comparison->samples[CY_NEW];
+	}
 	if (!rows)
 		DOUBT(&doubts, "the filters leave no row");
+	else if (!can_move && !doubts.any)
+		DOUBT(&doubts,
+		      "every sample falls into one row, whose share cannot change; sort by other keys (-s)");
 	return doubts.any;
 }
 

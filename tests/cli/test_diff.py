@@ -209,3 +209,4 @@ class Gate(DiffTest):
                             ("short", "too few"), ("nameless", "no symbol")):
             self.assertIn(cause, self.gate(1, "good", path, 2))
         self.assertIn("no row", self.gate(1, "good", "good", 2, "-q", "-S", "misspelt"))
+        self.assertIn("one row", self.gate(1, "good", "good", 2, "-s", "comm"))
