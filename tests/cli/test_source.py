@@ -185,7 +185,8 @@ class OptimisedProgram(SourceTest):
         for ours, theirs in pairs:
             # The outermost name is the symbol's, which may have a suffix such as .isra.0.
             self.assertEqual((ours[:-1], ours[-1][1]), (theirs[:-1], theirs[-1][1]))
-        self.assertIn("geo::Ring::area(int) const", {name for stack in self.stacks() for name, _ in stack})
+        self.assertIn("geo::Ring::area(int) const",
+                      {name for stack in self.stacks() for name, _ in stack})
 
     def test_gcc_agrees_with_llvm_symbolizer(self):
         self.compare("g++")

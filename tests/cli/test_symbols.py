@@ -82,7 +82,8 @@ class Binaries(SymbolsTest):
             with self.subTest(flags):
                 self.build(*flags)
                 self.hit("inner", "outer", "_ZNK3geo4Ring4areaEi")
-                self.assertEqual(self.names()[-3:], ["inner", "outer", "geo::Ring::area(int) const"])
+                self.assertEqual(self.names()[-3:],
+                                 ["inner", "outer", "geo::Ring::area(int) const"])
                 self.assertEqual(self.said, "")
 
     def test_plt_stubs(self):

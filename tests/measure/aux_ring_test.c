@@ -40,7 +40,7 @@ static void bytes_come_out_in_order_and_padded(void **state)
 	struct perf_event_mmap_page control = { 0 };
 	struct cy_aux_ring aux = { &control, data, sizeof(data), .cpu = 3, .tid = 77 };
 	CY_AUTO_CLOSE int fd = memfd_create("recording", 0);
-	struct cy_writer writer = { .output.fd = fd };
+	struct cy_writer writer = { .output.fd = fd, .body.fd = fd };
 	for (size_t size = 1, taken; size <= RING_SIZE; size++) {
 		uint64_t start = control.aux_head, place = writer.size;
 		for (; control.aux_head < start + size; control.aux_head++)
@@ -58,7 +58,7 @@ static void what_cannot_be_written_is_not_released(void **state)
 	uint8_t data[RING_SIZE] = { 0 };
 	struct perf_event_mmap_page control = { .aux_head = 8 };
 	struct cy_aux_ring aux = { &control, data, sizeof(data) };
-	struct cy_writer writer = { .output = { .fd = -1, .name = "nowhere" } };
+	struct cy_writer writer = { .output = { .fd = -1, .name = "nowhere" }, .body.fd = -1 };
 	size_t taken;
 	CY_AUTO(cy_error) *err = cy_aux_ring_drain(&aux, &writer, &taken);
 	assert_non_null(err);
