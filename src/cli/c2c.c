@@ -153,5 +153,6 @@ const struct cy_command cy_c2c_command = {
 		    "cyclops c2c report -d rmt -c tid,iaddr -NN\n",
 	.groups = groups,
 	.takes_words = true,
+	.subcommands = (const struct cy_command *const[]){ &cy_c2c_record_command, NULL },
 	.run = run,
 };

@@ -50,35 +50,16 @@ static void write_option(struct cy_out *out, const struct cy_option *option)
 	write_wrapped(out, text.length, option->help);
 }
 
-// A letter or a name belongs to the first row that has it.
-static struct cy_option without_taken_names(const struct cy_command *command,
-					    const struct cy_option *option)
+static void write_options(struct cy_out *out, const struct cy_command *command)
 {
-	struct cy_option left = *option;
-	for (const struct cy_option_group *group = command->groups;; group++) {
-		for (const struct cy_option *row = group->options; row->letter || row->name;
-		     row++) {
-			if (row == option)
-				return left;
-			if (row->letter == left.letter)
-				left.letter = 0;
-			if (row->name && left.name && strcmp(row->name, left.name) == 0)
-				left.name = NULL;
-		}
-	}
-}
-
-static void write_group(struct cy_out *out, const struct cy_command *command,
-			const struct cy_option_group *group)
-{
-	const char *title = group->title;
-	for (const struct cy_option *row = group->options; row->letter || row->name; row++) {
-		struct cy_option option = without_taken_names(command, row);
-		if (option.kind == CY_OPTION_REFUSED || (!option.letter && !option.name))
+	const struct cy_option_group *titled = NULL;
+	for (struct cy_option_walk walk = { command }; cy_option_walk_next(&walk);) {
+		if (walk.option.kind == CY_OPTION_REFUSED)
 			continue;
-		if (title)
-			cy_out_printf(out, "\n%s:\n", CY_STEAL(title));
-		write_option(out, &option);
+		if (walk.group != titled && walk.group->title)
+			cy_out_printf(out, "\n%s:\n", walk.group->title);
+		titled = walk.group;
+		write_option(out, &walk.option);
 	}
 }
 
@@ -86,8 +67,7 @@ void cy_command_write_help(const struct cy_command *command, struct cy_out *out)
 {
 	cy_out_printf(out, "Usage: cyclops %s %s\n\n%s\n", command->name, command->usage,
 		      command->description);
-	for (const struct cy_option_group *group = command->groups; group->options; group++)
-		write_group(out, command, group);
+	write_options(out, command);
 	if (command->more_help)
 		command->more_help(out);
 	cy_out_string(out, "\nExamples:\n");

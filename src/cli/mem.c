@@ -198,5 +198,6 @@ const struct cy_command cy_mem_command = {
 	.groups = groups,
 	.takes_words = true,
 	.more_help = cy_report_write_keys_help,
+	.subcommands = (const struct cy_command *const[]){ &cy_mem_record_command, NULL },
 	.run = run,
 };

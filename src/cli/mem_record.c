@@ -87,8 +87,9 @@ static const struct cy_option c2c_target_options[] = { CY_RECORD_TARGET_OPTIONS(
 			CY_RECORD_FILE_GROUP, { "What to write", cy_record_output_options }, { 0 } \
 	}
 
-static const struct cy_command mem_record = {
+const struct cy_command cy_mem_record_command = {
 	.name = "mem record",
+	.summary = "sample loads and stores",
 	.usage = "[OPTIONS] [--] [COMMAND [ARGUMENTS]]",
 	.description =
 		"Samples loads and stores, with their addresses, their latencies and the level that\n"
@@ -100,8 +101,9 @@ static const struct cy_command mem_record = {
 	.takes_words = true,
 };
 
-static const struct cy_command c2c_record = {
+const struct cy_command cy_c2c_record_command = {
 	.name = "c2c record",
+	.summary = "sample loads and stores, to find contended cache lines",
 	.usage = "[OPTIONS] [--] [COMMAND [ARGUMENTS]]",
 	.description =
 		"Samples loads and stores, with their physical addresses and CPUs, for 'c2c report'.\n"
@@ -129,7 +131,8 @@ static struct cy_error *parse(const struct cy_mem_record_request *request, struc
 		CY_TRY(add_tags(settings, request->events));
 	if (request->latency)
 		CY_TRY(set_latency(settings, request->latency));
-	CY_TRY(cy_options_parse(request->for_c2c ? &c2c_record : &mem_record, args, settings));
+	CY_TRY(cy_options_parse(request->for_c2c ? &cy_c2c_record_command : &cy_mem_record_command,
+				args, settings));
 	// As in perf, options that follow "--" are those of `record`.
 	return cy_options_parse(&cy_record_command, args, &settings->record);
 }

@@ -25,3 +25,6 @@ struct cy_error *cy_expect_accesses(const struct cy_header *header, const char *
 
 // Takes the words after `record`, and returns the exit status.
 int cy_mem_record_run(const struct cy_mem_record_request *request, struct cy_args args);
+
+extern const struct cy_command cy_mem_record_command;
+extern const struct cy_command cy_c2c_record_command;

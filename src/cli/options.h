@@ -81,6 +81,9 @@ struct cy_command {
 	bool takes_words;		       // options end at the first word that is not one
 	bool one_dash;			       // a long option may have one dash, as in turbostat
 	void (*more_help)(struct cy_out *out); // lists that come from tables, such as sort keys
+	// Those with options of their own, named in full, as "mem record". A null pointer ends
+	// them.
+	const struct cy_command *const *subcommands;
 	// Gets the words after the command's name, and returns the exit status.
 	int (*run)(struct cy_args args);
 };
@@ -89,5 +92,18 @@ struct cy_command {
 // that and ends the program.
 struct cy_error *cy_options_parse(const struct cy_command *command, struct cy_args *args,
 				  void *settings);
+
+// Goes through a command's options, the refused ones too, as the parser sees them: a letter or a
+// name belongs to the first row that has it, and a row that is left with neither is skipped.
+//
+//	for (struct cy_option_walk walk = { command }; cy_option_walk_next(&walk);)
+struct cy_option_walk {
+	const struct cy_command *command;
+	const struct cy_option_group *group;
+	const struct cy_option *row;
+	struct cy_option option; // the row, less what earlier ones took
+};
+
+bool cy_option_walk_next(struct cy_option_walk *walk);
 
 void cy_command_write_help(const struct cy_command *command, struct cy_out *out);
