@@ -1,7 +1,9 @@
 // cyclops record: samples a command, running tasks or whole CPUs into a perf.data file.
 #include "cli/record.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 
 #include "cli/commands.h"
@@ -61,6 +63,19 @@ static struct cy_error *choose_events(const struct cy_record_settings *settings,
 	return NULL;
 }
 
+// The command does not inherit it.
+static struct cy_error *take_priority(uint64_t priority)
+{
+	int highest = sched_get_priority_max(SCHED_FIFO);
+	if (priority > (uint64_t)highest)
+		return cy_error_usage("-r takes a priority from 1 to %d", highest);
+	struct sched_param wanted = { .sched_priority = (int)priority };
+	if (sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &wanted) == 0)
+		return NULL;
+	return cy_error_advise(cy_error_system(errno, "cannot take the real-time priority of -r"),
+			       "that needs CAP_SYS_NICE, or a higher 'ulimit -r'");
+}
+
 static struct cy_error *record(const struct cy_record_settings *settings, struct cy_args command,
 			       struct cy_workload *workload, struct cy_recorded *ret)
 {
@@ -87,6 +102,8 @@ static struct cy_error *record(const struct cy_record_settings *settings, struct
 	options.sampling.pausable = file->control || options.target.starts_later;
 	if (settings->dry_run)
 		return cy_record_dry_run(&options, command.count);
+	if (settings->priority)
+		CY_TRY(take_priority(settings->priority));
 	if (file->control)
 		CY_TRY(cy_control_init(&control, file->control));
 	// What the command prints must not land in the middle of the recording.

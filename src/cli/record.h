@@ -13,6 +13,7 @@ struct cy_record_settings {
 	const struct cy_memory_request *memory; // more events, or null
 	struct cy_sampling sampling;		// all but its events
 	struct cy_record_file_settings file;
+	uint64_t priority; // the recorder's under SCHED_FIFO, or 0
 	bool dry_run;
 	bool no_cache;
 	bool quiet;	 // nothing but errors

@@ -42,6 +42,9 @@ static const struct cy_option output_options[] = {
 	{ 'I', "show-info", NULL, "add the topology and the caches to it", SETS(full_header) },
 	{ 0, "show-kernel-path", NULL, "nothing to do: a recorded path is always shown",
 	  CY_ACCEPTED },
+	{ 0, "addr2line", "PATH", "nothing to do: lines are read without another program",
+	  CY_ACCEPTED },
+	{ 0, "unwind-style", "NAME", "nothing to do: there is one unwinder", CY_ACCEPTED },
 	{ 0 },
 };
 
@@ -80,7 +83,6 @@ static const struct cy_option refused_options[] = {
 	CY_REFUSE('L', "Latency"),
 	CY_REFUSE(0, "demangle-kernel"),
 	CY_REFUSE(0, "addr-range"),
-	CY_REFUSE(0, "addr2line"),
 	CY_REFUSE(0, "call-ret-trace"),
 	CY_REFUSE(0, "call-trace"),
 	CY_REFUSE(0, "dlarg"),
@@ -101,7 +103,6 @@ static const struct cy_option refused_options[] = {
 	CY_REFUSE(0, "stitch-lbr"),
 	CY_REFUSE(0, "switch-off"),
 	CY_REFUSE(0, "switch-on"),
-	CY_REFUSE(0, "unwind-style"),
 	CY_REFUSE(0, "xed"),
 	{ 0 },
 };

@@ -103,7 +103,8 @@ bool cy_recorder_samples_the_kernel(const struct cy_recorder *recorder)
 
 static struct cy_error *begin_file(struct cy_recorder *recorder)
 {
-	bool unseen_code = recorder->trace.streams.count;
+	bool unseen_code =
+		recorder->trace.streams.count || recorder->options.sampling.all_build_ids;
 	CY_FOR_EACH(event, &recorder->header.events)
 		unseen_code |= !!((*event)->attr.sample_type & PERF_SAMPLE_STACK_USER);
 	if (recorder->options.sampling.has_clock)

@@ -321,7 +321,8 @@ static struct cy_error *start(struct cy_sampler *sampler, const struct cy_sampli
 {
 	CY_TRY(cy_sampler_plan(sampler, sampling, target, warnings));
 	*size = *size ?: cy_sampler_ring_size(sampler, sampling, target);
-	cy_sampler_set_wakeups(sampler, *size);
+	if (!sampling->unbuffered)
+		cy_sampler_set_wakeups(sampler, *size);
 	CY_TRY(cy_sampler_enter_cgroups(sampler, sampling));
 	CY_TRY(open_counters(sampler, target, warnings));
 	CY_TRY(cy_sampler_set_filters(sampler, sampling));

@@ -105,6 +105,25 @@ static struct cy_error *check_spe(const struct cy_sampling *sampling,
 	return NULL;
 }
 
+static uint64_t highest_frequency(void)
+{
+	int64_t limit;
+	return cy_read_integer(&limit, CY_KERNEL_SETTINGS "perf_event_max_sample_rate")
+		       ? (uint64_t)limit
+		       : CY_HIGHEST_FREQUENCY;
+}
+
+static struct cy_error *check_frequency(uint64_t wanted)
+{
+	uint64_t limit = highest_frequency();
+	if (wanted == CY_HIGHEST_FREQUENCY || wanted <= limit)
+		return NULL;
+	return cy_error_advise(cy_error_new("cannot take %" PRIu64 " samples a second: "
+					    "kernel.perf_event_max_sample_rate is %" PRIu64,
+					    wanted, limit),
+			       "lower -F, or leave out --strict-freq");
+}
+
 struct cy_error *cy_sampling_check(const struct cy_sampling *sampling, struct cy_warnings *warnings)
 {
 	if (sampling->frequency && sampling->period)
@@ -115,6 +134,8 @@ struct cy_error *cy_sampling_check(const struct cy_sampling *sampling, struct cy
 		return cy_error_advise(
 			cy_error_usage("--call-graph lbr needs the registers that -b and -j use"),
 			"-g takes call stacks by frame pointers");
+	if (sampling->strict_frequency)
+		CY_TRY(check_frequency(sampling->frequency));
 	CY_FOR_EACH(spec, &sampling->events)
 		if (cy_pmu_is_spe(spec->pmu))
 			CY_TRY(check_spe(sampling, spec, warnings));
@@ -143,17 +164,16 @@ static void set_rate(const struct cy_sampling *sampling, struct cy_event_spec *s
 // Returns whether it warned.
 static bool limit_frequency(struct cy_attr *attr, struct cy_warnings *warnings)
 {
-	int64_t limit;
-	uint64_t wanted = attr->sample_freq;
-	if (!attr->freq ||
-	    !cy_read_integer(&limit, CY_KERNEL_SETTINGS "perf_event_max_sample_rate") ||
-	    wanted <= (uint64_t)limit)
+	if (!attr->freq)
 		return false;
-	attr->sample_freq = (uint64_t)limit;
+	uint64_t wanted = attr->sample_freq, limit = highest_frequency();
+	if (wanted <= limit)
+		return false;
+	attr->sample_freq = limit;
 	if (wanted == CY_HIGHEST_FREQUENCY)
 		return false;
 	cy_warn(warnings,
-		"taking %" PRId64 " samples a second, not %" PRIu64
+		"taking %" PRIu64 " samples a second, not %" PRIu64
 		": kernel.perf_event_max_sample_rate allows no more",
 		limit, wanted);
 	return true;
@@ -187,6 +207,8 @@ static uint64_t chosen_fields(const struct cy_sampling *sampling)
 	       (sampling->physical_addresses ? PERF_SAMPLE_PHYS_ADDR : 0) |
 	       (sampling->data_page_sizes ? PERF_SAMPLE_DATA_PAGE_SIZE : 0) |
 	       (sampling->code_page_sizes ? PERF_SAMPLE_CODE_PAGE_SIZE : 0) |
+	       (sampling->data_sources ? PERF_SAMPLE_DATA_SRC : 0) |
+	       (sampling->transactions ? PERF_SAMPLE_TRANSACTION : 0) |
 	       (sampling->raw ? PERF_SAMPLE_RAW : 0) |
 	       (sampling->user_registers ? PERF_SAMPLE_REGS_USER : 0) |
 	       (sampling->interrupt_registers ? PERF_SAMPLE_REGS_INTR : 0) |
@@ -269,7 +291,9 @@ static void set_records(const struct cy_sampling *sampling, struct cy_attr *attr
 	attr->clockid = sampling->clock;
 	attr->inherit_stat = sampling->thread_counts;
 	attr->read_format = PERF_FORMAT_ID | CY_FORMAT_LOST;
-	if (sampling->thread_counts)
+	if (sampling->unbuffered)
+		attr->wakeup_events = 1;
+	if (sampling->thread_counts || sampling->running_times)
 		attr->read_format |=
 			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 }

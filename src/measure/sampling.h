@@ -48,6 +48,8 @@ struct cy_sampling {
 	size_t ring_size;	    // a power of two of pages, in bytes
 	size_t aux_size;	    // the same, for SPE's packets
 	bool all_user, all_kernel;  // for events that do not choose for themselves
+	bool strict_frequency;	    // one above the kernel's limit is refused, not lowered
+	bool unbuffered;	    // every sample wakes the reader
 	bool off_cpu; // what a reader needs to tell the time that threads were blocked
 	// The kernel writes backwards and over the oldest records, so rings are mapped read-only.
 	// Events start disabled if the target's request says `starts_later`.
@@ -56,7 +58,7 @@ struct cy_sampling {
 	bool has_clock; // times are those of `clock`, not of the kernel's own for sampling
 	int clock;	// a clockid_t
 	// Records besides samples.
-	bool switches, namespaces, thread_counts, data_maps, no_build_ids;
+	bool switches, namespaces, thread_counts, data_maps, no_build_ids, all_build_ids;
 	// What a sample holds besides its place, thread and time.
 	bool call_chains;
 	enum cy_stack_mode stack_mode;		      // how those are taken
@@ -67,7 +69,7 @@ struct cy_sampling {
 	uint64_t branch_filter;			      // an attr's branch_sample_type
 	bool data_addresses;			      // with their data sources
 	bool physical_addresses, data_page_sizes, code_page_sizes, weights, cpus;
-	bool identifiers, periods, raw;
+	bool identifiers, periods, raw, data_sources, transactions, running_times;
 };
 
 static inline bool cy_sampling_is_live(const struct cy_sampling *sampling)

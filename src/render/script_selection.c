@@ -1,5 +1,7 @@
 #include "render/script_selection.h"
 
+#include <ctype.h>
+
 #include "render/script_fields.h"
 
 #define CONTEXT (CY_FIELD(COMM) | CY_FIELD(TID) | CY_FIELD(CPU) | CY_FIELD(TIME) | CY_FIELD(EVENT))
@@ -184,12 +186,17 @@ static const struct cy_event *model_for(const struct cy_header *header,
 	return NULL;
 }
 
+// Callers match this message: perf2bolt asks every recording for addresses, and gives up on any
+// other answer.
 static struct cy_error *absent(const struct cy_event *event,
 			       const struct cy_script_field_info *info)
 {
-	struct cy_error *err =
-		cy_error_new("cannot print the field '%s': the samples of '%s' do not have it",
-			     info->name, event->name);
+	char capitals[32] = "";
+	for (size_t i = 0; info->name[i] && i + 1 < sizeof(capitals); i++)
+		capitals[i] = (char)toupper(info->name[i]);
+	struct cy_error *err = cy_error_new(
+		"Samples for '%s' event do not have %s attribute set. Cannot print '%s' field.",
+		event->name, capitals, info->name);
 	return info->recorded_by ? cy_error_advise(err, "it is recorded by perf record's %s",
 						   info->recorded_by)
 				 : err;
