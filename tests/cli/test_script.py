@@ -194,7 +194,7 @@ class Selection(ScriptTest):
             (["--xed"], 2, "--xed"),
             (["--reltime", "--deltatime"], 2, "exclude each other"),
             (["-F", "+cpu"], 1, "--sample-cpu"),
-            (["-F", "hw:addr"], 1, "'addr': the samples of 'cycles'"),
+            (["-F", "hw:addr"], 1, "'cycles' event do not have ADDR attribute set"),
             (["-F", "tod"], 1, "no clock data"),
         ]:
             with self.subTest(arguments):
