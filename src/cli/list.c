@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 
+#include "base/optional.h"
 #include "cli/commands.h"
 #include "cli/event_options.h"
+#include "events/libpfm.h"
 
 struct settings {
 	struct cy_event_context context;
@@ -122,6 +124,8 @@ static struct cy_error *write_catalog(struct settings *settings, struct cy_catal
 static struct cy_error *explain(struct settings *settings, const struct cy_catalog *catalog)
 {
 	const struct cy_catalog_query *query = &settings->query;
+	if (query->categories == CY_CATEGORY_LIBPFM && !cy_libpfm_is_present())
+		return cy_optional_missing("'list pfm'", CY_LIBPFM_NAME, "libpfm4");
 	if (!catalog->events.count && !catalog->metrics.count)
 		cy_say("no event or metric matches");
 	if (!settings->context.cpu && !cy_has_hardware_counters() &&

@@ -3,6 +3,10 @@
 #include <dlfcn.h>
 #include <sys/stat.h>
 
+#include "base/optional.h"
+
+#define LIBRARY_NAME "libarchive.so.13"
+
 enum {
 	ARCHIVE_EOF = 1,
 	ARCHIVE_WARN = -20, // anything less is a failure
@@ -37,7 +41,7 @@ struct cy_tarball {
 
 static bool load_library(struct cy_tarball *tarball)
 {
-	void *library = dlopen("libarchive.so.13", RTLD_NOW | RTLD_LOCAL);
+	void *library = cy_optional_load(LIBRARY_NAME);
 	bool whole = library;
 #define FIND(type, name, ...) whole = whole && (tarball->name = dlsym(library, "archive_" #name));
 	FOR_EACH_CALL(FIND)
@@ -59,8 +63,9 @@ struct cy_error *cy_tarball_create(const char *path, struct cy_tarball **ret)
 	cy_out_init_memory(&tarball->contents);
 	if (!load_library(tarball))
 		return cy_error_advise(
-			cy_error_new("reading %s needs libarchive.so.13", path),
-			"install libarchive, or unpack the file and import the folder");
+			cy_optional_missing("reading a tarball", LIBRARY_NAME, "libarchive"),
+			"%sunpack %s and import the folder",
+			CY_IS_STATIC ? "" : "install libarchive, or ", path);
 	CY_TRY_ALLOC(tarball->archive = tarball->read_new());
 	tarball->read_support_filter_all(tarball->archive);
 	tarball->read_support_format_tar(tarball->archive);

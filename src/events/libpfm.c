@@ -4,6 +4,8 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 
+#include "base/optional.h"
+
 // The little that is used of libpfm4's ABI, whose structures carry their size and so never change.
 // Declaring it here spares the build a package that most machines lack.
 enum {
@@ -74,7 +76,7 @@ bool cy_libpfm_is_present(void)
 	if (pfm.tried)
 		return pfm.works;
 	pfm.tried = true;
-	void *library = dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL);
+	void *library = cy_optional_load(CY_LIBPFM_NAME);
 #define FIND(name) (pfm.name = dlsym(library, "pfm_" #name))
 	pfm.works = library && FIND(initialize) && FIND(get_pmu_info) && FIND(get_event_next) &&
 		    FIND(get_event_info) && FIND(get_event_attr_info) &&

@@ -7,6 +7,8 @@
 
 #include "base/text.h"
 
+#define CY_LIBPFM_NAME "libpfm.so.4"
+
 struct cy_libpfm_encoding {
 	uint32_t type;
 	uint64_t config, config1;

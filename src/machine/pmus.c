@@ -11,6 +11,8 @@ const char *const cy_config_names[CY_CONFIG_WORDS] = { "config", "config1", "con
 
 struct cy_error *cy_list_pmus(struct cy_arena *arena, struct cy_pmu_vec *pmus)
 {
+	if (cy_sysfs_is_unmounted()) // the kernel's generic events need no description
+		return NULL;
 	CY_SCOPED(cy_string_vec) names = { 0 };
 	const char *devices = cy_arena_printf(arena, "%s/bus/event_source/devices", cy_sysfs());
 	CY_TRY_ALLOC(devices);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "machine/affinity.h"
 #include "machine/sysfs.h"
 
 #define CPU_FOLDER "%s/devices/system/cpu/"
@@ -22,7 +23,7 @@ static struct cy_error *read_cpu_list(const char *name, struct cy_int_vec *cpus)
 
 struct cy_error *cy_online_cpus(struct cy_int_vec *cpus)
 {
-	return read_cpu_list("online", cpus);
+	return cy_sysfs_is_unmounted() ? cy_reachable_cpus(cpus) : read_cpu_list("online", cpus);
 }
 
 static const struct {

@@ -70,7 +70,7 @@ static struct cy_error *describe_the_present(struct cy_feed *feed, const struct 
 	bool kernel_found;
 	CY_TRY(cy_describe_kernel(encoder, &kernel_found));
 	if (!kernel_found && !attr->exclude_kernel)
-		cy_warn(warnings, CY_HIDDEN_KERNEL_WARNING);
+		cy_warn_of_hidden_kernel(warnings);
 	CY_TRY(cy_describe_tasks(encoder, target, false));
 	return end_round(feed, encoder.out);
 }

@@ -53,7 +53,7 @@ struct cy_error *cy_recorder_write_start(struct cy_recorder *recorder)
 	bool kernel_found;
 	CY_TRY(cy_describe_kernel(encoder, &kernel_found));
 	if (!kernel_found && cy_recorder_samples_the_kernel(recorder))
-		cy_warn(recorder->options.warnings, CY_HIDDEN_KERNEL_WARNING);
+		cy_warn_of_hidden_kernel(recorder->options.warnings);
 	const struct cy_counter *tracker =
 		&recorder->sampler.counters.items[recorder->sampler.tracker];
 	CY_TRY(cy_describe_tasks(encoder, &recorder->target, tracker->spec.attr.mmap_data));

@@ -30,6 +30,14 @@ static struct cy_error *describe_kernel_part(struct cy_encoder encoder,
 	return NULL;
 }
 
+void cy_warn_of_hidden_kernel(struct cy_warnings *warnings)
+{
+	cy_warn(warnings, "the kernel's functions will have no names: %s",
+		access("/proc/kallsyms", F_OK) == 0
+			? "kernel.kptr_restrict hides their addresses from this user"
+			: "there is no /proc/kallsyms; is /proc mounted?");
+}
+
 struct cy_error *cy_describe_kernel(struct cy_encoder encoder, bool *found)
 {
 	CY_SCOPED(cy_arena) arena = { 0 };

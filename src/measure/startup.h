@@ -2,11 +2,11 @@
 // own terms, what was there before: its code, and the names and maps of tasks that already run.
 #pragma once
 
+#include "base/warnings.h"
 #include "measure/target.h"
 #include "perfdata/writer_encode.h"
 
-#define CY_HIDDEN_KERNEL_WARNING \
-	"the kernel's functions will have no names: kernel.kptr_restrict hides their addresses from this user"
+void cy_warn_of_hidden_kernel(struct cy_warnings *warnings);
 
 // *found is false, and nothing is written, if this user may not see the kernel's addresses.
 struct cy_error *cy_describe_kernel(struct cy_encoder encoder, bool *found);

@@ -1,9 +1,11 @@
 #include "measure/target.h"
 
 #include <limits.h>
+#include <nss.h>
 #include <pwd.h>
 #include <unistd.h>
 
+#include "base/optional.h"
 #include "machine/topology.h"
 #include "measure/tasks.h"
 
@@ -73,6 +75,8 @@ static struct cy_error *add_tasks(struct cy_target *target, const char *list)
 
 static struct cy_error *find_user(const char *name, uint64_t *ret)
 {
+	if (CY_IS_STATIC) // any other source of users is a shared library
+		__nss_configure_lookup("passwd", "files");
 	const struct passwd *user = getpwnam(name);
 	if (user)
 		*ret = user->pw_uid;

@@ -7,6 +7,8 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "base/optional.h"
+
 #define LIBRARY_NAME "libtraceevent.so.1"
 
 // clang-format off
@@ -23,7 +25,6 @@ enum {
 };
 
 struct cy_trace_library {
-	void *handle;
 #define DECLARE(name) __typeof__(name) *(name);
 	FOR_EACH_CALL(DECLARE)
 #undef DECLARE
@@ -37,9 +38,14 @@ struct cy_trace_library {
 
 static bool load(struct cy_trace_library *library)
 {
-	library->handle = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-	bool whole = library->handle;
-#define FIND(name) whole = whole && (library->name = dlsym(library->handle, #name));
+#ifdef CY_STATIC // of the optional libraries, this alone comes as an archive too
+	bool whole = true;
+#define FIND(name) library->name = name;
+#else
+	void *handle = cy_optional_load(LIBRARY_NAME);
+	bool whole = handle;
+#define FIND(name) whole = whole && (library->name = dlsym(handle, #name));
+#endif
 	FOR_EACH_CALL(FIND)
 #undef FIND
 	return whole;
@@ -108,8 +114,6 @@ void cy_trace_library_destroy(struct cy_trace_library *library)
 		library->trace_seq_destroy(&library->text);
 		library->tep_free(library->tep);
 	}
-	if (library->handle)
-		dlclose(library->handle);
 	free(library);
 }
 

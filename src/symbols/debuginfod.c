@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 
+#include "base/optional.h"
+
 #define LIBRARY_NAME "libdebuginfod.so.1"
 
 // The library's calls are declared here, so that building needs no part of it.
@@ -11,7 +13,6 @@ typedef int finder(struct debuginfod_client *client, const unsigned char *id, in
 		   char **path);
 
 struct cy_debuginfod {
-	void *library;
 	struct debuginfod_client *(*begin)(void);
 	void (*end)(struct debuginfod_client *client);
 	finder *find_executable, *find_debuginfo;
@@ -22,10 +23,9 @@ struct cy_debuginfod {
 
 static bool load(struct cy_debuginfod *servers)
 {
-	servers->library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-#define FIND(name) (servers->name = dlsym(servers->library, "debuginfod_" #name))
-	return servers->library && FIND(begin) && FIND(end) && FIND(find_executable) &&
-	       FIND(find_debuginfo);
+	void *library = cy_optional_load(LIBRARY_NAME);
+#define FIND(name) (servers->name = dlsym(library, "debuginfod_" #name))
+	return library && FIND(begin) && FIND(end) && FIND(find_executable) && FIND(find_debuginfo);
 #undef FIND
 }
 
@@ -39,8 +39,8 @@ struct cy_error *cy_debuginfod_create(struct cy_warnings *warnings, struct cy_de
 	CY_TRY_ALLOC(servers);
 	servers->warnings = warnings;
 	if (!load(servers))
-		return cy_error_advise(cy_error_new("--debuginfod needs " LIBRARY_NAME),
-				       "install the debuginfod client library of elfutils");
+		return cy_optional_missing("--debuginfod", LIBRARY_NAME,
+					   "the debuginfod client library of elfutils");
 	servers->client = servers->begin();
 	CY_TRY_ALLOC(servers->client);
 	*ret = CY_STEAL(servers);
@@ -51,8 +51,6 @@ void cy_debuginfod_destroy(struct cy_debuginfod *servers)
 {
 	if (servers && servers->client)
 		servers->end(servers->client);
-	if (servers && servers->library)
-		dlclose(servers->library);
 	free(servers);
 }
 

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "base/file.h"
+#include "base/optional.h"
 #include "symbols/disassembly.h"
 
 // GNU's objdump knows one family of processors, and has such a name where that is not the host's.
@@ -154,7 +155,9 @@ struct cy_error *cy_disassemble_with_objdump(struct cy_disassembly *disassembly)
 		if (!err || err == &cy_error_no_memory)
 			return CY_STEAL(err);
 	}
-	return cy_error_advise(cy_error_new("no disassembler here knows this binary's processor"),
-			       "install %s or llvm-objdump, or name one with --objdump",
-			       cross ?: "binutils");
+	const char *why =
+		CY_IS_STATIC ? "; this cyclops is static, so it cannot load libZydis" : "";
+	return cy_error_advise(
+		cy_error_new("no disassembler here knows this binary's processor%s", why),
+		"install %s or llvm-objdump, or name one with --objdump", cross ?: "binutils");
 }

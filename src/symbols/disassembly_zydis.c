@@ -8,6 +8,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "base/optional.h"
+
 // clang-format off
 #define FOR_EACH_CALL(X)                                                          \
 	X(ZydisDecoderInit) X(ZydisDecoderDecodeFull) X(ZydisCalcAbsoluteAddress) \
@@ -28,7 +30,7 @@ static void load(void)
 	char name[32];
 	(void)snprintf(name, sizeof(name), "libZydis.so.%u.%u", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
 		       ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
-	void *handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+	void *handle = cy_optional_load(name);
 	bool whole = handle;
 #define FIND(call) whole = whole && (zydis.call = dlsym(handle, #call));
 	FOR_EACH_CALL(FIND)
