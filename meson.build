@@ -23,14 +23,18 @@ endif
 # GCC joins neighbouring small stores and loads into vectors, which then cannot be forwarded.
 add_project_arguments(cc.get_supported_arguments('-fno-tree-slp-vectorize'), language: 'c')
 
+static_program = get_option('static_program')
+if static_program
+  add_project_arguments('-DCY_STATIC', language: 'c')
+endif
+
+packages = []
+foreach name : ['libelf', 'libdw', 'libdeflate', 'libzstd', 'liblzma', 'json-c']
+  packages += dependency(name, static: static_program)
+endforeach
 libraries = [
   dependency('threads'),
-  dependency('libelf'),
-  dependency('libdw'),
-  dependency('libdeflate'),
-  dependency('libzstd'),
-  dependency('liblzma'),
-  dependency('json-c'),
+  packages,
   cc.find_library('iberty'),
   cc.find_library('m'),
   cc.find_library('dl'),
@@ -62,6 +66,16 @@ layers_dep = declare_dependency(
   dependencies: libraries,
 )
 
-cyclops = executable('cyclops', 'src/cli/main.c', dependencies: layers_dep, install: true)
+cyclops = executable(
+  'cyclops', 'src/cli/main.c',
+  dependencies: layers_dep,
+  link_args: static_program ? ['-static'] : [],
+  install: true,
+)
 
+foreach folder : ['man', 'packaging']
+  if import('fs').exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
 subdir('tests')
