@@ -1,14 +1,12 @@
 """The programs that the exports are for show the totals of report. `run` installs them."""
 
-import base64
 import collections
-import html
 import os
-import pathlib
 import re
 import xml.etree.ElementTree as ElementTree
 
 from support.exports import BUILD_ID, MARKUP, ExportTest
+from support.speedscope import own_weights
 
 BUSY = """static inline __attribute__((always_inline)) void spin(void) {
     for (volatile int i = 0; i < 100000000; i++);
@@ -58,21 +56,6 @@ class Consumers(ExportTest):
             self.assertIn(f"{name} ({figure:,} samples", [title.split(", ")[0] for title in titles])
 
     def test_speedscope(self):
-        """It is opened as speedscope's own command does it, on the view that has a table."""
-        data = base64.b64encode(self.export("speedscope", "--weight=samples")).decode()
-        script = self.write("load.js", f"speedscope.loadFileFromBase64('out.json', '{data}')")
-        page = pathlib.Path(os.environ["SPEEDSCOPE"], "dist/release/index.html").as_uri()
-        dom = self.execute(
-            "chromium", "--headless", "--no-sandbox", "--disable-background-networking",
-            "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-unsafe-swiftshader",
-            "--allow-file-access-from-files", "--window-size=1200,900",
-            "--virtual-time-budget=10000", "--dump-dom",
-            f"{page}#localProfilePath={script}&view=sandwich").stdout
-        shown = collections.Counter()
-        for row in re.findall(r"<tr.*?</tr>", dom, re.S):
-            cells = [html.unescape(re.sub("<.*?>", "", cell)).strip()
-                     for cell in re.findall(r"<td.*?</td>", row, re.S)]
-            if cells and cells[0].endswith("%)"):  # the other table lists the profiles
-                shown[cells[2]] += int(cells[1].split()[0])
+        shown = own_weights(self, "out.json", self.export("speedscope", "--weight=samples"))
         self.assertEqual(+shown, self.reported(figure="sample"))
         self.assertIn(MARKUP, shown)
