@@ -1,0 +1,272 @@
+// What the shells' completion scripts call. It finds the place of a command line's last word by
+// walking the same option tables as the parser, so the scripts know nothing of any command.
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/complete_values.h"
+#include "cli/messages.h"
+
+// What the words before the last one have led to.
+struct place {
+	const struct cy_command *command;
+	const struct cy_option *awaiting; // the option whose value comes next
+	const char *cpu;		  // --cpu ID, which chooses the events
+	size_t plain_words;
+	bool has_verb, options_ended;
+};
+
+static const struct cy_command *command_named(const char *name)
+{
+	for (size_t i = 0; cy_commands[i]; i++)
+		if (strcmp(name, cy_commands[i]->name) == 0)
+			return cy_commands[i];
+	return NULL;
+}
+
+static const char *verb_of(const struct cy_command *subcommand)
+{
+	return strchr(subcommand->name, ' ') + 1;
+}
+
+static const struct cy_command *subcommand_named(const struct cy_command *command, const char *verb)
+{
+	for (const struct cy_command *const *each = command->subcommands; each && *each; each++)
+		if (strcmp(verb, verb_of(*each)) == 0)
+			return *each;
+	return NULL;
+}
+
+// Verbs without options of their own are the small words of the usage, as in "record|report".
+static bool take_verb(const char **usage, struct cy_text *ret)
+{
+	while (*(*usage += strspn(*usage, " |"))) {
+		*ret = (struct cy_text){ *usage, strcspn(*usage, " |") };
+		*usage += ret->length;
+		if (strspn(ret->start, "abcdefghijklmnopqrstuvwxyz") == ret->length)
+			return true;
+	}
+	return false;
+}
+
+static bool is_verb(const struct cy_command *command, const char *word)
+{
+	struct cy_text verb;
+	for (const char *usage = command->usage; take_verb(&usage, &verb);)
+		if (cy_text_is(verb, word))
+			return true;
+	return subcommand_named(command, word);
+}
+
+static const struct cy_option *short_option(const struct cy_command *command, char letter)
+{
+	for (struct cy_option_walk walk = { command }; cy_option_walk_next(&walk);)
+		if (walk.option.letter == letter)
+			return walk.row;
+	return NULL;
+}
+
+// By its whole name, or else the first that starts so.
+static const struct cy_option *long_option(const struct cy_command *command, struct cy_text name)
+{
+	const struct cy_option *found = NULL;
+	for (struct cy_option_walk walk = { command }; cy_option_walk_next(&walk);) {
+		const struct cy_option *option = walk.row;
+		if (!option->name || strncmp(option->name, name.start, name.length) != 0)
+			continue;
+		if (!option->name[name.length])
+			return option;
+		found = found ?: option;
+	}
+	return found;
+}
+
+// The option of a word that may take a value, and where the value starts if it is attached.
+static const struct cy_option *option_of(const struct cy_command *command, const char *word,
+					 const char **value)
+{
+	*value = NULL;
+	if (word[1] == '-' || (command->one_dash && strlen(word) > 2)) {
+		const char *name = word + strspn(word, "-"), *equals = strchrnul(name, '=');
+		*value = *equals ? equals + 1 : NULL;
+		return long_option(command, (struct cy_text){ name, (size_t)(equals - name) });
+	}
+	for (const char *letter = word + 1; *letter; letter++) {
+		const struct cy_option *option = short_option(command, *letter);
+		if (!option || option->value) {
+			*value = letter[1] ? letter + 1 : NULL;
+			return option;
+		}
+	}
+	return NULL;
+}
+
+static bool runs_a_program(const struct cy_command *command)
+{
+	return strstr(command->usage, "[COMMAND");
+}
+
+static bool is_value(const struct place *place, const char *word)
+{
+	return place->awaiting && (place->awaiting->value[0] != '[' || word[0] != '-');
+}
+
+static void pass_value(struct place *place, const struct cy_option *option, const char *value)
+{
+	if (strcmp(option->value, "ID") == 0)
+		place->cpu = value;
+}
+
+static void pass_option(struct place *place, const char *word)
+{
+	const char *value;
+	const struct cy_option *option = option_of(place->command, word, &value);
+	if (!option || !option->value)
+		return;
+	if (value)
+		pass_value(place, option, value);
+	else if (!cy_starts_with(option->value, "[="))
+		place->awaiting = option;
+}
+
+static void pass_plain_word(struct place *place, const char *word)
+{
+	bool may_be_verb = !place->has_verb && !place->plain_words && !place->options_ended;
+	if (may_be_verb && is_verb(place->command, word)) {
+		place->command = subcommand_named(place->command, word) ?: place->command;
+		place->has_verb = true;
+		return;
+	}
+	place->plain_words++;
+	place->options_ended |= runs_a_program(place->command);
+}
+
+static void pass(struct place *place, const char *word)
+{
+	bool was_awaited = is_value(place, word);
+	const struct cy_option *option = CY_STEAL(place->awaiting);
+	if (was_awaited)
+		pass_value(place, option, word);
+	else if (place->options_ended || word[0] != '-' || !word[1])
+		pass_plain_word(place, word);
+	else if (strcmp(word, "--") == 0)
+		place->options_ended = true;
+	else
+		pass_option(place, word);
+}
+
+static void offer_options(struct cy_offers *offers, const struct cy_command *command)
+{
+	bool wants_negation = cy_starts_with(offers->word, "--no");
+	for (struct cy_option_walk walk = { command }; cy_option_walk_next(&walk);) {
+		struct cy_option option = walk.option;
+		if (option.kind == CY_OPTION_REFUSED)
+			continue;
+		if (option.letter)
+			cy_offer(offers, "-", (char[]){ option.letter, 0 }, option.help);
+		if (!option.name)
+			continue;
+		cy_offer(offers, "--", option.name, option.help);
+		bool negates = option.kind == CY_OPTION_SWITCH ||
+			       (option.kind == CY_OPTION_FLAG && wants_negation);
+		if (negates && !cy_starts_with(option.name, "no-"))
+			cy_offer(offers, "--no-", option.name, NULL);
+	}
+	cy_offer(offers, "--", "help", "explain the command");
+}
+
+static void offer_verbs(struct cy_offers *offers, const struct cy_command *command)
+{
+	for (const struct cy_command *const *each = command->subcommands; each && *each; each++)
+		cy_offer(offers, "", verb_of(*each), (*each)->summary);
+	struct cy_text verb;
+	for (const char *usage = command->usage; take_verb(&usage, &verb);) {
+		char name[32];
+		snprintf(name, sizeof(name), "%.*s", CY_TEXT_ARGS(verb));
+		if (!subcommand_named(command, name))
+			cy_offer(offers, "", name, NULL);
+	}
+}
+
+static void offer_plain_words(struct cy_offers *offers, const struct place *place)
+{
+	const struct cy_command *command = place->command;
+	bool is_first = !place->plain_words;
+	if (is_first && !place->has_verb && !place->options_ended) {
+		// Where a program may stand too, a letter or two are more likely to start its name.
+		if (strlen(offers->word) > 2 || !runs_a_program(command))
+			offer_verbs(offers, command);
+		if (offers->count)
+			return;
+	}
+	if (runs_a_program(command))
+		cy_offer_kind(offers, is_first ? "programs" : "files");
+	else if (command == &cy_list_command || command == &cy_encode_command)
+		cy_offer_events(offers, place->cpu);
+	else if (command->takes_words && command != &cy_annotate_command)
+		cy_offer_kind(offers, "files");
+}
+
+static void offer_at(struct cy_offers *offers, const struct place *place)
+{
+	const char *word = offers->word, *value = word;
+	const struct cy_option *option = is_value(place, word) ? place->awaiting : NULL;
+	if (!option && (place->options_ended || word[0] != '-')) {
+		offer_plain_words(offers, place);
+		return;
+	}
+	option = option ?: option_of(place->command, word, &value);
+	if (option && option->value && value) {
+		offers->kept = (size_t)(value - word);
+		cy_offer_values(offers, place->command, option, place->cpu);
+	} else {
+		offer_options(offers, place->command);
+	}
+}
+
+static void offer(struct cy_offers *offers, struct cy_args before)
+{
+	if (!before.count || (before.count == 1 && strcmp(before.items[0], "help") == 0)) {
+		for (size_t i = 0; cy_commands[i]; i++)
+			cy_offer(offers, "", cy_commands[i]->name, cy_commands[i]->summary);
+		if (!before.count)
+			cy_offer(offers, "", "help", "explain a command");
+		return;
+	}
+	struct place place = { .command = command_named(before.items[0]) };
+	if (!place.command)
+		return;
+	for (size_t i = 1; i < before.count; i++)
+		pass(&place, before.items[i]);
+	offer_at(offers, &place);
+}
+
+extern const struct cy_command cy_complete_command;
+
+static struct cy_error *complete(struct cy_args args)
+{
+	CY_TRY(cy_options_parse(&cy_complete_command, &args, NULL));
+	CY_SCOPED(cy_out) out;
+	cy_out_init(&out, STDOUT_FILENO);
+	struct cy_offers offers = { &out, args.count ? args.items[--args.count] : "" };
+	offer(&offers, args);
+	return cy_out_flush(&out);
+}
+
+static int run(struct cy_args args)
+{
+	return cy_exit_status(complete(args));
+}
+
+const struct cy_command cy_complete_command = {
+	.name = "complete",
+	.summary = "list the ways to finish a command line, for a shell",
+	.usage = "-- [WORD...]",
+	.description =
+		"Takes the words that follow 'cyclops', and prints a line for each way to finish the last:\n"
+		"the whole word, then perhaps a tab and its meaning. The line ':files', ':folders' or\n"
+		"':programs' leaves the choice to the shell. Completion for bash, zsh and fish calls this.",
+	.examples = "cyclops complete -- stat -e page-f\n",
+	.groups = (const struct cy_option_group[]){ { 0 } },
+	.takes_words = true,
+	.run = run,
+};
