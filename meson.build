@@ -43,7 +43,10 @@ libraries = [
 ]
 
 # Every .c file of a layer's folder is part of it; ./dev reconfigures when the set changes.
-sources = run_command('sh', '-c', 'find src -name "*.c" ! -path src/cli/main.c | sort', check: true)
+sources = run_command(
+  'sh', '-c', 'find src -name "*.c" ! -path src/cli/main.c ! -path "src/api/*" | sort',
+  check: true,
+)
 headers = include_directories('src')
 
 # The HTML page's sources become C.
@@ -73,6 +76,10 @@ cyclops = executable(
   install: true,
 )
 
+public_libraries = []
+if not static_program
+  subdir('src/api')
+endif
 foreach folder : ['man', 'packaging']
   if import('fs').exists(folder / 'meson.build')
     subdir(folder)
