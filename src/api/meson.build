@@ -40,3 +40,11 @@ import('pkgconfig').generate(
   libraries_private: ['-pthread', '-lm', '-ldl'],
   requires_private: packages,
 )
+
+# The tests build these against the installed library. Here they are named for the linter's sake.
+users = run_command('sh', '-c', 'ls ../../examples/*.c ../../tests/api/*.c', check: true)
+static_library(
+  'users', users.stdout().split(),
+  include_directories: public_headers,
+  build_by_default: false,
+)
