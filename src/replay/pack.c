@@ -5,17 +5,10 @@
 #include <sys/stat.h>
 
 #include "base/file_writers.h"
-#include "perfdata/features.h"
-#include "perfdata/writer.h"
 #include "replay/pack_places.h"
-#include "replay/pack_swap.h"
 #include "replay/rewrite.h"
+#include "replay/rewrite_copy.h"
 #include "symbols/packed.h"
-
-enum {
-	WRITE_SIZE = 256 << 10,
-	MOST_ZSTD_LEVEL = 9, // higher ones take many times as long as all else here
-};
 
 struct packer {
 	struct cy_source *source;
@@ -23,57 +16,22 @@ struct packer {
 	struct cy_rewrite_sink sink;
 	struct cy_packed_builder builder;
 
-	struct cy_header header;
-	struct cy_writer writer;
-	struct cy_out records;	       // that wait to be written
-	struct cy_out build_ids;       // of a pipe, which has them as records
-	struct cy_u64_vec trace_index; // the offset and size of each AUXTRACE record
-	bool has_records;
+	struct cy_copy copy;
 	bool is_growing;    // the input was open for writing when we began
 	bool drops_section; // the input's packed section could not be read
 };
 
 static void packer_deinit(struct packer *packer)
 {
-	cy_u64_vec_deinit(&packer->trace_index);
-	cy_out_deinit(&packer->build_ids);
-	cy_out_deinit(&packer->records);
-	cy_writer_deinit(&packer->writer);
-	cy_header_deinit(&packer->header);
+	cy_copy_deinit(&packer->copy);
 	cy_packed_builder_deinit(&packer->builder);
 	cy_rewriter_destroy(packer->rewriter);
 	cy_source_destroy(packer->source);
 }
 
-static struct cy_error *keep_trace(struct packer *packer, const struct cy_record *record)
-{
-	CY_TRY(cy_writer_append_encoded(&packer->writer, &packer->records));
-	CY_TRY_ALLOC(cy_u64_vec_push(&packer->trace_index, packer->writer.size) &&
-		     cy_u64_vec_push(&packer->trace_index, record->size));
-	struct cy_cursor body = record->body;
-	return cy_writer_append(&packer->writer, cy_record_bytes(record),
-				record->size + cy_cursor_u64(&body));
-}
-
-// A pipe's header came as records; a file's has places for what they said.
 static struct cy_error *keep(struct cy_rewrite_sink *sink, const struct cy_record *record)
 {
-	struct packer *packer = CY_CONTAINER_OF(sink, struct packer, sink);
-	bool is_pipe = packer->source->header->layout == CY_LAYOUT_PIPE;
-	if (record->type == CY_RECORD_ATTR || record->type == CY_RECORD_FEATURE ||
-	    record->type == CY_RECORD_TRACING_DATA)
-		return NULL;
-	if (record->type == CY_RECORD_BUILD_ID && is_pipe) {
-		cy_out_bytes(&packer->build_ids, cy_record_bytes(record), record->size);
-		return NULL;
-	}
-	packer->has_records = true;
-	if (record->type == CY_RECORD_AUXTRACE)
-		return keep_trace(packer, record);
-	cy_out_bytes(&packer->records, cy_record_bytes(record), record->size);
-	if (cy_out_contents(&packer->records).length < WRITE_SIZE)
-		return NULL;
-	return cy_writer_append_encoded(&packer->writer, &packer->records);
+	return cy_copy_keep(&CY_CONTAINER_OF(sink, struct packer, sink)->copy, record);
 }
 
 static struct cy_error *see(struct cy_rewrite_sink *sink, struct cy_replay *replay,
@@ -83,55 +41,12 @@ static struct cy_error *see(struct cy_rewrite_sink *sink, struct cy_replay *repl
 	return cy_pack_note_hit(&packer->builder, replay, hit, stack);
 }
 
-// The writer compresses in this machine's byte order only, and perf reads no compressed traces.
-static struct cy_error *compress_alike(struct packer *packer)
+static struct cy_error *begin(struct cy_copy *copy)
 {
-	const struct cy_header *input = packer->source->header;
-	if (!cy_header_has(input, CY_FEATURE_COMPRESSED) || input->swapped || input->trace_info.at)
-		return NULL;
-	CY_SCOPED(cy_features) features;
-	CY_TRY(cy_features_init(&features, input));
-	uint32_t level = CY_MIN(features.compression.level, (uint32_t)MOST_ZSTD_LEVEL);
-	return cy_writer_compress(&packer->writer, (int)level ?: 1);
-}
-
-static struct cy_error *begin(struct packer *packer)
-{
-	static const unsigned outdated[] = { CY_FEATURE_AUXTRACE, CY_FEATURE_DIR_FORMAT,
-					     CY_FEATURE_COMPRESSED, CY_PACKED_FEATURE };
-	CY_TRY(cy_header_copy(&packer->header, packer->source->header));
-	for (size_t i = 0; i < CY_COUNT(outdated); i++)
-		packer->header.features[outdated[i]] = (struct cy_cursor){ 0 };
-	CY_FOR_EACH(event, &packer->header.events)
+	copy->header.features[CY_PACKED_FEATURE] = (struct cy_cursor){ 0 };
+	CY_FOR_EACH(event, &copy->header.events)
 		cy_rewrite_attr(&(*event)->attr);
-	CY_TRY(compress_alike(packer));
-	return cy_writer_begin(&packer->writer);
-}
-
-static struct cy_error *check_events(const struct packer *packer)
-{
-	CY_FOR_EACH(event, &packer->source->header->events)
-		if (!(*event)->synthetic && (*event)->index >= packer->header.events.count)
-			return cy_error_new("it describes more events after its first sample");
-	return NULL;
-}
-
-static void put_word(struct packer *packer, struct cy_out *out, uint64_t word)
-{
-	word = packer->source->header->swapped ? __builtin_bswap64(word) : word;
-	cy_out_bytes(out, &word, sizeof(word));
-}
-
-static struct cy_error *add_trace_index(struct packer *packer)
-{
-	if (!packer->trace_index.count)
-		return NULL;
-	CY_SCOPED(cy_out) out;
-	cy_out_init_memory(&out);
-	put_word(packer, &out, packer->trace_index.count / 2);
-	CY_FOR_EACH(word, &packer->trace_index)
-		put_word(packer, &out, *word);
-	return cy_header_add_encoded(&packer->header, CY_FEATURE_AUXTRACE, &out);
+	return cy_copy_begin(copy);
 }
 
 static struct cy_error *add_names(struct packer *packer, struct cy_objects_options options,
@@ -149,32 +64,7 @@ static struct cy_error *add_names(struct packer *packer, struct cy_objects_optio
 	CY_SCOPED(cy_out) out;
 	cy_out_init_memory(&out);
 	CY_TRY(cy_packed_builder_encode(&packer->builder, mangled, plain, &out, ret));
-	return cy_header_add_encoded(&packer->header, (unsigned)CY_PACKED_FEATURE, &out);
-}
-
-// A file without records would be taken for one whose recorder was killed.
-static struct cy_error *end_records(struct packer *packer)
-{
-	struct perf_event_header mark = { .type = CY_RECORD_FINISHED_ROUND, .size = sizeof(mark) };
-	if (packer->source->header->swapped)
-		mark = (struct perf_event_header){ .type = __builtin_bswap32(mark.type),
-						   .size = __builtin_bswap16(mark.size) };
-	if (!packer->has_records)
-		cy_out_bytes(&packer->records, &mark, sizeof(mark));
-	return cy_writer_append_encoded(&packer->writer, &packer->records);
-}
-
-static struct cy_error *finish(struct packer *packer, const struct cy_objects_options *options,
-			       struct cy_packed_totals *ret)
-{
-	CY_TRY(check_events(packer));
-	CY_TRY(end_records(packer));
-	CY_TRY(cy_header_add_encoded(&packer->header, CY_FEATURE_BUILD_ID, &packer->build_ids));
-	CY_TRY(add_trace_index(packer));
-	CY_TRY(add_names(packer, *options, ret));
-	CY_TRY(cy_writer_finish(&packer->writer));
-	return packer->source->header->swapped ? cy_swap_file_header(packer->writer.output.fd)
-					       : NULL;
+	return cy_header_add_encoded(&packer->copy.header, (unsigned)CY_PACKED_FEATURE, &out);
 }
 
 static const char *shortfall_of(const struct packer *packer, bool damaged)
@@ -216,7 +106,7 @@ static struct cy_error *open_output(struct packer *packer, const char *path)
 			cy_error_usage("a packed recording must be a regular file, and '%s' is not",
 				       path),
 			"name one with -o");
-	return cy_writer_init(&packer->writer, path, &packer->header);
+	return cy_copy_init(&packer->copy, packer->source->header, path);
 }
 
 static bool is_same_file(const char *input, const char *output, struct stat *ret)
@@ -230,9 +120,7 @@ struct cy_error *cy_pack_recording(const char *input, const char *output,
 				   const struct cy_replay_options *options,
 				   struct cy_pack_result *ret)
 {
-	CY_SCOPED(packer) packer = { .sink = { keep, see }, .writer.output.fd = -1 };
-	cy_out_init_memory(&packer.records);
-	cy_out_init_memory(&packer.build_ids);
+	CY_SCOPED(packer) packer = { .sink = { keep, see } };
 	struct stat original;
 	*ret = (struct cy_pack_result){ .in_place = is_same_file(input, output, &original) };
 	packer.is_growing = cy_file_has_writers(input);
@@ -244,16 +132,17 @@ struct cy_error *cy_pack_recording(const char *input, const char *output,
 	thorough.skip_traces = true;
 	CY_TRY(cy_itrace_parse("l", &thorough.itrace));
 	CY_TRY(cy_rewriter_create(packer.source, &thorough, &packer.rewriter));
-	CY_TRY(begin(&packer));
+	CY_TRY(begin(&packer.copy));
 	CY_AUTO(cy_error) *damage = cy_rewriter_run(packer.rewriter, &packer.sink);
 	if (damage && damage->kind != CY_ERROR_DAMAGED)
 		return CY_STEAL(damage);
-	CY_TRY(finish(&packer, &options->symbols, &ret->names));
+	CY_TRY(add_names(&packer, options->symbols, &ret->names));
+	CY_TRY(cy_copy_finish(&packer.copy));
 
-	ret->bytes = packer.writer.size;
+	ret->bytes = packer.copy.writer.size;
 	ret->shortfall = shortfall_of(&packer, damage);
-	CY_TRY(ret->in_place ? replace(&packer.writer.output, &original, ret->shortfall)
-			     : cy_output_publish(&packer.writer.output));
+	CY_TRY(ret->in_place ? replace(&packer.copy.writer.output, &original, ret->shortfall)
+			     : cy_output_publish(&packer.copy.writer.output));
 	ret->written = true;
 	return CY_STEAL(damage);
 }

@@ -87,7 +87,7 @@ static struct cy_error *visit(struct cy_visitor *visitor, struct cy_replay *repl
 {
 	struct cy_rewriter *rewriter = CY_CONTAINER_OF(visitor, struct cy_rewriter, visitor);
 	struct cy_rewrite_sink *sink = rewriter->sink;
-	bool wanted = hit->sample.user_stack.at && !rewriter->unwound;
+	bool wanted = hit->sample.user_stack.at && !rewriter->unwound && !sink->keeps_dumps;
 	if (!wanted && !sink->see)
 		return NULL;
 	struct cy_stack stack = cy_replay_stack(replay, hit);
@@ -187,7 +187,7 @@ static struct cy_error *give_out(struct cy_rewriter *rewriter, const void *bytes
 	struct cy_record record = cy_record_at(bytes, header->swapped);
 	const struct cy_event *event =
 		record.type == PERF_RECORD_SAMPLE ? cy_header_event_of(header, &record) : NULL;
-	if (event && cy_attr_has_dumps(&event->attr)) {
+	if (event && cy_attr_has_dumps(&event->attr) && !rewriter->sink->keeps_dumps) {
 		struct cy_sample sample;
 		cy_sample_init(&sample, &event->attr);
 		// The replay has counted it as damage, and the new attr would make nonsense of it.

@@ -16,6 +16,7 @@ struct cy_rewrite_sink {
 	// Each hit, with its stack. It may be null.
 	struct cy_error *(*see)(struct cy_rewrite_sink *sink, struct cy_replay *replay,
 				const struct cy_hit *hit, struct cy_stack stack);
+	bool keeps_dumps; // samples come out as they went in, too
 };
 
 struct cy_rewriter;

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/tree.h"
 #include "symbols/cache_folder.h"
 #include "symbols/elf_file.h"
 #include "symbols/kallsyms.h"
@@ -66,6 +67,13 @@ bool cy_cache_find(const struct cy_build_id *id, const char *file, char path[PAT
 	if (entry_path(entry, folder, id, ""))
 		utimensat(AT_FDCWD, entry, NULL, 0);
 	return true;
+}
+
+bool cy_cache_remove(const struct cy_build_id *id)
+{
+	char folder[PATH_MAX], entry[PATH_MAX];
+	return cy_cache_folder_find(folder) && entry_path(entry, folder, id, "") &&
+	       cy_remove_tree(entry);
 }
 
 static struct cy_error *cannot_write(const struct draft *draft)

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "symbols/cache.h"
+#include "symbols/cache_perf.h"
 #include "symbols/locate.h"
 
 enum {
@@ -80,7 +80,8 @@ static struct cy_error *find(struct cy_jit_file *file, const struct cy_objects_o
 	char kept[PATH_MAX];
 	if (options->symfs)
 		return open_recorded(options, object->path, 0, ret);
-	if (cy_cache_find(&object->build_id, "jit", kept) && (*ret = cy_open_regular(kept)) >= 0)
+	if (cy_either_cache_find(&object->build_id, "jit", kept) &&
+	    (*ret = cy_open_regular(kept)) >= 0)
 		return NULL;
 	if (!cy_is_other_release(options) && cy_process_view(object->pid, &file->process)) {
 		CY_AUTO_CLOSE int root = cy_process_open(object->pid, "root", O_PATH);
