@@ -58,15 +58,23 @@ static struct cy_error *inflate_section(struct cy_work *work, size_t job, size_t
 	return result == LIBDEFLATE_SUCCESS ? NULL : damaged(its->section);
 }
 
+static void point_at(Elf_Data *data, const struct cy_inflated_section *inflated)
+{
+	if (!data)
+		return;
+	data->d_buf = inflated->bytes;
+	data->d_size = inflated->size;
+	data->d_type = ELF_T_BYTE;
+}
+
 struct cy_error *cy_inflation_run(struct cy_inflation *inflation)
 {
 	struct inflating inflating = { { inflation->count, inflate_section }, inflation };
 	CY_TRY(cy_work_run(&inflating.work));
 	CY_FOR_EACH(its, inflation) {
-		Elf_Data *data = elf_getdata(its->section.handle, NULL);
-		data->d_buf = its->bytes;
-		data->d_size = its->size;
-		data->d_type = ELF_T_BYTE;
+		// Older releases of libdw read the first of these, and newer ones the second.
+		point_at(elf_getdata(its->section.handle, NULL), its);
+		point_at(elf_rawdata(its->section.handle, NULL), its);
 		its->section.header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
 		gelf_update_shdr(its->section.handle, &its->section.header);
 	}
