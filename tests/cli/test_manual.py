@@ -1,0 +1,40 @@
+"""The manual pages say what --help says, and man has nothing against them."""
+
+import re
+import shutil
+
+from support.program import PROGRAM, ProgramTest
+
+PAGES = PROGRAM.parent / "man" / "man1"
+
+
+class Manual(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        if not (PROGRAM.parent / "man" / "write-pages").exists():
+            self.skipTest("this build has no manual pages")
+
+    def test_each_command_has_a_page(self):
+        commands = [line.split()[0] for line in self.lines("complete", "--", "help", "")]
+        self.assertIn("report", commands)
+        for command in (*commands, "mem-record", "c2c-record"):
+            self.assertTrue((PAGES / f"cyclops-{command}.1").exists(), command)
+
+    def shown(self, *pages):
+        if not shutil.which("man") or not shutil.which("groff"):
+            self.skipTest("man is not installed")
+        result = self.execute("man", "--warnings=w", "-l", *pages, env={"MANWIDTH": "80"})
+        self.assertEqual(result.stderr, "")
+        return result.stdout
+
+    def test_man_has_no_warnings(self):
+        # As one document, which spares starting groff for each.
+        joined = self.write("all.1", "".join(page.read_text() for page in PAGES.iterdir()))
+        self.assertIn("cyclops-turbostat", self.shown(joined))
+
+    def test_a_page_has_every_line_of_the_help(self):
+        for command in ("script", "stat"):
+            page = "".join(self.shown(PAGES / f"cyclops-{command}.1").split())
+            for line in self.lines(command, "--help")[1:]:
+                if line != "Examples:":
+                    self.assertIn(re.sub(r"\s|:$", "", line), page)
