@@ -38,6 +38,14 @@ static void keep_through(struct cy_offers *offers, const char *separators)
 			offers->kept = i + 1;
 }
 
+static bool has_event(const struct cy_catalog *catalog, const char *name)
+{
+	CY_FOR_EACH(event, &catalog->events)
+		if (strcmp(event->name, name) == 0)
+			return true;
+	return false;
+}
+
 // An error has no place in the middle of a command line, so what could be read is offered.
 static void offer_catalog(struct cy_offers *offers, const char *cpu, bool metrics)
 {
@@ -51,7 +59,7 @@ static void offer_catalog(struct cy_offers *offers, const char *cpu, bool metric
 		if (event->category == CY_CATEGORY_SYNTAX)
 			continue;
 		cy_offer(offers, "", event->name, event->brief);
-		if (event->alias)
+		if (event->alias && !has_event(&catalog, event->alias))
 			cy_offer(offers, "", event->alias, event->brief);
 	}
 	const char *group = "";

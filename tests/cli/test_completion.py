@@ -24,7 +24,8 @@ class Offers(ProgramTest):
             "report -g --hier": ["--hierarchy"], "report -ns comm,srcf": ["comm,srcfile"],
             "script -F -pid,+brstacks": ["-pid,+brstacksym"], "export --format pp": ["pprof"],
             "record -g ": [":programs"], "record -e cs make --fr": [":files"],
-            "record -gepage-f": ["-gepage-faults"], "stat --event={cs,task-c": ["--event={cs,task-clock"],
+            "record -gepage-f": ["-gepage-faults"],
+            "stat --event={cs,task-c": ["--event={cs,task-clock"],
             "plan --cpu neoversev": ["neoversev1", "neoversev2"],
         }.items():
             with self.subTest(line):

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 
 from support.program import PROGRAM, ProgramTest
 
@@ -11,8 +12,10 @@ PAGES = PROGRAM.parent / "man" / "man1"
 class Manual(ProgramTest):
     def setUp(self):
         super().setUp()
-        if not (PROGRAM.parent / "man" / "write-pages").exists():
-            self.skipTest("this build has no manual pages")
+        if not (PROGRAM.parent / "build.ninja").exists():
+            self.skipTest("the program is not in a build folder, where the pages are")
+        # They are not among what is built for the tests.
+        subprocess.run(["ninja", "-C", PROGRAM.parent, "man/man1"], check=True, capture_output=True)
 
     def test_each_command_has_a_page(self):
         commands = [line.split()[0] for line in self.lines("complete", "--", "help", "")]
