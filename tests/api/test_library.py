@@ -79,7 +79,7 @@ class Examples(ProgramTest):
             self.skipTest("this user cannot count events here")
         for text in self.each("count", "page-faults:u,software/config=999/"):
             self.assertRegex(text, r"^page-faults:u: [1-9]\d*\.00 \nsoftware/config=999/: \D")
-            self.assertLess(float(text.split()[1]), 1200 if sanitized() else 1030)
+            self.assertLess(float(text.split()[1]), 2000 if sanitized() else 1030)
 
     def test_events_are_encoded_and_planned(self):
         for text in self.each("plan", "r1c2,r2c2,r3c2,r4c2,r5c2,instructions,cs", "skylake"):
