@@ -16,6 +16,7 @@ from docs.shown import PAGES, complaints, shown_in
 from support import spe
 from support.event_lists import INTEL
 from support.program import ROOT, ProgramTest
+from support.tmux import Terminal
 
 ONLY_PARSED = {
     r"^\./dev ": "it builds or tests the project",
@@ -28,7 +29,7 @@ ONLY_PARSED = {
     r"^(sudo )?(?!cyclops)\S*(apt|meson|install|setcap|sysctl|git|ln|cp)\b": "changes the system",
 }
 # What a failure says when the machine or the user is to blame.
-LACKS = re.compile(r"no hardware counters|perf_event_paranoid|Permission denied|tracefs")
+LACKS = re.compile(r"no hardware counters|perf_event_paranoid|Permission denied|tracefs|/msr: ")
 OTHER_TOOLS = ("go", "flamegraph.pl", "node", "java", "perf2bolt", "hotspot")
 # These run until they are interrupted.
 ENDLESS = re.compile(r"cyclops (top(?!.*--iterations)|turbostat(?!.*(make|--replay|--why))"
@@ -92,6 +93,9 @@ class Pages(ProgramTest):
         if "~/src/perfmon" in text:
             for name, content in INTEL.items():
                 self.write(f"home/src/perfmon/{name}", content)
+        if "--fail-above" in text:  # it needs enough samples to judge
+            self.cyclops("record", "-o", "main.data", "sh", "-c", "seq 40 | xargs -n 1 ./a")
+            shutil.copy(self.folder / "main.data", self.folder / "branch.data")
         if "offcpu-time" in text:
             self.cyclops("record", "--off-cpu", "-g", "--", "sleep", "1")
 
@@ -110,6 +114,13 @@ class Pages(ProgramTest):
             printed.seek(0)
             return status, printed.read()
 
+    def run_on_terminal(self, text):
+        terminal = Terminal(self, text)
+        terminal.wait_for("CPU")
+        terminal.press("q")
+        terminal.wait_for_exit(0)
+        return 0, ""
+
     def interrupt_cyclops(self, shell):
         """Not the rest of its pipeline, which ends by itself."""
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):
@@ -123,7 +134,8 @@ class Pages(ProgramTest):
             parsed.append((shown, reason))
             return ""
         self.make_inputs(shown.text)
-        status, printed = self.run_line(shown.text)
+        run = self.run_on_terminal if "--watch " in shown.text else self.run_line
+        status, printed = run(shown.text)
         if status == 1 and (lack := LACKS.search(printed)) and "sampled in place" not in printed:
             parsed.append((shown, f"this machine refused it: {lack[0]}"))
             return ""
