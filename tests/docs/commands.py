@@ -116,7 +116,7 @@ class Pages(ProgramTest):
 
     def run_on_terminal(self, text):
         terminal = Terminal(self, text)
-        terminal.wait_for("CPU")
+        terminal.wait_for("TSC_MHz")
         terminal.press("q")
         terminal.wait_for_exit(0)
         return 0, ""
