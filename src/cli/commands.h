@@ -23,11 +23,20 @@ extern const struct cy_command cy_list_command;
 extern const struct cy_command cy_events_command;
 extern const struct cy_command cy_plan_command;
 extern const struct cy_command cy_stat_command;
+extern const struct cy_command cy_doctor_command;
+extern const struct cy_command cy_version_command;
 
-// A null pointer ends each. The second has perf's other commands, which are refused by name so that
-// nobody goes looking for a typing error.
-extern const struct cy_command *const cy_commands[];
-extern const char *const cy_refused_commands[];
+extern const struct cy_command *const cy_commands[]; // a null pointer ends it
+// What chooses among them. Its name is empty, and its options are those before a command.
+extern const struct cy_command cy_program;
+
+// perf's other commands are refused by name, so that nobody goes looking for a typing error.
+struct cy_refused_command {
+	const char *name;
+	const char *advice; // or null
+};
+
+extern const struct cy_refused_command cy_refused_commands[]; // a zeroed row ends it
 
 // The program's whole command line, which a recording keeps.
 extern struct cy_args cy_command_line;

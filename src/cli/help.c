@@ -50,7 +50,7 @@ static void write_option(struct cy_out *out, const struct cy_option *option)
 	write_wrapped(out, text.length, option->help);
 }
 
-static void write_options(struct cy_out *out, const struct cy_command *command)
+void cy_command_write_options(const struct cy_command *command, struct cy_out *out)
 {
 	const struct cy_option_group *titled = NULL;
 	for (struct cy_option_walk walk = { command }; cy_option_walk_next(&walk);) {
@@ -67,7 +67,7 @@ void cy_command_write_help(const struct cy_command *command, struct cy_out *out)
 {
 	cy_out_printf(out, "Usage: cyclops %s %s\n\n%s\n", command->name, command->usage,
 		      command->description);
-	write_options(out, command);
+	cy_command_write_options(command, out);
 	if (command->more_help)
 		command->more_help(out);
 	cy_out_string(out, "\nExamples:\n");

@@ -86,6 +86,10 @@ const struct cy_option cy_symbol_options[] = {
 	  SETS(symbols.vmlinux) },
 	{ 0, "debuginfod", NULL, "fetch missing binaries and debug files from $DEBUGINFOD_URLS",
 	  SETS(symbols.debuginfod) },
+	{ 0, "demangle-kernel", NULL, "no effect: the kernel's names are demangled like any others",
+	  CY_ACCEPTED },
+	{ 0, "addr2line", "PROGRAM", "no effect: no other program reads source lines",
+	  CY_ACCEPTED },
 	{ 0 },
 };
 

@@ -107,3 +107,5 @@ struct cy_option_walk {
 bool cy_option_walk_next(struct cy_option_walk *walk);
 
 void cy_command_write_help(const struct cy_command *command, struct cy_out *out);
+// Its part that lists the options.
+void cy_command_write_options(const struct cy_command *command, struct cy_out *out);

@@ -20,13 +20,13 @@ struct cy_report_settings {
 	const char *html, *svg;
 	const char *sort, *fields;
 	const char *default_sort; // null for that of the kind of profile
-	const char *separator, *percentage, *colour, *time_quantum;
+	const char *separator, *percentage, *colour, *time_quantum, *widths;
 	double percent_limit;
 	uint64_t sorting_event;
 	enum cy_switch children, branches, group, parameters;
 	bool latencies, branch_summary, total_cycles, branch_history, dump;
 	bool memory, hierarchy, show_samples, show_period, show_modes;
-	bool full_source_paths;
+	bool full_source_paths, nanoseconds;
 	bool header, header_only, full_header, stats, json, quiet;
 	bool tui, stdio;
 };

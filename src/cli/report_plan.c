@@ -189,6 +189,20 @@ static struct cy_error *parse_time_quantum(const char *text, uint64_t *ret)
 	return err ? cy_error_wrap(err, "--time-quantum") : NULL;
 }
 
+static struct cy_error *parse_widths(const char *list, struct cy_report_style *style)
+{
+	size_t count = 0;
+	for (struct cy_text rest = cy_text_of(list), item; cy_text_take_item(&rest, ',', &item);) {
+		uint64_t width;
+		if (!cy_text_to_number(item, &width) || width > UINT16_MAX)
+			return cy_error_usage("--column-widths: '%.*s' is not a width from 0 to %d",
+					      CY_TEXT_ARGS(item), UINT16_MAX);
+		if (count < CY_COUNT(style->widths))
+			style->widths[count++] = (uint16_t)width;
+	}
+	return NULL;
+}
+
 static struct cy_error *plan_style(const struct cy_report_settings *settings,
 				   struct cy_report_plan *plan)
 {
@@ -208,7 +222,16 @@ static struct cy_error *plan_style(const struct cy_report_settings *settings,
 			"--field-separator: it cannot be empty or '.', which stands for it in names");
 	plan->style.separator = settings->separator;
 	plan->style.quiet = settings->quiet;
-	return NULL;
+	if (settings->widths && settings->hierarchy)
+		return cy_error_usage("--column-widths and --hierarchy exclude each other");
+	return parse_widths(settings->widths ?: "", &plan->style);
+}
+
+static void show_nanoseconds(struct cy_profile_options *profile)
+{
+	for (size_t i = 0; i < profile->key_count; i++)
+		if (strcmp(profile->keys[i]->name, cy_key_time_in_ns.name) == 0)
+			profile->keys[i] = &cy_key_time_in_ns;
 }
 
 static void warn_of_empty_keys(const struct cy_header *header, const struct cy_report_plan *plan)
@@ -249,6 +272,8 @@ struct cy_error *cy_report_plan(const struct cy_report_settings *settings,
 	CY_TRY(choose_kind(settings, input->header, &ret->profile.kind));
 	CY_TRY(plan_stacks(settings, input->header, ret));
 	CY_TRY(choose_columns(settings, input->header, ret));
+	if (settings->nanoseconds)
+		show_nanoseconds(&ret->profile);
 	if (settings->latencies)
 		CY_TRY(cy_latencies_plan(&ret->profile, &ret->report));
 	ret->report.with_children = cy_columns_have_children(&ret->style.columns);

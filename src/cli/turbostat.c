@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/version.h"
 
 #define SETS(field) CY_SETS(struct cy_turbostat_settings, field)
 
@@ -225,21 +226,13 @@ static void cy_turbostat_settings_deinit(struct cy_turbostat_settings *settings)
 	cy_power_choice_vec_deinit(&settings->selection.choices);
 }
 
-static struct cy_error *print_version(void)
-{
-	CY_SCOPED(cy_out) out;
-	cy_out_init(&out, STDOUT_FILENO);
-	cy_out_string(&out, "cyclops " CY_VERSION "\n");
-	return cy_out_flush(&out);
-}
-
 static struct cy_error *turbostat(struct cy_args args, int *status)
 {
 	CY_SCOPED(cy_turbostat_settings) settings = { 0 };
 	CY_TRY(cy_options_parse(&cy_turbostat_command, &args, &settings));
 	settings.command = args;
 	if (settings.version)
-		return print_version();
+		return cy_print_version(false);
 	CY_TRY(check(&settings));
 	return settings.replay ? cy_turbostat_replay(&settings)
 			       : cy_turbostat_measure(&settings, status);
@@ -254,7 +247,7 @@ static int run(struct cy_args args)
 
 const struct cy_command cy_turbostat_command = {
 	.name = "turbostat",
-	.summary = "Show frequency, idle states, temperature and power",
+	.summary = "show frequency, idle states, temperature and power",
 	.usage = "[OPTIONS] [COMMAND...]",
 	.description =
 		"Prints a table of what each CPU did, every interval or once when COMMAND ends.\n"

@@ -77,6 +77,14 @@ WRITER(write_time)
 	cy_out_printf(out, "%" PRIu64 ".%06" PRIu64, value / 1000000000, value % 1000000000 / 1000);
 }
 
+WRITER(write_time_in_ns)
+{
+	cy_out_printf(out, "%" PRIu64 ".%09" PRIu64, value / 1000000000, value % 1000000000);
+}
+
+const struct cy_key cy_key_time_in_ns = { "time",	    "Time",	   time_of,
+					  write_time_in_ns, CY_KEY_NUMBER, PERF_SAMPLE_TIME };
+
 // ---- Inputs ----
 
 VALUE(origin_of, (uintptr_t)subject->origin)

@@ -49,7 +49,8 @@ struct cy_key {
 	uint64_t needs; // the sample field without which it says nothing
 };
 
-extern const struct cy_key cy_keys[]; // a zeroed row ends it
+extern const struct cy_key cy_keys[];	      // a zeroed row ends it
+extern const struct cy_key cy_key_time_in_ns; // in place of "time", which shows microseconds
 
 const struct cy_thread *cy_key_thread(uint64_t value);
 

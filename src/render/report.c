@@ -103,6 +103,36 @@ static bool shows_part(const struct printer *printer, const struct cy_breakdown 
 	return parts_of(printer->table->top, breakdown)[part];
 }
 
+static size_t given_width(const struct printer *printer, const struct cy_column *column)
+{
+	const struct cy_report_style *style = printer->style;
+	return style->separator ? 0 : style->widths[column - style->columns.items];
+}
+
+static size_t least_width(const struct cy_figure *figure)
+{
+	return figure->is_percentage ? PERCENTAGE_WIDTH : COUNT_WIDTH;
+}
+
+// Of one event's part of the column. A figure is never cut.
+static size_t figure_width(const struct printer *printer, const struct cy_column *column)
+{
+	return CY_MAX(least_width(column->figure), given_width(printer, column));
+}
+
+// The text of a key, cut between characters if the user gave its column a width.
+static struct cy_text fitted(const struct printer *printer, const struct cy_column *column,
+			     struct cy_text text)
+{
+	size_t left = given_width(printer, column);
+	if (!left)
+		return text;
+	for (size_t i = 0; i < text.length; i++)
+		if ((text.start[i] & 0xc0) != 0x80 && !left--)
+			return (struct cy_text){ text.start, i };
+	return text;
+}
+
 static size_t column_width(const struct printer *printer, const struct cy_column *column)
 {
 	size_t parts = 0;
@@ -111,9 +141,8 @@ static size_t column_width(const struct printer *printer, const struct cy_column
 	if (column->breakdown)
 		return parts * PART_WIDTH;
 	if (!column->figure)
-		return printer->key_widths[column->key];
-	return printer->table->event_count *
-	       (column->figure->is_percentage ? PERCENTAGE_WIDTH : COUNT_WIDTH);
+		return given_width(printer, column) ?: printer->key_widths[column->key];
+	return printer->table->event_count * figure_width(printer, column);
 }
 
 static void start_cell(struct printer *printer, bool first)
@@ -155,13 +184,17 @@ static void write_share(const struct printer *printer, double percentage, bool p
 }
 
 static void write_figures(struct printer *printer, const struct cy_row *row,
-			  const struct cy_figure *figure)
+			  const struct cy_column *column)
 {
+	const struct cy_figure *figure = column->figure;
 	bool padded = !printer->style->separator;
+	size_t spare = figure_width(printer, column) - least_width(figure);
 	for (size_t event = 0; event < printer->table->event_count; event++) {
 		uint64_t amount = cy_figure_of(figure, &row->shares[event]);
 		if (event && !padded)
 			cy_out_char(printer->out, ' ');
+		if (spare)
+			cy_out_repeat(printer->out, ' ', (ptrdiff_t)spare);
 		if (figure->is_percentage)
 			write_share(printer,
 				    cy_percentage(amount, printer->table->events[event]->weight),
@@ -201,12 +234,14 @@ static void write_cells(struct printer *printer, const struct cy_row *row)
 			continue;
 		start_cell(printer, column == columns->items);
 		if (column->figure)
-			write_figures(printer, row, column->figure);
+			write_figures(printer, row, column);
 		else if (column->breakdown)
 			write_parts(printer, row, column->breakdown);
 		else
-			write_text(printer, text_of(printer, row, column->key, digits),
-				   column_width(printer, column));
+			write_text(
+				printer,
+				fitted(printer, column, text_of(printer, row, column->key, digits)),
+				column_width(printer, column));
 	}
 	if (hierarchy) {
 		printer->owed =
@@ -328,7 +363,7 @@ static void write_heading_line(struct printer *printer, bool dots)
 		else if (column->figure && !printer->style->separator)
 			cy_out_printf(printer->out, "%*s", (int)width, heading);
 		else
-			write_text(printer, cy_text_of(heading), width);
+			write_text(printer, fitted(printer, column, cy_text_of(heading)), width);
 	}
 	end_line(printer);
 }

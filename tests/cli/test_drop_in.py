@@ -1,0 +1,55 @@
+"""cyclops under the names perf and turbostat, and perf's ways of writing options."""
+
+from support.program import ProgramTest
+
+
+class DropIn(ProgramTest):
+    def called(self, name, *arguments, **options):
+        link = self.folder / name
+        if not link.exists():
+            link.symlink_to(self.program)
+        return self.execute(link, *arguments, **options)
+
+    def report(self, *flags):
+        self.write("stacks.folded", "main;a_long_name 3\n")
+        return self.cyclops("report", "-qi", "stacks.folded", "--no-children", "-g", "none",
+                            *flags).stdout
+
+    def test_versions(self):
+        for words in ["--version"], ["-v"], ["version"], ["--no-pager", "version"]:
+            self.assertRegex(self.called("perf", *words).stdout,
+                             r"^perf version 7\.3 \(cyclops [\d.]+\)\n$")
+        self.assertRegex(self.called("turbostat", "-v").stderr, r"^turbostat version 20.*cyclops")
+
+    def test_what_hotspot_looks_for(self):
+        features = self.called("perf", "version", "--build-options").stdout
+        self.assertIn("zstd: [ on  ]", features)
+        self.assertEqual(self.called("perf", "-vv").stdout, features)
+        text = self.called("perf", "record", "--help").stdout
+        for flag in "--sample-cpu", "--switch-events", "--aio":
+            self.assertIn(flag, text)
+
+    def test_turbostat_needs_no_command(self):
+        self.assertIn("--Summary", self.called("turbostat", "-help").stdout)
+
+    def test_refusals_name_the_word(self):
+        for word in "probe", "trace", "sched", "lock", "--paginate":
+            self.assertRegex(self.called("perf", word, status=2).stderr, f"{word}.*not supported")
+
+    def test_own_options_do_not_spoil_an_abbreviation(self):
+        # --branch-summary, --json and --debuginfod are not perf's.
+        self.assertIn("branch stacks", self.cyclops(
+            "report", "-i", self.write("s.folded", "main 1\n"), "--branch-s", status=1).stderr)
+        self.assertIn("could be", self.cyclops("report", "--hea", status=2).stderr)
+
+    def test_no_forms(self):
+        self.assertEqual(self.report("-s", "dso", "--no-sort", "--no-force", "--no-verb"),
+                         self.report())
+
+    def test_column_widths(self):
+        self.assertEqual(self.report("-s", "sym", "-w", "10,10"), "     100.00%  [.] a_long\n")
+        self.assertIn("'wide'", self.cyclops("report", "-i", "stacks.folded", "-w", "wide",
+                                             status=2).stderr)
+
+    def test_nanoseconds(self):
+        self.assertEqual(self.report("-s", "time", "--ns").split()[1], "0.000000000")
