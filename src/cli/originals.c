@@ -11,6 +11,7 @@ static const struct cy_original originals[] = {
 	  "prefix prefix-strip l/print-line q/quiet n/show-nr-samples show-total-period "
 	  "skip-empty skip-missing source stdio stdio-color stdio2 s/symbol symfs tui type-stat "
 	  "v/verbose k/vmlinux" },
+	{ "archive", "all unpack" },
 	{ "buildid-cache",
 	  "a/add debuginfod f/force k/kcore l/list M/missing p/purge P/purge-all r/remove "
 	  "target-ns u/update v/verbose" },
