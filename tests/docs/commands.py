@@ -117,7 +117,7 @@ class Pages(ProgramTest):
     def run_on_terminal(self, text):
         terminal = Terminal(self, text)
         terminal.wait_for("TSC_MHz")
-        terminal.press("q")
+        terminal.press("C-c")
         terminal.wait_for_exit(0)
         return 0, ""
 
