@@ -128,7 +128,10 @@ static struct cy_error *compress(struct stage *stage, const char *output)
 	CY_SCOPED(cy_string_vec) command = { 0 };
 	for (size_t i = 0; i < CY_COUNT(start); i++)
 		CY_TRY_ALLOC(cy_string_vec_push(&command, start[i]));
-	CY_TRY(cy_list_folder(&stage->arena, stage->tree, &command));
+	CY_SCOPED(cy_string_vec) members = { 0 };
+	CY_TRY(cy_list_folder(&stage->arena, stage->tree, &members));
+	CY_FOR_EACH(member, &members)
+		CY_TRY_ALLOC(cy_string_vec_push(&command, *member));
 	CY_TRY_ALLOC(cy_string_vec_push(&command, NULL));
 	CY_TRY(run_tar(command.items));
 	CY_SCOPED(cy_file) archive;

@@ -10,6 +10,8 @@ static struct cy_error *show_totals(struct cy_stat_job *job, uint64_t runs)
 	job->times.repeated = settings->repeat > 1;
 	bool one_run = job->times.elapsed.count == 1 && !job->times.repeated;
 	job->times.used = one_run && job->target.kind == CY_TARGET_WORKLOAD ? &job->used : NULL;
+	if (settings->quiet)
+		return NULL;
 	if (!settings->timetable.interval || settings->summary)
 		CY_TRY(cy_stat_print_totals(&job->output, &job->mean, &job->times, runs));
 	if (!cy_stat_may_speak(settings))
@@ -42,7 +44,9 @@ static int run(struct cy_args args)
 {
 	CY_SCOPED(cy_stat_job) job;
 	struct cy_error *err = cy_stat_job_init(&job, args);
-	if (!err)
+	if (!err && job.settings.action == CY_STAT_REPORT)
+		err = cy_stat_report(&job.settings);
+	else if (!err)
 		err = job.settings.compare ? cy_stat_compare(&job) : measure_until_done(&job);
 	int status = cy_exit_status(err);
 	return job.status ?: status;
@@ -59,7 +63,10 @@ const struct cy_command cy_stat_command = {
 		"target, every CPU is counted. Each event that was not counted gets its reason.\n"
 		"\n"
 		"With --compare, two quoted commands are run by turns, and each count's difference is\n"
-		"shown with its confidence interval.",
+		"shown with its confidence interval.\n"
+		"\n"
+		"'stat record' also keeps the counts in perf.data, or in the file of its -o, and\n"
+		"'stat report' shows them again.",
 	.examples = "cyclops stat -- make -j8\n"
 		    "cyclops stat -r 10 -e cycles,instructions,page-faults ./program\n"
 		    "cyclops stat -a --per-core -I 1000 -x, -M insn_per_cycle\n"

@@ -16,7 +16,15 @@ struct cy_stat_choice {
 
 CY_DEFINE_VEC(cy_stat_choice_vec, struct cy_stat_choice);
 
+enum cy_stat_action {
+	CY_STAT_COUNT,
+	CY_STAT_RECORD,
+	CY_STAT_REPORT
+};
+
 struct cy_stat_settings {
+	enum cy_stat_action action;
+	const char *recording; // that `record` writes or `report` reads
 	struct cy_stat_choice_vec choices;
 	struct cy_string_vec metrics;
 	int detail;
@@ -35,7 +43,7 @@ struct cy_stat_settings {
 
 	const char *separator, *output;
 	uint64_t log_fd;
-	bool json, append, big_numbers, summary, no_csv_summary, list_runs;
+	bool quiet, json, append, big_numbers, summary, no_csv_summary, list_runs;
 	struct cy_row_options rows;
 
 	struct cy_args command;

@@ -22,11 +22,49 @@ static void say_progress(struct cy_warnings *warnings, const char *text)
 	cy_error_destroy(cy_out_flush(&out));
 }
 
+static void fold(const struct cy_stat_job *job, const struct cy_counts *from, struct cy_counts *to)
+{
+	cy_counts_clear(to);
+	to->seconds = from->seconds;
+	for (size_t event = 0; event < from->events; event++) {
+		for (size_t i = 0; i < from->places; i++) {
+			struct cy_count count = *cy_counts_at(from, event, i);
+			count.unseen = count.state == CY_COUNT_MISSED && job->settings.scale
+					       ? count.enabled
+					       : 0;
+			size_t place =
+				cy_place_of(&job->places, job->cpus.all.items[i].numbers[0], -1);
+			cy_count_add(cy_counts_at(to, event, place), &count);
+		}
+		for (size_t place = 0; place < to->places; place++)
+			cy_count_extrapolate(cy_counts_at(to, event, place));
+	}
+}
+
+static void read_counts(struct cy_stat_job *job)
+{
+	if (!job->cpus.kind) {
+		cy_counting_read(job->session.counting, &job->interval, &job->run);
+		return;
+	}
+	cy_counting_read(job->session.counting, &job->cpu_interval, &job->cpu_run);
+	fold(job, &job->cpu_interval, &job->interval);
+	fold(job, &job->cpu_run, &job->run);
+}
+
+static struct cy_error *record_round(struct cy_stat_job *job, double seconds)
+{
+	const struct cy_counts *totals = job->cpus.kind ? &job->cpu_run : &job->run;
+	return job->recorder ? cy_stat_recorder_add(job->recorder, totals, seconds) : NULL;
+}
+
 static struct cy_error *show_interval(struct cy_session *session, double seconds)
 {
 	struct cy_stat_job *job = CY_CONTAINER_OF(session, struct cy_stat_job, session);
-	cy_counting_read(session->counting, &job->interval, NULL);
-	return cy_stat_print_interval(&job->output, &job->interval, seconds);
+	read_counts(job);
+	CY_TRY(record_round(job, seconds));
+	return job->settings.quiet ? NULL
+				   : cy_stat_print_interval(&job->output, &job->interval, seconds);
 }
 
 static struct cy_error *run_hook(const char *option, const char *command)
@@ -77,13 +115,14 @@ static struct cy_error *count_once(struct cy_stat_job *job, char *const *command
 {
 	const struct cy_stat_settings *settings = &job->settings;
 	CY_SCOPED(cy_workload) workload = CY_NO_WORKLOAD;
+	bool piped = job->recorder && strcmp(settings->recording, "-") == 0;
 	if (*command)
-		CY_TRY(cy_workload_init(&workload, command, STDOUT_FILENO));
+		CY_TRY(cy_workload_init(&workload, command, piped ? STDERR_FILENO : STDOUT_FILENO));
 	cy_target_follow(&job->target, workload.pid);
 	struct cy_counting_request request = {
 		.events = &job->roster.list,
 		.target = &job->target,
-		.places = &job->places,
+		.places = job->cpus.kind ? &job->cpus : &job->places,
 		.chosen = chosen,
 		.cgroups = job->roster.cgroups,
 		.fates = job->roster.fates,
@@ -106,9 +145,9 @@ static struct cy_error *count_once(struct cy_stat_job *job, char *const *command
 		.on_interval = show_interval,
 	};
 	struct cy_error *err = cy_session_run(&job->session);
-	cy_counting_read(counting, NULL, &job->run);
+	read_counts(job);
 	end_workload(job, &workload);
-	return err;
+	return err || settings->timetable.interval ? err : record_round(job, job->session.seconds);
 }
 
 static void choose_pass(const struct cy_plan *plan, size_t pass, bool *chosen)
@@ -172,6 +211,19 @@ static bool is_all_uncore(const struct cy_event_list *list)
 	return any;
 }
 
+static struct cy_error *prepare_recording(struct cy_stat_job *job)
+{
+	if (job->target.kind == CY_TARGET_CPUS) {
+		size_t events = job->roster.list.specs.count;
+		job->cpus.kind = CY_AGGREGATE_CPU;
+		CY_TRY(cy_places_find(&job->cpus, &job->target));
+		CY_TRY(cy_counts_init(&job->cpu_interval, events, job->cpus.all.count));
+		CY_TRY(cy_counts_init(&job->cpu_run, events, job->cpus.all.count));
+	}
+	return cy_stat_recorder_create(&job->settings, &job->roster,
+				       job->cpus.kind ? &job->cpus : &job->places, &job->recorder);
+}
+
 static struct cy_error *prepare(struct cy_stat_job *job)
 {
 	struct cy_stat_settings *settings = &job->settings;
@@ -189,6 +241,8 @@ static struct cy_error *prepare(struct cy_stat_job *job)
 	for (size_t i = 0; i < CY_COUNT(tables); i++)
 		CY_TRY(cy_counts_init(tables[i], job->roster.list.specs.count,
 				      job->places.all.count));
+	if (settings->action == CY_STAT_RECORD)
+		CY_TRY(prepare_recording(job));
 	if (settings->control)
 		CY_TRY(cy_control_init(&job->control, settings->control));
 	return cy_catch_stop_signals(cy_stat_has_command(settings), &job->stop_fd);
@@ -203,11 +257,16 @@ struct cy_error *cy_stat_job_init(struct cy_stat_job *job, struct cy_args args)
 		.remarks = { keep_remark },
 		.progress = { say_progress },
 	};
-	return cy_stat_settings_init(&job->settings, args) ?: prepare(job);
+	CY_TRY(cy_stat_settings_init(&job->settings, args));
+	return job->settings.action == CY_STAT_REPORT ? NULL : prepare(job);
 }
 
 void cy_stat_job_deinit(struct cy_stat_job *job)
 {
+	cy_stat_recorder_destroy(job->recorder);
+	cy_counts_deinit(&job->cpu_interval);
+	cy_counts_deinit(&job->cpu_run);
+	cy_places_deinit(&job->cpus);
 	cy_stat_output_deinit(&job->output);
 	cy_reasons_deinit(&job->reasons);
 	cy_double_vec_deinit(&job->times.runs);

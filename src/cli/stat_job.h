@@ -1,7 +1,7 @@
 // What one invocation of stat holds, and the running of its command under counters.
 #pragma once
 
-#include "cli/stat.h"
+#include "cli/stat_record.h"
 #include "schedule/plan.h"
 
 // A repetition has a run of the command for each pass.
@@ -11,6 +11,10 @@ struct cy_stat_job {
 	struct cy_roster roster;
 	struct cy_target target;
 	struct cy_places places;
+	struct cy_stat_recorder *recorder;
+	// A file keeps each CPU's counts, so they are then read into these, and folded into places.
+	struct cy_places cpus;
+	struct cy_counts cpu_interval, cpu_run;
 	struct cy_plan plan; // with --exact
 	struct cy_control control;
 	struct cy_session session;

@@ -1,6 +1,8 @@
 // The options of stat, and the rules of which go together.
 #include <limits.h>
+#include <sys/stat.h>
 
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/stat.h"
 
@@ -201,7 +203,7 @@ static const struct cy_option output_options[] = {
 	{ 0, "log-fd", "N", "print to this descriptor", SETS(log_fd) },
 	CY_REFUSE('v', "verbose",
 		  "reasons are always given; 'cyclops encode' shows an event's attr"),
-	CY_REFUSE(0, "quiet"),
+	{ 0, "quiet", NULL, "print no counts, as for 'stat record'", SETS(quiet) },
 	CY_REFUSE(0, "interval-clear"),
 	{ 0 },
 };
@@ -235,6 +237,12 @@ static struct cy_error *check_rules(const struct cy_stat_settings *s)
 		bool broken;
 		const char *rule;
 	} rules[] = {
+		{ s->action && (s->repeat != 1 || s->exact || s->null_run || has_cgroups(s)),
+		  "a file of counts takes none of -r, -n, -G, --exact and --compare" },
+		{ s->action && s->output &&
+			  (strcmp(s->recording, s->output) == 0 ||
+			   cy_is_same_file(s->recording, s->output)),
+		  "-o would print over the file of counts" },
 		{ s->warmup != NOT_GIVEN && !s->compare, "--warmup needs --compare" },
 		{ s->compare && s->repeat == 1,
 		  "--compare needs 2 or more runs to tell a difference from noise" },
@@ -278,7 +286,7 @@ static void fill_in(struct cy_stat_settings *settings)
 	struct cy_target_request *target = &settings->target;
 	target->starts_later = settings->timetable.delay;
 	target->all_threads = target->all_cpus && settings->aggregation == CY_AGGREGATE_THREAD;
-	settings->rows.hide_zeros |= target->all_threads;
+	settings->rows.hide_zeros |= target->all_threads && settings->action != CY_STAT_REPORT;
 	if (settings->separator && strcmp(settings->separator, "\\t") == 0)
 		settings->separator = "\t";
 	if (settings->warmup == NOT_GIVEN)
@@ -291,13 +299,48 @@ static void fill_in(struct cy_stat_settings *settings)
 		settings->topdown_level = DEEPEST_TOPDOWN_LEVEL;
 }
 
-// perf's subcommands would otherwise be run as programs.
-static struct cy_error *refuse_subcommand(struct cy_args args)
+static const struct cy_option report_options[] = {
+	{ 'i', "input", "FILE", "the counts, or - for standard input (default: perf.data)",
+	  SETS(recording) },
+	{ 0 },
+};
+
+static const struct cy_command report_command = {
+	.name = "stat report",
+	.summary = "Show the counts that 'stat record' kept",
+	.usage = "[OPTIONS]",
+	.description =
+		"Prints the counts in a file of 'stat record', whether cyclops or perf made it.",
+	.examples = "cyclops stat report -A\n",
+	.groups = (const struct cy_option_group[]){ { "Files", report_options },
+						    { "How to add up", aggregation_options },
+						    { "What to print", output_options },
+						    { 0 } },
+};
+
+static const char *default_recording(int fd)
 {
-	if (args.count &&
-	    (strcmp(args.items[0], "record") == 0 || strcmp(args.items[0], "report") == 0))
-		return cy_error_advise(cy_error_usage("'stat %s' is not supported", args.items[0]),
-				       "keep counts with -j -o FILE");
+	struct stat status;
+	return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
+}
+
+// After "record", -o names the file of counts.
+static struct cy_error *take_action(struct cy_stat_settings *settings, struct cy_args *args)
+{
+	bool records = strcmp(args->items[0], "record") == 0;
+	if (!records && strcmp(args->items[0], "report") != 0)
+		return NULL;
+	*args = (struct cy_args){ args->items + 1, args->count - 1 };
+	settings->action = records ? CY_STAT_RECORD : CY_STAT_REPORT;
+	if (!records) {
+		settings->recording = default_recording(STDIN_FILENO);
+		return cy_options_parse(&report_command, args, settings);
+	}
+	const char *text = CY_STEAL(settings->output);
+	CY_TRY(cy_options_parse(&cy_stat_command, args, settings));
+	settings->recording = settings->output ?: default_recording(STDOUT_FILENO);
+	settings->output = text;
+	settings->quiet |= strcmp(settings->recording, "-") == 0;
 	return NULL;
 }
 
@@ -326,8 +369,10 @@ struct cy_error *cy_stat_settings_init(struct cy_stat_settings *settings, struct
 					       .big_numbers = true,
 					       .log_fd = NOT_GIVEN,
 					       .topdown_level = NOT_GIVEN };
-	CY_TRY(refuse_subcommand(args));
+	size_t words = args.count;
 	CY_TRY(cy_options_parse(&cy_stat_command, &args, settings));
+	if (args.count && (args.count == words || strcmp(args.items[-1], "--") != 0))
+		CY_TRY(take_action(settings, &args));
 	if (settings->compare)
 		CY_TRY(take_rivals(settings, &args));
 	if (settings->repeat == NOT_GIVEN)

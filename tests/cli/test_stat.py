@@ -166,7 +166,7 @@ class Output(StatTest):
         for arguments in ("-x, -j", "-A", "--per-thread", "-G x", "--interval-count 1", "--table",
                           "-r 2 -I 10", "--exact -I 10", "-a --per-core --per-die", "-n -e cs",
                           "-a --per-cache=L9", "-I soon", "--control pipe:1", "--iostat",
-                          "--metric-only -e cs", "-a -e cs -G a,b", "record"):
+                          "--metric-only -e cs", "-a -e cs -G a,b", "record -r 2 true"):
             with self.subTest(arguments):
                 self.text(*arguments.split(), "touch", "ran", status=2)
                 self.assertFalse((self.folder / "ran").exists())
