@@ -15,8 +15,6 @@
 
 #define SUFFIX ".tar.bz2"
 
-extern const struct cy_command cy_archive_command;
-
 struct settings {
 	bool unpack;
 };

@@ -10,8 +10,6 @@
 #include "symbols/cache_folder.h"
 #include "symbols/locate.h"
 
-extern const struct cy_command cy_buildid_cache_command;
-
 struct settings {
 	const char *add, *remove, *purge, *update, *missing;
 	bool list, purge_all;

@@ -5,8 +5,6 @@
 #include "cli/messages.h"
 #include "replay/rewrite_inject.h"
 
-extern const struct cy_command cy_inject_command;
-
 #define SETS(field) CY_SETS(struct cy_injection, field)
 
 static const struct cy_option options[] = {
