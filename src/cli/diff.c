@@ -160,7 +160,7 @@ static struct cy_error *choose_keys(const struct settings *settings, struct cy_p
 	*ret = (struct cy_profile_options){ .time_quantum = 4000000,
 					    .with_stacks = settings->html };
 	struct cy_columns columns = { 0 };
-	CY_TRY(cy_columns_parse(&columns, settings->sort, ret));
+	CY_TRY(cy_columns_parse(&columns, settings->sort ?: "dso,symbol", ret));
 	if (!ret->key_count || ret->key_count != columns.count ||
 	    cy_profile_key_index(ret, "time") >= 0)
 		return cy_error_usage(
@@ -262,9 +262,7 @@ static struct cy_error *compare(struct settings *settings, bool *has_regressed)
 
 static int run(struct cy_args args)
 {
-	struct settings settings = { .sort = "dso,symbol",
-				     .limit = NAN,
-				     .style.colour = cy_wants_colour(STDOUT_FILENO) };
+	struct settings settings = { .limit = NAN, .style.colour = cy_wants_colour(STDOUT_FILENO) };
 	bool has_regressed = false;
 	int status = cy_exit_status(parse(args, &settings) ?: compare(&settings, &has_regressed));
 	cy_input_settings_deinit(&settings.input);

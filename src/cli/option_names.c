@@ -47,10 +47,11 @@ static void offer(struct search *search, struct cy_text name, bool has_opposite)
 		search->rival = name;
 }
 
-// getopt, which turbostat uses, knows no opposites.
+// Only in perf's commands does an option with a value have one.
 static bool has_opposite(const struct cy_command *command, const struct cy_option *option)
 {
-	return !command->one_dash || (!option->value && option->kind != CY_OPTION_CALL);
+	bool is_perfs = !command->one_dash && cy_original_find(command->name);
+	return is_perfs || (!option->value && option->kind != CY_OPTION_CALL);
 }
 
 static struct search search_own(const struct cy_command *command, struct cy_text typed)
