@@ -28,8 +28,9 @@ static struct {
 static void load(void)
 {
 	char name[32];
-	(void)snprintf(name, sizeof(name), "libZydis.so.%u.%u", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
-		       ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
+	(void)snprintf(name, sizeof(name), "libZydis.so.%u.%u",
+		       (unsigned)ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
+		       (unsigned)ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
 	void *handle = cy_optional_load(name);
 	bool whole = handle;
 #define FIND(call) whole = whole && (zydis.call = dlsym(handle, #call));
