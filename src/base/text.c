@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <locale.h>
 #include <strings.h>
 
 static bool is_blank(char c)
@@ -236,4 +237,14 @@ struct cy_error *cy_suggestion_advise(const struct cy_suggestion *suggestion, co
 	if (!suggestion->best)
 		return err;
 	return cy_error_advise(err, "did you mean '%s%s'?", prefix, suggestion->best);
+}
+
+double cy_parse_real(const char *text, char **end)
+{
+	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+	if (!plain)
+		return strtod(text, end);
+	double number = strtod_l(text, end, plain);
+	freelocale(plain);
+	return number;
 }

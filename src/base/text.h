@@ -52,6 +52,8 @@ bool cy_text_take_word(struct cy_text *rest, struct cy_text *ret);
 // The next line that is not blank, trimmed, without a byte order mark or a carriage return.
 bool cy_text_take_line(struct cy_text *rest, struct cy_text *ret);
 
+// strtod() with a decimal point, whatever locale the library's caller has chosen.
+double cy_parse_real(const char *text, char **end);
 // Whether the whole text is one number, decimal or hex after 0x.
 bool cy_text_to_number(struct cy_text text, uint64_t *ret);
 

@@ -1,7 +1,6 @@
 #include "events/expression.h"
 
 #include <ctype.h>
-#include <locale.h>
 #include <math.h>
 
 // Longer signs come before those that begin them. Intel writes "> =".
@@ -91,12 +90,8 @@ static size_t number_length(const char *start, double *ret)
 {
 	if (!isdigit((unsigned char)*start) && *start != '.')
 		return 0;
-	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-	if (!plain)
-		return 0;
 	char *end;
-	*ret = strtod_l(start, &end, plain);
-	freelocale(plain);
+	*ret = cy_parse_real(start, &end);
 	return word_at(end).length ? 0 : (size_t)(end - start);
 }
 

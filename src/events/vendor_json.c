@@ -182,7 +182,7 @@ double cy_entry_real(struct cy_vendor_entry *entry, const char *key, double othe
 	if (!text)
 		return otherwise;
 	char *end;
-	double number = strtod(text, &end);
+	double number = cy_parse_real(text, &end);
 	if (end == text || !isfinite(number) || (*end && !unit))
 		fail_as_number(entry, key, cy_text_of(text));
 	else if (*end)

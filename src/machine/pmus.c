@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <locale.h>
 
 #include "machine/sysfs.h"
 
@@ -147,11 +146,7 @@ static const char *read_detail(const struct cy_pmu *pmu, const char *name, const
 
 static double parse_scale(const char *text)
 {
-	locale_t plain = text ? newlocale(LC_NUMERIC_MASK, "C", NULL) : NULL;
-	if (!plain)
-		return 1;
-	double scale = strtod_l(text, NULL, plain);
-	freelocale(plain);
+	double scale = text ? cy_parse_real(text, NULL) : 1;
 	return scale > 0 ? scale : 1;
 }
 
