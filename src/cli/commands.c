@@ -1,19 +1,15 @@
 #include "cli/commands.h"
 
 const struct cy_command *const cy_commands[] = {
-	&cy_profile_command,	  &cy_top_command,
-	&cy_record_command,	  &cy_report_command,
-	&cy_annotate_command,	  &cy_script_command,
-	&cy_diff_command,	  &cy_export_command,
-	&cy_pack_command,	  &cy_mem_command,
-	&cy_c2c_command,	  &cy_evlist_command,
-	&cy_buildid_list_command, &cy_stat_command,
-	&cy_turbostat_command,	  &cy_list_command,
-	&cy_plan_command,	  &cy_encode_command,
-	&cy_decode_command,	  &cy_events_command,
-	&cy_archive_command,	  &cy_buildid_cache_command,
-	&cy_inject_command,	  &cy_doctor_command,
-	&cy_version_command,	  NULL,
+	&cy_profile_command,	   &cy_top_command,	 &cy_record_command,
+	&cy_report_command,	   &cy_annotate_command, &cy_script_command,
+	&cy_diff_command,	   &cy_export_command,	 &cy_pack_command,
+	&cy_mem_command,	   &cy_c2c_command,	 &cy_evlist_command,
+	&cy_buildid_list_command,  &cy_stat_command,	 &cy_turbostat_command,
+	&cy_list_command,	   &cy_plan_command,	 &cy_encode_command,
+	&cy_decode_command,	   &cy_events_command,	 &cy_archive_command,
+	&cy_buildid_cache_command, &cy_inject_command,	 &cy_doctor_command,
+	&cy_complete_command,	   &cy_version_command,	 NULL,
 };
 
 const struct cy_refused_command cy_refused_commands[] = {

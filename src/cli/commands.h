@@ -23,6 +23,7 @@ extern const struct cy_command cy_list_command;
 extern const struct cy_command cy_events_command;
 extern const struct cy_command cy_plan_command;
 extern const struct cy_command cy_stat_command;
+extern const struct cy_command cy_complete_command;
 extern const struct cy_command cy_archive_command;
 extern const struct cy_command cy_buildid_cache_command;
 extern const struct cy_command cy_inject_command;

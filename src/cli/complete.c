@@ -240,8 +240,6 @@ static void offer(struct cy_offers *offers, struct cy_args before)
 	offer_at(offers, &place);
 }
 
-extern const struct cy_command cy_complete_command;
-
 static struct cy_error *complete(struct cy_args args)
 {
 	CY_TRY(cy_options_parse(&cy_complete_command, &args, NULL));
