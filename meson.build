@@ -72,7 +72,8 @@ layers_dep = declare_dependency(
 cyclops = executable(
   'cyclops', 'src/cli/main.c',
   dependencies: layers_dep,
-  link_args: static_program ? ['-static'] : [],
+  # The one optional library that has an archive comes along.
+  link_args: static_program ? ['-static', '-ltraceevent'] : [],
   install: true,
 )
 
