@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "base/tree.h"
 #include "events/vendor_json.h"
 
 enum {
@@ -16,24 +16,9 @@ enum {
 
 static struct cy_error *make_parents(const char *path)
 {
-	CY_AUTO_FREE char *copy = strdup(path);
-	CY_TRY_ALLOC(copy);
-	for (char *slash = copy; (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		if (mkdir(copy, 0777) != 0 && errno != EEXIST)
-			return cy_error_system(errno, "cannot make the folder %s", copy);
-	}
-	return NULL;
-}
-
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	return remove(path);
-}
-
-static bool remove_tree(const char *path)
-{
-	return nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
+	CY_AUTO_FREE char *folder = strndup(path, (size_t)(cy_base_name(path) - path));
+	CY_TRY_ALLOC(folder);
+	return cy_make_folders(folder, 0777);
 }
 
 struct cy_error *cy_stage_init(struct cy_stage *stage, const char *folder)
@@ -41,14 +26,14 @@ struct cy_error *cy_stage_init(struct cy_stage *stage, const char *folder)
 	*stage = (struct cy_stage){ .folder = folder };
 	const char *path = cy_arena_printf(&stage->arena, "%s/.new", folder);
 	CY_TRY_ALLOC(path);
-	CY_TRY(make_parents(path));
+	CY_TRY(cy_make_folders(folder, 0777));
 	CY_AUTO_CLOSE int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (lock < 0)
 		return cy_error_system(errno, "cannot open %s", folder);
 	if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
 		return cy_error_new("another program is installing lists in %s", folder);
 	// An installation that was killed has left its stage behind.
-	if (!remove_tree(path))
+	if (!cy_remove_tree(path) && errno != ENOENT)
 		return cy_error_system(errno, "cannot remove %s", path);
 	stage->lock = cy_steal_fd(&lock);
 	stage->path = path;
@@ -58,7 +43,7 @@ struct cy_error *cy_stage_init(struct cy_stage *stage, const char *folder)
 void cy_stage_deinit(struct cy_stage *stage)
 {
 	if (stage->path) {
-		remove_tree(stage->path);
+		cy_remove_tree(stage->path);
 		close(stage->lock);
 	}
 	cy_arena_deinit(&stage->arena);
