@@ -26,7 +26,8 @@ struct report {
 	struct cy_places places;
 	struct cy_place_vec threads;
 	struct counter_vec counters;
-	struct cy_u64_map indexes; // of the counters, plus 1
+	struct cy_u64_vec counter_places; // for the counters of the rounds so far
+	struct cy_u64_map indexes;	  // of the counters, plus 1
 	enum cy_aggregation_kind recorded;
 	struct cy_stat_output output;
 };
@@ -35,6 +36,7 @@ static void report_deinit(struct report *report)
 {
 	cy_stat_output_deinit(&report->output);
 	cy_u64_map_deinit(&report->indexes);
+	cy_u64_vec_deinit(&report->counter_places);
 	counter_vec_deinit(&report->counters);
 	cy_place_vec_deinit(&report->threads);
 	cy_places_deinit(&report->places);
@@ -53,11 +55,10 @@ static struct cy_error *list_events(struct report *report)
 			.scale = 1,	     .renamed = true
 		};
 		// The boxes of an uncore unit follow one another, under one name.
-		CY_FOR_EACH(other, &roster->list.specs)
-			if (other == roster->list.specs.items + roster->written - 1 &&
-			    other->attr.type != spec.attr.type &&
-			    strcmp(other->name, spec.name) == 0)
-				spec.item = other->item;
+		const struct cy_event_spec *last =
+			roster->written ? &roster->list.specs.items[roster->written - 1] : NULL;
+		if (last && last->attr.type != spec.attr.type && strcmp(last->name, spec.name) == 0)
+			spec.item = last->item;
 		CY_TRY_ALLOC(cy_event_spec_vec_push(&roster->list.specs, spec));
 		roster->written++;
 	}
@@ -176,12 +177,13 @@ static struct cy_error *locate(struct report *report, const struct counter *coun
 	return NULL;
 }
 
-static struct cy_error *place_counters(struct report *report, struct cy_u64_vec *indexes)
+static struct cy_error *place_new_counters(struct report *report)
 {
 	struct cy_place_vec *all = &report->places.all;
-	CY_FOR_EACH(counter, &report->counters) {
+	struct cy_u64_vec *indexes = &report->counter_places;
+	while (indexes->count < report->counters.count) {
 		struct cy_place place;
-		CY_TRY(locate(report, counter, &place));
+		CY_TRY(locate(report, &report->counters.items[indexes->count], &place));
 		size_t at = 0;
 		while (at < all->count &&
 		       memcmp(all->items[at].numbers, place.numbers, sizeof(place.numbers)) != 0)
@@ -196,15 +198,15 @@ static struct cy_error *place_counters(struct report *report, struct cy_u64_vec 
 
 static struct cy_error *add_up(struct report *report, struct cy_counts *counts)
 {
-	CY_SCOPED(cy_u64_vec) indexes = { 0 };
-	CY_TRY(place_counters(report, &indexes));
+	CY_TRY(place_new_counters(report));
 	CY_TRY(cy_counts_init(counts, report->roster.written, report->places.all.count));
-	for (size_t i = 0; i < indexes.count; i++) {
+	for (size_t i = 0; i < report->counters.count; i++) {
 		struct counter *counter = &report->counters.items[i];
 		struct cy_reading to = counter->latest, from = counter->earlier;
 		struct cy_reading gain = { to.value - CY_MIN(from.value, to.value),
 					   to.enabled - from.enabled, to.running - from.running };
-		cy_count_add_reading(cy_counts_at(counts, counter->event, indexes.items[i]), gain,
+		size_t place = report->counter_places.items[i];
+		cy_count_add_reading(cy_counts_at(counts, counter->event, place), gain,
 				     report->settings->scale);
 		counter->earlier = to;
 	}
@@ -269,7 +271,10 @@ static struct cy_error *take(struct report *report, struct cy_record record)
 		CY_TRY(take_count(report, &record.body));
 	else if (record.type == CY_RECORD_STAT_ROUND)
 		CY_TRY(show_round(report, &record.body));
-	return record.body.failed ? cy_error_damaged("a record of counts is cut short") : NULL;
+	if (record.body.failed)
+		return cy_error_damaged("a record of counts in %s is cut short",
+					report->settings->recording);
+	return NULL;
 }
 
 struct cy_error *cy_stat_report(struct cy_stat_settings *settings)
