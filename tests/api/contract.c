@@ -1,10 +1,13 @@
-// What the headers promise and the examples do not show. The argument is a recording.
+// What the headers promise and the examples do not show. The argument is a recording; without
+// one, it checks what needs the right to count.
 #include <assert.h>
 #include <cyclops/counters.h>
 #include <cyclops/events.h>
 #include <cyclops/power.h>
 #include <cyclops/recording.h>
+#include <pthread.h>
 #include <string.h>
+#include <time.h>
 
 static void is_refused(struct cyclops_error *error, const char *words)
 {
@@ -45,6 +48,36 @@ static void a_read_gives_what_is_new(void)
 	cyclops_counters_destroy(counters);
 }
 
+static void *work_20_ms(void *unused)
+{
+	struct timespec used = { 0 };
+	while (!used.tv_sec && used.tv_nsec < 20000000)
+		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return NULL;
+}
+
+static double milliseconds_with_a_worker(uint64_t flags)
+{
+	struct cyclops_counters *counters;
+	struct cyclops_counters_options options = { sizeof(options), flags };
+	assert(!cyclops_counters_create("task-clock:u", &options, &counters));
+	cyclops_counters_start(counters);
+	pthread_t worker;
+	int failed = pthread_create(&worker, NULL, work_20_ms, NULL) || pthread_join(worker, NULL);
+	assert(!failed);
+	cyclops_counters_read(counters);
+	double value = cyclops_counters_get(counters, 0)->value;
+	cyclops_counters_destroy(counters);
+	return value;
+}
+
+static void other_threads_count_only_for_the_process(void)
+{
+	double thread = milliseconds_with_a_worker(0);
+	double process = milliseconds_with_a_worker(CYCLOPS_COUNTERS_PROCESS);
+	assert(thread < 18 && process > 18);
+}
+
 static bool stop(void *visits, const struct cyclops_sample *sample)
 {
 	++*(int *)visits;
@@ -64,6 +97,10 @@ static void reading_can_be_stopped(const char *path)
 
 int main(int argc, char **argv)
 {
+	if (argc == 1) {
+		other_threads_count_only_for_the_process();
+		return 0;
+	}
 	options_may_be_of_another_release();
 	a_read_gives_what_is_new();
 	reading_can_be_stopped(argv[1]);

@@ -54,7 +54,8 @@ def flags(static):
     if not static:
         return [*words, f"-Wl,-rpath,{libraries}"]
     needed = ask("--libs", *ask("--print-requires-private", "libcyclops").split()).split()
-    return ["-l:libcyclops.a" if w == "-lcyclops" else w for w in words] + needed + ["-lm"]
+    needed += ["-lm", "-pthread"]
+    return ["-l:libcyclops.a" if w == "-lcyclops" else w for w in words] + needed
 
 
 @functools.cache
@@ -74,9 +75,16 @@ class Examples(ProgramTest):
         return [self.execute(built(f"examples/{name}.c", *way), *arguments).stdout
                 for way in (ways[:1] if sanitized() else ways)]
 
-    def test_a_region_is_counted_and_nothing_before_it(self):
+    def need_counting(self):
         if self.cyclops("stat", "-e", "page-faults:u", "true", status=(0, 1)).returncode:
             self.skipTest("this user cannot count events here")
+
+    def test_other_threads_count_only_for_the_process(self):
+        self.need_counting()
+        self.execute(built("tests/api/contract.c"))
+
+    def test_a_region_is_counted_and_nothing_before_it(self):
+        self.need_counting()
         for text in self.each("count", "page-faults:u,software/config=999/"):
             self.assertRegex(text, r"^page-faults:u: [1-9]\d*\.00 \nsoftware/config=999/: \D")
             self.assertLess(float(text.split()[1]), 2000 if sanitized() else 1030)
