@@ -8,6 +8,7 @@
 #include "cli/buildid_cache.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/needs.h"
 #include "cli/output.h"
 #include "measure/workload.h"
 #include "symbols/host.h"
@@ -30,14 +31,18 @@ static const struct cy_option options[] = {
 // A private folder, with an archive's tree in it. Zeroed, it can be deinitialised.
 struct stage {
 	struct cy_arena arena;
-	char *folder, *tree;
+	char *folder, *tree; // with no link in their paths
 };
 
 static struct cy_error *stage_init(struct stage *stage)
 {
-	const char *temporary = getenv("TMPDIR");
-	temporary = temporary && temporary[0] == '/' ? temporary : "/tmp";
-	char *pattern = cy_arena_printf(&stage->arena, "%s/cyclops-XXXXXX", temporary);
+	const char *wanted = getenv("TMPDIR");
+	wanted = wanted && wanted[0] == '/' ? wanted : "/tmp";
+	char temporary[PATH_MAX];
+	if (!realpath(wanted, temporary))
+		return cy_error_system(errno, "cannot create a folder in %s", wanted);
+	char *pattern = cy_arena_printf(&stage->arena, "%s/cyclops-XXXXXX",
+					strcmp(temporary, "/") == 0 ? "" : temporary);
 	CY_TRY_ALLOC(pattern);
 	stage->folder = mkdtemp(pattern);
 	if (!stage->folder)
@@ -152,22 +157,48 @@ static struct cy_error *create(struct stage *stage, const char *recording)
 	cy_out_init(&out, STDOUT_FILENO);
 	cy_out_printf(&out,
 		      "Where the recording is to be read, run:\n\n  cyclops archive --unpack %s\n\n"
-		      "or, for perf as well as cyclops: tar xf %s -C ~/.debug\n",
+		      "or, without cyclops: mkdir -p ~/.debug && tar xf %s -C ~/.debug\n",
 		      output, output);
 	return cy_out_flush(&out);
 }
 
-// Only what an entry may hold is taken, so that an archive puts no link of its own in the cache.
-static struct cy_error *take_entry(const char *tree, struct cy_cached entry, const char *root)
+// An archive may be anybody's. Its links could lead to this machine's files, and a binary under
+// another's id would keep the true one out of the cache.
+static const char *find_fault(const char *tree, const char *path, const struct cy_build_id *id)
 {
-	static const char *const files[] = { "elf", "debug", "vdso", "kallsyms", "jit" };
+	char real[PATH_MAX];
+	struct stat status;
+	if (!realpath(path, real) || !cy_starts_with(real, tree) || real[strlen(tree)] != '/')
+		return "it is a link out of the archive";
+	if (stat(real, &status) != 0 || !S_ISREG(status.st_mode))
+		return "it is not a regular file";
+	if (!id)
+		return NULL;
+	struct cy_build_id found = cy_file_build_id(real);
+	return cy_build_id_equal(&found, id) ? NULL : "it is not the build that it is filed as";
+}
+
+// Only what an entry may hold is taken, so that an archive puts no link of its own in the cache.
+static struct cy_error *take_entry(const char *tree, struct cy_cached entry, const char *root,
+				   bool *taken)
+{
+	static const struct {
+		const char *name;
+		bool is_elf;
+	} files[] = {
+		{ "elf", true }, { "debug", true }, { "vdso", true }, { "kallsyms" }, { "jit" }
+	};
 	for (size_t i = 0; i < CY_COUNT(files); i++) {
+		const char *file = files[i].name;
 		char path[PATH_MAX], kept[PATH_MAX];
-		struct stat status;
-		if (cy_perf_cache_find(tree, &entry.id, files[i], path) &&
-		    lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-		    !cy_perf_cache_find(root, &entry.id, files[i], kept))
-			CY_TRY(store_file(root, entry, files[i], path));
+		if (!cy_perf_cache_find(tree, &entry.id, file, path))
+			continue;
+		const char *fault = find_fault(tree, path, files[i].is_elf ? &entry.id : NULL);
+		if (fault)
+			cy_say("left out '%s' of %s: %s", file, entry.name, fault);
+		else if (!cy_perf_cache_find(root, &entry.id, file, kept))
+			CY_TRY(store_file(root, entry, file, path));
+		*taken |= !fault;
 	}
 	return NULL;
 }
@@ -185,13 +216,17 @@ static struct cy_error *unpack(struct stage *stage, const char *archive)
 		return cy_error_wrap(err, "cannot unpack %s", archive);
 	CY_SCOPED(cy_cached_vec) entries = { 0 };
 	CY_TRY(cy_perf_cache_list(stage->tree, &stage->arena, &entries));
-	if (!entries.count)
+	size_t count = 0;
+	CY_FOR_EACH(entry, &entries) {
+		bool taken = false;
+		CY_TRY(take_entry(stage->tree, *entry, root, &taken));
+		count += taken;
+	}
+	if (!count)
 		return cy_error_advise(
 			cy_error_new("%s holds no binaries by build id", archive),
 			"one made with --all holds another archive: take that out with tar");
-	CY_FOR_EACH(entry, &entries)
-		CY_TRY(take_entry(stage->tree, *entry, root));
-	cy_say("unpacked into %s; binaries: %zu", root, entries.count);
+	cy_say("unpacked into %s; binaries: %zu", root, count);
 	return NULL;
 }
 

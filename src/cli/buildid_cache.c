@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/needs.h"
 #include "symbols/cache.h"
 #include "symbols/cache_folder.h"
 #include "symbols/locate.h"
@@ -34,28 +35,6 @@ static const struct cy_option options[] = {
 	CY_REFUSE(0, "target-ns", "name the file as /proc/PID/root/PATH"),
 	{ 0 },
 };
-
-struct cy_error *cy_needs_init(struct cy_needs *needs, const char *path)
-{
-	struct cy_input_settings settings = { path, .symbols.nameless = true };
-	CY_TRY(cy_input_init(&needs->input, &settings, false));
-	const struct cy_header *header = needs->input.header;
-	bool has_table =
-		header->layout != CY_LAYOUT_PIPE && cy_header_has(header, CY_FEATURE_BUILD_ID);
-	CY_AUTO(cy_error) *err =
-		has_table ? cy_dependencies_listed(header, &needs->binaries)
-			  : cy_dependencies_hit(needs->input.replay, &needs->binaries);
-	if (!err || err->kind != CY_ERROR_DAMAGED)
-		return CY_STEAL(err);
-	cy_say("%s", err->message);
-	return NULL;
-}
-
-void cy_needs_deinit(struct cy_needs *needs)
-{
-	cy_dependency_vec_deinit(&needs->binaries);
-	cy_input_deinit(&needs->input);
-}
 
 static struct cy_error *store_elf(const char *root, struct cy_cached entry, const char *file,
 				  const struct cy_elf *elf)
@@ -143,11 +122,12 @@ static struct cy_error *purge(const char *root, const char *path)
 	return NULL;
 }
 
-// Entries are named by whole paths, also where the file is gone.
+// Entries are named by whole paths, also where the file is gone. realpath() takes /proc/PID/root
+// for our own root, and so may give the host's file for a container's.
 static const char *whole_path(struct cy_arena *arena, const char *name)
 {
 	char real[PATH_MAX];
-	if (realpath(name, real))
+	if (realpath(name, real) && cy_is_same_file(real, name))
 		return cy_arena_strdup(arena, real);
 	if (name[0] == '/' || name[0] == '[' || !getcwd(real, sizeof(real)))
 		return name;

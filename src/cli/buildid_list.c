@@ -1,8 +1,7 @@
 #include "base/json.h"
 #include "cli/commands.h"
-#include "cli/input.h"
 #include "cli/messages.h"
-#include "profile/dependencies.h"
+#include "cli/needs.h"
 #include "symbols/elf_file.h"
 #include "symbols/host.h"
 
@@ -72,21 +71,12 @@ static struct cy_error *write_running_kernel(struct cy_out *out, bool json)
 static struct cy_error *write_recording(struct cy_out *out, struct settings *settings)
 {
 	settings->input.symbols.nameless = true;
-	CY_SCOPED(cy_input) input = { 0 };
-	CY_TRY(cy_input_init(&input, &settings->input, true));
-	// Without a table, the ids are in the records. Hits inside a hardware trace are not known.
-	const struct cy_header *header = input.header;
-	bool has_table =
-		header->layout != CY_LAYOUT_PIPE && cy_header_has(header, CY_FEATURE_BUILD_ID);
-	bool by_hits =
-		!has_table || (settings->with_hits && !cy_header_has(header, CY_FEATURE_AUXTRACE));
-
-	CY_SCOPED(cy_dependency_vec) binaries = { 0 };
-	struct cy_error *err = by_hits ? cy_dependencies_hit(input.replay, &binaries)
-				       : cy_dependencies_listed(header, &binaries);
+	CY_SCOPED(cy_needs) needs = { 0 };
+	CY_TRY(cy_input_init(&needs.input, &settings->input, true));
+	struct cy_error *err = cy_needs_find(&needs, settings->with_hits);
 	cy_progress_end();
 	if (!err || err->kind == CY_ERROR_DAMAGED)
-		(settings->json ? write_json : write_text)(out, &binaries);
+		(settings->json ? write_json : write_text)(out, &needs.binaries);
 	return err;
 }
 

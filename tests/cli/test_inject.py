@@ -2,10 +2,16 @@
 
 import platform
 import shutil
+import tarfile
+import unittest
 
 from support.program import ProgramTest
+from support.recording import Recording
 
 RECORD = ("record", "-e", "cpu-clock:u", "-F", "1000")
+BUSY_SHELL = ("sh", "-c", "while [ $((i+=1)) -lt 20000 ]; do :; done")
+needs_tar = unittest.skipUnless(shutil.which("tar") and shutil.which("bzip2"),
+                                "tar or bzip2 is not installed")
 
 
 class Names(ProgramTest):
@@ -25,6 +31,7 @@ class Names(ProgramTest):
         return {line.split()[1] for line in self.lines("script", "-F", "ip,sym", *arguments,
                                                        **options)}
 
+    @needs_tar
     def test_injected_code_travels_in_an_archive(self):
         self.cyclops(*RECORD, "-k", "1", self.jit, "dump", "30")
         self.cyclops("inject", "-j", "-i", "perf.data", "-o", "G")
@@ -37,12 +44,58 @@ class Names(ProgramTest):
         self.assertNotIn("jitted-", self.cyclops("buildid-cache", "-M", "G").stdout)
 
     def test_a_pipe_keeps_its_samples_and_gains_ids(self):
-        piped = self.cyclops(*RECORD, "-o", "-", "sh", "-c", "while [ $((i+=1)) -lt 20000 ]; "
-                             "do :; done", binary=True).stdout
+        piped = self.cyclops(*RECORD, "-o", "-", *BUSY_SHELL, binary=True).stdout
         again = self.cyclops("inject", "-b", input=piped, binary=True).stdout
         self.cyclops("inject", "-o", "G", input=again)
         self.assertEqual(self.lines("script", "-i", "G"), self.lines("script", input=piped))
         self.assertRegex(self.cyclops("buildid-list", "-i", "G").stdout, r"[0-9a-f]{40} /.*sh\n")
+
+    def test_a_file_gains_the_ids_of_what_was_hit(self):
+        def listed(flag):
+            self.cyclops("inject", flag, "-i", "F", "-o", "G")
+            self.assertEqual(self.lines("script", "-i", "G"), self.lines("script", "-i", "F"))
+            return self.lines("buildid-list", "-i", "G")
+
+        recording = Recording()
+        recording.event()
+        recording.mmap2(str(self.jit), 0x400000, 0x1000)
+        recording.mmap2("/unhit", 0x500000, 0x1000, build_id="ab" * 20)
+        recording.sample(0x400010)
+        self.write("F", recording.file())
+        hit = f"{self.lines('buildid-list', '-i', self.jit)[0]} {self.jit}"
+        self.assertEqual(listed("-b"), [hit])
+        self.assertCountEqual(listed("--buildid-all"), [hit, "ab" * 20 + " /unhit"])
+
+    def unpack(self, build_id, folder, status):
+        """Unpacks an archive of one entry, whose folder is a copy of another or a link."""
+        link = tarfile.TarInfo(f".build-id/{build_id[:2]}/{build_id[2:]}")
+        link.type, link.linkname = tarfile.SYMTYPE, f"../../app/{build_id}"
+        with tarfile.open(self.folder / "A", "w") as archive:
+            archive.addfile(link)
+            archive.add(self.folder / folder, f"app/{build_id}")
+        return self.cyclops("archive", "--unpack", "A", status=status).stderr
+
+    @needs_tar
+    def test_an_archive_gives_only_what_it_truly_holds(self):
+        build_id, = self.lines("buildid-list", "-i", self.jit)
+        entry = self.write("entry/elf", self.jit.read_bytes()).parent
+        (self.folder / "link").symlink_to(entry)
+        self.env["TMPDIR"] = str(self.folder / "link")
+        self.assertIn("not the build", self.unpack("ab" * 20, "entry", 1))
+        self.assertIn("link out of the archive", self.unpack(build_id, "link", 1))
+        self.assertEqual(self.lines("buildid-cache", "-l"), [])
+        self.assertIn("binaries: 1", self.unpack(build_id, "entry", 0))
+        self.assertEqual(self.lines("buildid-cache", "-l"), [f"{build_id} /app"])
+
+    def test_a_containers_file_is_not_taken_for_the_hosts(self):
+        if self.execute("sh", "-c", "unshare -rm true", status=tuple(range(128))).returncode:
+            self.skipTest("this user cannot make a mount namespace")
+        host = shutil.copy(shutil.which("sh"), self.folder / "app")
+        inside = self.start("unshare", "-rm", "sh", "-c",
+                            "mount --bind tiny_jit app && echo && exec sleep 60")
+        self.assertEqual(inside.stdout.readline(), b"\n")
+        added, = self.lines("buildid-cache", "-a", f"/proc/{inside.pid}/root{host}", "-l")
+        self.assertEqual(added.split()[:1], self.lines("buildid-list", "-i", self.jit))
 
     def test_the_input_is_not_lost_to_the_backup(self):
         self.write("G", "earlier")
