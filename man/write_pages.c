@@ -48,13 +48,26 @@ static void write_between(struct cy_out *out, const char *before, const char *te
 	cy_out_string(out, after);
 }
 
-static void write_lines(struct cy_out *out, const char *lines)
+static void write_rows(struct cy_out *out, struct cy_text rest)
 {
-	struct cy_text rest = cy_text_of(lines);
 	for (struct cy_text line; cy_text_take_line(&rest, &line);) {
 		write_text(out, line);
 		cy_out_char(out, '\n');
 	}
+}
+
+static void write_lines(struct cy_out *out, const char *lines)
+{
+	write_rows(out, cy_text_of(lines));
+}
+
+static void write_paragraphs(struct cy_out *out, const char *text)
+{
+	for (const char *gap; (gap = strstr(text, "\n\n")); text = gap + 2) {
+		write_rows(out, (struct cy_text){ text, (size_t)(gap - text) });
+		cy_out_string(out, ".PP\n");
+	}
+	write_lines(out, text);
 }
 
 // "cyclops-mem-record"
@@ -167,7 +180,7 @@ static void write_command(struct cy_out *out, const struct cy_command *command)
 	write_between(out, ".SH SYNOPSIS\n.B cyclops ", command->name, "\n");
 	write_lines(out, command->usage);
 	cy_out_string(out, ".SH DESCRIPTION\n");
-	write_lines(out, command->description);
+	write_paragraphs(out, command->description);
 	write_options(out, command);
 	if (command->more_help)
 		write_lists(out, command);
@@ -186,7 +199,7 @@ static void write_overview(struct cy_out *out)
 	cy_out_string(
 		out,
 		"cyclops \\- count, sample and explain what a machine's processors do\n"
-		".SH SYNOPSIS\n.B cyclops\nCOMMAND [OPTIONS]\n"
+		".SH SYNOPSIS\n.B cyclops\n[OPTIONS] COMMAND [ARGUMENTS]\n"
 		".SH DESCRIPTION\n"
 		"cyclops has the commands, options and file formats of perf and turbostat.\n"
 		"Start with \\fBcyclops profile \\-\\-\\fR \\fIPROGRAM\\fR.\n.PP\n"
@@ -199,6 +212,8 @@ static void write_overview(struct cy_out *out)
 		write_reference(out, cy_commands[i], "");
 		write_lines(out, cy_commands[i]->summary);
 	}
+	write_options(out, &cy_program);
+	write_refused_options(out, &cy_program);
 	cy_out_string(out, overview_end);
 }
 

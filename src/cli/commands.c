@@ -34,3 +34,24 @@ const struct cy_refused_command cy_refused_commands[] = {
 };
 
 struct cy_args cy_command_line;
+
+const struct cy_command *cy_command_find(const char *name)
+{
+	for (size_t i = 0; cy_commands[i]; i++)
+		if (strcmp(name, cy_commands[i]->name) == 0)
+			return cy_commands[i];
+	return NULL;
+}
+
+const char *cy_subcommand_verb(const struct cy_command *subcommand)
+{
+	return strchr(subcommand->name, ' ') + 1;
+}
+
+const struct cy_command *cy_subcommand_find(const struct cy_command *command, const char *word)
+{
+	for (const struct cy_command *const *each = command->subcommands; each && *each; each++)
+		if (strlen(word) >= 3 && cy_starts_with(cy_subcommand_verb(*each), word))
+			return *each;
+	return NULL;
+}

@@ -30,7 +30,8 @@ extern const struct cy_command cy_inject_command;
 extern const struct cy_command cy_doctor_command;
 extern const struct cy_command cy_version_command;
 
-extern const struct cy_command *const cy_commands[]; // a null pointer ends it
+extern const struct cy_command *const cy_commands[];	    // a null pointer ends it
+const struct cy_command *cy_command_find(const char *name); // or null
 // What chooses among them. Its name is empty, and its options are those before a command.
 extern const struct cy_command cy_program;
 

@@ -5,36 +5,16 @@
 #include "cli/commands.h"
 #include "cli/complete_values.h"
 #include "cli/messages.h"
+#include "cli/option_names.h"
 
 // What the words before the last one have led to.
 struct place {
-	const struct cy_command *command;
+	const struct cy_command *command; // null after one that does not exist
 	const struct cy_option *awaiting; // the option whose value comes next
 	const char *cpu;		  // --cpu ID, which chooses the events
 	size_t plain_words;
-	bool has_verb, options_ended;
+	bool has_verb, options_ended, wants_help;
 };
-
-static const struct cy_command *command_named(const char *name)
-{
-	for (size_t i = 0; cy_commands[i]; i++)
-		if (strcmp(name, cy_commands[i]->name) == 0)
-			return cy_commands[i];
-	return NULL;
-}
-
-static const char *verb_of(const struct cy_command *subcommand)
-{
-	return strchr(subcommand->name, ' ') + 1;
-}
-
-static const struct cy_command *subcommand_named(const struct cy_command *command, const char *verb)
-{
-	for (const struct cy_command *const *each = command->subcommands; each && *each; each++)
-		if (strcmp(verb, verb_of(*each)) == 0)
-			return *each;
-	return NULL;
-}
 
 // Verbs without options of their own are the small words of the usage, as in "record|report".
 static bool take_verb(const char **usage, struct cy_text *ret)
@@ -54,30 +34,15 @@ static bool is_verb(const struct cy_command *command, const char *word)
 	for (const char *usage = command->usage; take_verb(&usage, &verb);)
 		if (cy_text_is(verb, word))
 			return true;
-	return subcommand_named(command, word);
+	return cy_subcommand_find(command, word);
 }
 
-static const struct cy_option *short_option(const struct cy_command *command, char letter)
-{
-	for (struct cy_option_walk walk = { command }; cy_option_walk_next(&walk);)
-		if (walk.option.letter == letter)
-			return walk.row;
-	return NULL;
-}
-
-// By its whole name, or else the first that starts so.
+// Null for what the parser would refuse, and for a --no- form, which takes no value.
 static const struct cy_option *long_option(const struct cy_command *command, struct cy_text name)
 {
-	const struct cy_option *found = NULL;
-	for (struct cy_option_walk walk = { command }; cy_option_walk_next(&walk);) {
-		const struct cy_option *option = walk.row;
-		if (!option->name || strncmp(option->name, name.start, name.length) != 0)
-			continue;
-		if (!option->name[name.length])
-			return option;
-		found = found ?: option;
-	}
-	return found;
+	struct cy_option_match match = { 0 };
+	CY_AUTO(cy_error) *err = cy_option_find_long(command, name, &match);
+	return err || match.negated ? NULL : match.option;
 }
 
 // The option of a word that may take a value, and where the value starts if it is attached.
@@ -91,7 +56,7 @@ static const struct cy_option *option_of(const struct cy_command *command, const
 		return long_option(command, (struct cy_text){ name, (size_t)(equals - name) });
 	}
 	for (const char *letter = word + 1; *letter; letter++) {
-		const struct cy_option *option = short_option(command, *letter);
+		const struct cy_option *option = cy_option_by_letter(command, *letter).option;
 		if (!option || option->value) {
 			*value = letter[1] ? letter + 1 : NULL;
 			return option;
@@ -130,9 +95,17 @@ static void pass_option(struct place *place, const char *word)
 
 static void pass_plain_word(struct place *place, const char *word)
 {
+	if (place->command == &cy_program) {
+		if (strcmp(word, "help") == 0)
+			place->wants_help = true;
+		else
+			*place = (struct place){ cy_command_find(word),
+						 .wants_help = place->wants_help };
+		return;
+	}
 	bool may_be_verb = !place->has_verb && !place->plain_words && !place->options_ended;
 	if (may_be_verb && is_verb(place->command, word)) {
-		place->command = subcommand_named(place->command, word) ?: place->command;
+		place->command = cy_subcommand_find(place->command, word) ?: place->command;
 		place->has_verb = true;
 		return;
 	}
@@ -171,20 +144,29 @@ static void offer_options(struct cy_offers *offers, const struct cy_command *com
 		if (negates && !cy_starts_with(option.name, "no-"))
 			cy_offer(offers, "--no-", option.name, NULL);
 	}
-	cy_offer(offers, "--", "help", "explain the command");
+	if (command != &cy_program)
+		cy_offer(offers, "--", "help", "explain the command");
 }
 
 static void offer_verbs(struct cy_offers *offers, const struct cy_command *command)
 {
 	for (const struct cy_command *const *each = command->subcommands; each && *each; each++)
-		cy_offer(offers, "", verb_of(*each), (*each)->summary);
+		cy_offer(offers, "", cy_subcommand_verb(*each), (*each)->summary);
 	struct cy_text verb;
 	for (const char *usage = command->usage; take_verb(&usage, &verb);) {
 		char name[32];
 		snprintf(name, sizeof(name), "%.*s", CY_TEXT_ARGS(verb));
-		if (!subcommand_named(command, name))
+		if (!cy_subcommand_find(command, name))
 			cy_offer(offers, "", name, NULL);
 	}
+}
+
+static void offer_commands(struct cy_offers *offers, const struct place *place)
+{
+	for (size_t i = 0; cy_commands[i]; i++)
+		cy_offer(offers, "", cy_commands[i]->name, cy_commands[i]->summary);
+	if (!place->wants_help)
+		cy_offer(offers, "", "help", "explain a command");
 }
 
 static void offer_plain_words(struct cy_offers *offers, const struct place *place)
@@ -193,9 +175,9 @@ static void offer_plain_words(struct cy_offers *offers, const struct place *plac
 	bool is_first = !place->plain_words;
 	if (is_first && !place->has_verb && !place->options_ended) {
 		// Where a program may stand too, a letter or two are more likely to start its name.
-		if (strlen(offers->word) > 2 || !runs_a_program(command))
+		if (strlen(offers->word) > 2 || !runs_a_program(command) || place->wants_help)
 			offer_verbs(offers, command);
-		if (offers->count)
+		if (offers->count || place->wants_help)
 			return;
 	}
 	if (runs_a_program(command))
@@ -211,7 +193,7 @@ static void offer_at(struct cy_offers *offers, const struct place *place)
 	const char *word = offers->word, *value = word;
 	const struct cy_option *option = is_value(place, word) ? place->awaiting : NULL;
 	if (!option && (place->options_ended || word[0] != '-')) {
-		offer_plain_words(offers, place);
+		(place->command == &cy_program ? offer_commands : offer_plain_words)(offers, place);
 		return;
 	}
 	option = option ?: option_of(place->command, word, &value);
@@ -225,19 +207,11 @@ static void offer_at(struct cy_offers *offers, const struct place *place)
 
 static void offer(struct cy_offers *offers, struct cy_args before)
 {
-	if (!before.count || (before.count == 1 && strcmp(before.items[0], "help") == 0)) {
-		for (size_t i = 0; cy_commands[i]; i++)
-			cy_offer(offers, "", cy_commands[i]->name, cy_commands[i]->summary);
-		if (!before.count)
-			cy_offer(offers, "", "help", "explain a command");
-		return;
-	}
-	struct place place = { .command = command_named(before.items[0]) };
-	if (!place.command)
-		return;
-	for (size_t i = 1; i < before.count; i++)
+	struct place place = { .command = &cy_program };
+	for (size_t i = 0; i < before.count && place.command; i++)
 		pass(&place, before.items[i]);
-	offer_at(offers, &place);
+	if (place.command)
+		offer_at(offers, &place);
 }
 
 static struct cy_error *complete(struct cy_args args)

@@ -73,3 +73,11 @@ void cy_command_write_help(const struct cy_command *command, struct cy_out *out)
 	cy_out_string(out, "\nExamples:\n");
 	write_indented(out, command->examples);
 }
+
+void cy_command_write_names(const struct cy_command *command, struct cy_out *out)
+{
+	for (struct cy_option_walk walk = { command }; cy_option_walk_next(&walk);)
+		if (walk.option.name && walk.option.kind != CY_OPTION_REFUSED)
+			cy_out_printf(out, "--%s ", walk.option.name);
+	cy_out_char(out, '\n');
+}

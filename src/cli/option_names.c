@@ -47,11 +47,25 @@ static void offer(struct search *search, struct cy_text name, bool has_opposite)
 		search->rival = name;
 }
 
-// Only in perf's commands does an option with a value have one.
+// By its letter, or by its name if that is not null.
+static bool original_has(const struct cy_command *command, char letter, const char *name)
+{
+	for (const struct cy_original *original = cy_original_find(command->name); original;
+	     original = cy_original_find(original->passes_to)) {
+		struct cy_text rest = cy_text_of(original->flags);
+		for (struct cy_original_flag flag; cy_original_take_flag(&rest, &flag);)
+			if (name ? cy_text_is(flag.name, name) : flag.letter == letter)
+				return true;
+	}
+	return false;
+}
+
+// Of the options with a value, only perf's have one: --no-fail-above must not mean a limit of 0.
 static bool has_opposite(const struct cy_command *command, const struct cy_option *option)
 {
-	bool is_perfs = !command->one_dash && cy_original_find(command->name);
-	return is_perfs || (!option->value && option->kind != CY_OPTION_CALL);
+	if (!option->value && option->kind != CY_OPTION_CALL)
+		return true;
+	return !command->one_dash && original_has(command, 0, option->name);
 }
 
 static struct search search_own(const struct cy_command *command, struct cy_text typed)
@@ -76,18 +90,6 @@ static struct search search_original(const struct cy_command *command, struct cy
 			offer(&search, flag.name, !command->one_dash);
 	}
 	return search;
-}
-
-static bool original_has_letter(const struct cy_command *command, char letter)
-{
-	for (const struct cy_original *original = cy_original_find(command->name); original;
-	     original = cy_original_find(original->passes_to)) {
-		struct cy_text rest = cy_text_of(original->flags);
-		for (struct cy_original_flag flag; cy_original_take_flag(&rest, &flag);)
-			if (flag.letter == letter)
-				return true;
-	}
-	return false;
 }
 
 struct cy_option_match cy_option_by_letter(const struct cy_command *command, char letter)
@@ -160,7 +162,7 @@ struct cy_error *cy_option_find_short(const struct cy_command *command, char let
 	*ret = cy_option_by_letter(command, letter);
 	if (ret->option)
 		return NULL;
-	if (original_has_letter(command, letter))
+	if (original_has(command, letter, NULL))
 		return cy_error_usage("-%c: this option is not supported", letter);
 	return point_to_help(command, cy_error_usage("unknown option '-%c'", letter));
 }

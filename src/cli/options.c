@@ -22,15 +22,6 @@ static bool is_option(const char *word)
 	return word[0] == '-' && word[1];
 }
 
-// perf's scripts of completion ask for this.
-static void write_names(const struct cy_command *command, struct cy_out *out)
-{
-	for (struct cy_option_walk walk = { command }; cy_option_walk_next(&walk);)
-		if (walk.option.name && walk.option.kind != CY_OPTION_REFUSED)
-			cy_out_printf(out, "--%s ", walk.option.name);
-	cy_out_char(out, '\n');
-}
-
 static void print_and_exit(const struct cy_command *command,
 			   void (*write)(const struct cy_command *command, struct cy_out *out))
 {
@@ -114,7 +105,7 @@ static struct cy_error *clear(const struct cy_option *option, void *settings)
 		*(const char **)field = NULL;
 		return NULL;
 	case CY_OPTION_NUMBER:
-		*(uint64_t *)field = 0;
+		*(uint64_t *)field = option->unset;
 		return NULL;
 	case CY_OPTION_REAL:
 		*(double *)field = 0;
@@ -159,10 +150,11 @@ static struct cy_error *apply(struct parser *parser, struct cy_option_match matc
 static struct cy_error *parse_long(struct parser *parser, const char *word)
 {
 	const struct cy_command *command = parser->command;
-	if (strcmp(word, "help") == 0 && !cy_option_by_name(command, cy_text_of(word)).option)
+	bool has_row = cy_option_by_name(command, cy_text_of(word)).option;
+	if (!has_row && strcmp(word, "help") == 0)
 		print_and_exit(command, cy_command_write_help);
-	if (strcmp(word, "list-opts") == 0)
-		print_and_exit(command, write_names);
+	if (!has_row && strcmp(word, "list-opts") == 0)
+		print_and_exit(command, cy_command_write_names);
 	const char *equals = strchrnul(word, '=');
 	struct cy_option_match match;
 	CY_TRY(cy_option_find_long(command, (struct cy_text){ word, (size_t)(equals - word) },

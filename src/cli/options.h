@@ -40,6 +40,7 @@ struct cy_option {
 	size_t offset;
 	// Gets the settings of the option's group, and the value or null.
 	struct cy_error *(*call)(void *settings, const char *value);
+	uint64_t unset; // what --no-NAME leaves in a whole number
 };
 
 // The last member of a row: where the option's value goes. The field's type chooses the kind.
@@ -88,6 +89,11 @@ struct cy_command {
 	int (*run)(struct cy_args args);
 };
 
+// The word that chooses a subcommand: "record", of "mem record".
+const char *cy_subcommand_verb(const struct cy_command *subcommand);
+// Null if there is none. As in perf, three letters of the verb are enough.
+const struct cy_command *cy_subcommand_find(const struct cy_command *command, const char *word);
+
 // Fills the settings, and leaves in *args the words after the options. Asked for help, it prints
 // that and ends the program.
 struct cy_error *cy_options_parse(const struct cy_command *command, struct cy_args *args,
@@ -109,3 +115,5 @@ bool cy_option_walk_next(struct cy_option_walk *walk);
 void cy_command_write_help(const struct cy_command *command, struct cy_out *out);
 // Its part that lists the options.
 void cy_command_write_options(const struct cy_command *command, struct cy_out *out);
+// The long options on one line, for --list-opts, which perf's scripts of completion ask for.
+void cy_command_write_names(const struct cy_command *command, struct cy_out *out);

@@ -4,7 +4,7 @@
 #include "cli/version.h"
 
 struct settings {
-	bool help, list_commands;
+	bool help, list_commands, list_options;
 	int version; // twice, with the build options
 };
 
@@ -24,6 +24,8 @@ static const struct cy_option options[] = {
 	{ 'h', "help", NULL, "explain the program, or the command that follows", SETS(help) },
 	{ 'v', "version", NULL, "show the version; twice, the build options too", SETS(version) },
 	{ 0, "list-cmds", NULL, "name the commands, on one line", SETS(list_commands) },
+	{ 0, "list-opts", NULL, "name these options; after a command, its own",
+	  SETS(list_options) },
 	{ 0, "debugfs-dir", "DIR", "find tracepoints in DIR/tracing", CY_CALLS(move_tracefs) },
 	{ 0, "no-pager", NULL, "no effect: no pager is ever started", CY_ACCEPTED },
 	CY_REFUSE('p', "paginate", "pipe the output to a pager"),
@@ -48,13 +50,9 @@ static void write_overview(struct cy_out *out)
 
 static struct cy_error *find_command(const char *name, const struct cy_command **ret)
 {
-	struct cy_suggestion suggestion = { .word = cy_text_of(name) };
-	for (size_t i = 0; cy_commands[i]; i++) {
-		*ret = cy_commands[i];
-		if (strcmp(name, cy_commands[i]->name) == 0)
-			return NULL;
-		cy_suggestion_offer(&suggestion, cy_commands[i]->name);
-	}
+	*ret = cy_command_find(name);
+	if (*ret)
+		return NULL;
 	for (const struct cy_refused_command *refused = cy_refused_commands; refused->name;
 	     refused++) {
 		if (strcmp(name, refused->name) != 0)
@@ -62,18 +60,12 @@ static struct cy_error *find_command(const char *name, const struct cy_command *
 		struct cy_error *err = cy_error_usage("perf's command '%s' is not supported", name);
 		return refused->advice ? cy_error_advise(err, "%s", refused->advice) : err;
 	}
+	struct cy_suggestion suggestion = { .word = cy_text_of(name) };
+	for (size_t i = 0; cy_commands[i]; i++)
+		cy_suggestion_offer(&suggestion, cy_commands[i]->name);
 	struct cy_error *err = cy_error_usage("unknown command '%s'", name);
 	err = cy_error_advise(err, "'cyclops --help' lists the commands");
 	return cy_suggestion_advise(&suggestion, "", err);
-}
-
-// The word may be null. Without such a subcommand, the command itself covers it.
-static const struct cy_command *subcommand_of(const struct cy_command *command, const char *word)
-{
-	for (size_t i = 0; word && command->subcommands && command->subcommands[i]; i++)
-		if (strcmp(strchr(command->subcommands[i]->name, ' ') + 1, word) == 0)
-			return command->subcommands[i];
-	return command;
 }
 
 static struct cy_error *print_help(int fd, struct cy_args topic)
@@ -83,7 +75,8 @@ static struct cy_error *print_help(int fd, struct cy_args topic)
 	if (topic.count) {
 		const struct cy_command *command;
 		CY_TRY(find_command(topic.items[0], &command));
-		cy_command_write_help(subcommand_of(command, topic.items[1]), &out);
+		cy_command_write_help(cy_subcommand_find(command, topic.items[1] ?: "") ?: command,
+				      &out);
 	} else {
 		write_overview(&out);
 	}
@@ -100,6 +93,14 @@ static struct cy_error *list_commands(void)
 	return cy_out_flush(&out);
 }
 
+static struct cy_error *list_options(void)
+{
+	CY_SCOPED(cy_out) out;
+	cy_out_init(&out, STDOUT_FILENO);
+	cy_command_write_names(&cy_program, &out);
+	return cy_out_flush(&out);
+}
+
 static int run(struct cy_args args)
 {
 	struct settings settings = { 0 };
@@ -110,6 +111,8 @@ static int run(struct cy_args args)
 		return cy_exit_status(print_help(STDOUT_FILENO, args));
 	if (settings.list_commands)
 		return cy_exit_status(list_commands());
+	if (settings.list_options)
+		return cy_exit_status(list_options());
 	if (settings.version > 1)
 		return cy_exit_status(cy_print_version(true));
 	if (settings.version)

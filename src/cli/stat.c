@@ -54,7 +54,7 @@ static int run(struct cy_args args)
 
 const struct cy_command cy_stat_command = {
 	.name = "stat",
-	.summary = "Count events for a command, running processes or whole CPUs",
+	.summary = "count events for a command, running processes or whole CPUs",
 	.usage = "[OPTIONS] [--] [COMMAND [ARGUMENTS]]",
 	.description =
 		"Counts events for the command and all that it starts, prints the counts on standard\n"
@@ -74,5 +74,7 @@ const struct cy_command cy_stat_command = {
 		    "cyclops stat -r 20 --compare './old input' './new input'\n",
 	.groups = cy_stat_option_groups,
 	.takes_words = true,
+	.subcommands = (const struct cy_command *const[]){ &cy_stat_record_command,
+							   &cy_stat_report_command, NULL },
 	.run = run,
 };

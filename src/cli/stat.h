@@ -58,6 +58,7 @@ static inline bool cy_stat_has_command(const struct cy_stat_settings *settings)
 }
 
 extern const struct cy_option_group cy_stat_option_groups[];
+extern const struct cy_command cy_stat_record_command, cy_stat_report_command;
 
 // Parses the command line, refuses what cannot go together, and fills in what follows from the
 // rest. Needs cy_stat_settings_deinit() even if it fails.

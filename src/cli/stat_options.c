@@ -8,6 +8,7 @@
 
 #define SETS(field) CY_SETS(struct cy_stat_settings, field)
 #define NOT_GIVEN UINT64_MAX
+#define MAY_SET(field) SETS(field), .unset = NOT_GIVEN
 
 enum {
 	DEEPEST_TOPDOWN_LEVEL = 6,
@@ -106,7 +107,7 @@ static const struct cy_option event_options[] = {
 	{ 'd', "detailed", NULL, "add cache metrics; twice or thrice for more", SETS(detail) },
 	{ 0, "topdown", NULL, "show where the pipeline's slots went", SETS(topdown) },
 	{ 0, "td-level", "N", "the depth of that tree, or 0 for all of it (1)",
-	  SETS(topdown_level) },
+	  MAY_SET(topdown_level) },
 	{ 'n', "null", NULL, "count nothing, and just time the command", SETS(null_run) },
 	{ 0, "all-user", NULL, "count user code only, in events without :u or :k", SETS(all_user) },
 	{ 0, "all-kernel", NULL, "count the kernel only, likewise", SETS(all_kernel) },
@@ -147,7 +148,7 @@ static const struct cy_option target_options[] = {
 };
 
 static const struct cy_option time_options[] = {
-	{ 'r', "repeat", "N", "show the mean of N runs; 0 shows run after run", SETS(repeat) },
+	{ 'r', "repeat", "N", "show the mean of N runs; 0 shows run after run", MAY_SET(repeat) },
 	{ 'I', "interval-print", "MS", "show counts at this interval", CY_CALLS(set_interval) },
 	{ 0, "interval-count", "N", "stop after N intervals", SETS(timetable.interval_count) },
 	{ 0, "timeout", "MS", "stop, and end the command, after this time", CY_CALLS(set_timeout) },
@@ -200,7 +201,7 @@ static const struct cy_option output_options[] = {
 	  SETS(big_numbers) },
 	{ 'o', "output", "FILE", "print to a file, not to standard error", SETS(output) },
 	{ 0, "append", NULL, "add to that file", SETS(append) },
-	{ 0, "log-fd", "N", "print to this descriptor", SETS(log_fd) },
+	{ 0, "log-fd", "N", "print to this descriptor", MAY_SET(log_fd) },
 	CY_REFUSE('v', "verbose",
 		  "reasons are always given; 'cyclops encode' shows an event's attr"),
 	{ 0, "quiet", NULL, "print no counts, as for 'stat record'", SETS(quiet) },
@@ -299,15 +300,40 @@ static void fill_in(struct cy_stat_settings *settings)
 		settings->topdown_level = DEEPEST_TOPDOWN_LEVEL;
 }
 
+// Its -o hides stat's, which can still be given before the word "record".
+static const struct cy_option record_options[] = {
+	{ 'o', "output", "FILE",
+	  "keep the counts here, or - for standard output (default: perf.data)", SETS(recording) },
+	{ 0 },
+};
+
+const struct cy_command cy_stat_record_command = {
+	.name = "stat record",
+	.summary = "count events, and keep the counts in a file",
+	.usage = "[OPTIONS] [--] [COMMAND [ARGUMENTS]]",
+	.description =
+		"Counts as 'stat' does, and also keeps the counts for 'stat report'. It takes none of\n"
+		"-r, -n, -G, --exact and --compare. To print to a file, put -o FILE before 'record'.",
+	.examples = "cyclops stat record -e task-clock,page-faults -- make\n",
+	.groups = (const struct cy_option_group[]){ { "Files", record_options },
+						    { "What to count", event_options },
+						    { "Where", target_options },
+						    { "When", time_options },
+						    { "How to add up", aggregation_options },
+						    { "What to print", output_options },
+						    { 0 } },
+	.takes_words = true,
+};
+
 static const struct cy_option report_options[] = {
 	{ 'i', "input", "FILE", "the counts, or - for standard input (default: perf.data)",
 	  SETS(recording) },
 	{ 0 },
 };
 
-static const struct cy_command report_command = {
+const struct cy_command cy_stat_report_command = {
 	.name = "stat report",
-	.summary = "Show the counts that 'stat record' kept",
+	.summary = "show the counts that 'stat record' kept",
 	.usage = "[OPTIONS]",
 	.description =
 		"Prints the counts in a file of 'stat record', whether cyclops or perf made it.",
@@ -324,23 +350,18 @@ static const char *default_recording(int fd)
 	return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
 }
 
-// After "record", -o names the file of counts.
 static struct cy_error *take_action(struct cy_stat_settings *settings, struct cy_args *args)
 {
-	bool records = strcmp(args->items[0], "record") == 0;
-	if (!records && strcmp(args->items[0], "report") != 0)
+	const struct cy_command *subcommand = cy_subcommand_find(&cy_stat_command, args->items[0]);
+	if (!subcommand)
 		return NULL;
 	*args = (struct cy_args){ args->items + 1, args->count - 1 };
+	CY_TRY(cy_options_parse(subcommand, args, settings));
+	bool records = subcommand == &cy_stat_record_command;
 	settings->action = records ? CY_STAT_RECORD : CY_STAT_REPORT;
-	if (!records) {
-		settings->recording = default_recording(STDIN_FILENO);
-		return cy_options_parse(&report_command, args, settings);
-	}
-	const char *text = CY_STEAL(settings->output);
-	CY_TRY(cy_options_parse(&cy_stat_command, args, settings));
-	settings->recording = settings->output ?: default_recording(STDOUT_FILENO);
-	settings->output = text;
-	settings->quiet |= strcmp(settings->recording, "-") == 0;
+	if (!settings->recording)
+		settings->recording = default_recording(records ? STDOUT_FILENO : STDIN_FILENO);
+	settings->quiet |= records && strcmp(settings->recording, "-") == 0;
 	return NULL;
 }
 

@@ -140,21 +140,38 @@ static void check_abbreviations(const struct cy_command *command, const char *fl
 	}
 }
 
-static void what_is_unique_in_perf_means_the_same_here(void **state)
+// The page gives a letter the status of its name.
+static void check_letter(const struct cy_command *command, struct cy_original_flag flag)
 {
-	for (size_t i = 0; cy_commands[i]; i++) {
-		const struct cy_original *original = cy_original_find(cy_commands[i]->name);
-		struct cy_text rest = cy_text_of(original ? original->flags : "");
-		for (struct cy_original_flag flag; cy_original_take_flag(&rest, &flag);)
-			check_abbreviations(cy_commands[i], original->flags, flag.name);
+	if (flag.letter && status_of(cy_option_by_letter(command, flag.letter)) !=
+				   status_of(row_of(command, flag)))
+		fail_msg("%s -%c is not --%.*s", command->name, flag.letter,
+			 CY_TEXT_ARGS(flag.name));
+}
+
+static void check_flags(const struct cy_command *command)
+{
+	const struct cy_original *original = cy_original_find(command->name);
+	struct cy_text rest = cy_text_of(original ? original->flags : "");
+	for (struct cy_original_flag flag; cy_original_take_flag(&rest, &flag);) {
+		check_abbreviations(command, original->flags, flag.name);
+		check_letter(command, flag);
 	}
+	for (size_t i = 0; command->subcommands && command->subcommands[i]; i++)
+		check_flags(command->subcommands[i]);
+}
+
+static void letters_and_unique_starts_mean_what_they_do_in_perf(void **state)
+{
+	for (size_t i = 0; cy_commands[i]; i++)
+		check_flags(cy_commands[i]);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_page_equals_the_tables),
-		cmocka_unit_test(what_is_unique_in_perf_means_the_same_here),
+		cmocka_unit_test(letters_and_unique_starts_mean_what_they_do_in_perf),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,6 +46,24 @@ class DropIn(ProgramTest):
         self.assertEqual(self.report("-s", "dso", "--no-sort", "--no-force", "--no-verb"),
                          self.report())
 
+    def test_a_no_form_leaves_a_number_as_if_not_given(self):
+        text = self.cyclops("stat", "-r", 3, "--no-repeat", "--log-fd", 1, "--no-log-fd",
+                            "--no-td-level", "-e", "task-clock", "true").stderr
+        self.assertEqual(text.count("stats for 'true':"), 1)
+
+    def test_an_own_option_with_a_value_has_no_no_form(self):
+        self.assertIn("unknown option", self.cyclops("diff", "--no-fail-above", status=2).stderr)
+
+    def test_three_letters_of_a_subcommand(self):
+        self.cyclops("stat", "-o", "text", "rec", "-o", "perf.data", "-e", "task-clock", "true")
+        self.assertIn("task-clock", (self.folder / "text").read_text())
+        self.assertIn("task-clock", self.cyclops("stat", "rep", "--no-input").stderr)
+        self.assertIn("keep the counts here", self.cyclops("help", "stat", "rec").stdout)
+
+    def test_lists_of_options(self):
+        self.assertIn("--no-pager", self.called("perf", "--list-opts").stdout.split())
+        self.assertIn("--repeat", self.called("perf", "stat", "--list-opts").stdout.split())
+
     def test_column_widths(self):
         self.assertEqual(self.report("-s", "sym", "-w", "10,10"), "     100.00%  [.] a_long\n")
         self.assertIn("'wide'", self.cyclops("report", "-i", "stacks.folded", "-w", "wide",

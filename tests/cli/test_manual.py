@@ -20,7 +20,7 @@ class Manual(ProgramTest):
     def test_each_command_has_a_page(self):
         commands = [line.split()[0] for line in self.lines("complete", "--", "help", "")]
         self.assertIn("report", commands)
-        for command in (*commands, "mem-record", "c2c-record"):
+        for command in (*commands, "mem-record", "c2c-record", "stat-record", "stat-report"):
             self.assertTrue((PAGES / f"cyclops-{command}.1").exists(), command)
 
     def shown(self, *pages):
@@ -34,6 +34,12 @@ class Manual(ProgramTest):
         # As one document, which spares starting groff for each.
         joined = self.write("all.1", "".join(page.read_text() for page in PAGES.iterdir()))
         self.assertIn("cyclops-turbostat", self.shown(joined))
+
+    def test_the_overview_has_the_options_before_a_command(self):
+        self.assertIn("--debugfs-dir DIR", self.shown(PAGES / "cyclops.1"))
+
+    def test_paragraphs_stay_apart(self):
+        self.assertRegex(self.shown(PAGES / "cyclops-stat.1"), r"\n\n +With --compare")
 
     def test_a_page_has_every_line_of_the_help(self):
         for command in ("script", "stat"):
