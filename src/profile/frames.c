@@ -28,6 +28,7 @@ void cy_frames_deinit(struct cy_frames *frames)
 	cy_frames_forget_replay(frames);
 	cy_frame_vec_deinit(&frames->all);
 	cy_frame_map_deinit(&frames->numbers);
+	cy_number_map_deinit(&frames->bare_numbers);
 	cy_binary_vec_deinit(&frames->binaries);
 	cy_binary_map_deinit(&frames->binary_numbers);
 	cy_line_vec_deinit(&frames->lines);
@@ -68,9 +69,23 @@ const char *cy_frames_object_name(struct cy_frames *frames, const struct cy_plac
 	return frames->binaries.items[binary].name;
 }
 
+// A stripped program has a frame for each address that was hit. A key of one word makes their table
+// a quarter of the size, which then stays in the processor's cache.
+static uint32_t *slot_of(struct cy_frames *frames, const struct cy_frame *frame)
+{
+	bool is_bare = !frame->function && !frame->detail && !frame->line && !frame->inlined &&
+		       !frame->by_address && frame->binary && frame->binary < CY_BIT(26) &&
+		       frame->offset <= UINT32_MAX;
+	if (!is_bare)
+		return cy_frame_map_at(&frames->numbers, *frame);
+	return cy_number_map_at(&frames->bare_numbers, (uint64_t)frame->binary << 38 |
+							       (uint64_t)frame->mode << 32 |
+							       frame->offset);
+}
+
 uint32_t cy_frames_add(struct cy_frames *frames, struct cy_frame frame)
 {
-	uint32_t *number = cy_frame_map_at(&frames->numbers, frame);
+	uint32_t *number = slot_of(frames, &frame);
 	if (number && !*number && cy_frame_vec_push(&frames->all, frame))
 		*number = (uint32_t)frames->all.count - 1;
 	frames->failed |= !number || !*number;

@@ -86,6 +86,7 @@ static inline bool cy_equal_line(struct cy_line a, struct cy_line b)
 	return a.file == b.file && a.number == b.number;
 }
 
+CY_DEFINE_MAP(cy_number_map, uint64_t, uint32_t, cy_hash_integer, cy_equal_integer);
 CY_DEFINE_VEC(cy_frame_vec, struct cy_frame);
 CY_DEFINE_MAP(cy_frame_map, struct cy_frame, uint32_t, cy_hash_frame, cy_equal_frame);
 CY_DEFINE_VEC(cy_binary_vec, struct cy_binary);
@@ -107,6 +108,7 @@ enum {
 struct cy_frames {
 	struct cy_frame_vec all;
 	struct cy_frame_map numbers;
+	struct cy_number_map bare_numbers; // of the many that are only an offset in a binary
 	struct cy_strings strings;
 	struct cy_binary_vec binaries;
 	struct cy_binary_map binary_numbers;

@@ -61,7 +61,6 @@ static inline bool cy_equal_label(struct cy_label a, struct cy_label b)
 }
 
 CY_DEFINE_VEC(cy_profile_event_vec, struct cy_profile_event);
-CY_DEFINE_MAP(cy_number_map, uint64_t, uint32_t, cy_hash_integer, cy_equal_integer);
 CY_DEFINE_VEC(cy_label_vec, struct cy_label);
 CY_DEFINE_MAP(cy_label_map, struct cy_label, uint32_t, cy_hash_label, cy_equal_label);
 

@@ -286,6 +286,8 @@ static struct cy_error *write_piece(struct cy_work *work, size_t piece, size_t w
 	struct cy_row_vec rows = { pieces->printer->table->top->rows.items + start[0],
 				   start[1] - start[0] };
 	cy_out_clear(&pieces->texts[worker]);
+	// The first waits for no other, and is the heaviest, so it is not held in memory.
+	pieces->copies[worker].out = piece ? &pieces->texts[worker] : pieces->printer->out;
 	CY_TRY(write_rows(&pieces->copies[worker], &rows));
 	return cy_out_flush(&pieces->texts[worker]);
 }
@@ -318,7 +320,7 @@ static struct cy_error *write_all_rows(struct printer *printer)
 	pieces.work.jobs = starts.count - 1;
 	for (size_t i = 0; i < CY_MAX_WORKERS; i++) {
 		pieces.copies[i] = *printer;
-		cy_out_init_memory(pieces.copies[i].out = &pieces.texts[i]);
+		cy_out_init_memory(&pieces.texts[i]);
 	}
 	struct cy_error *err = cy_work_run(&pieces.work);
 	for (size_t i = 0; i < CY_MAX_WORKERS; i++) {

@@ -174,14 +174,10 @@ static void settle(struct cy_symbol_table *table, struct cy_symbol *last)
 static size_t count_up_to(const struct cy_symbol_table *table, uint64_t address)
 {
 	size_t bucket = bucket_of(table, address);
-	size_t low = table->buckets[bucket], high = table->buckets[bucket + 1];
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		if (table->items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = table->buckets[bucket];
+	// Without a branch, which would go either way as often.
+	for (size_t span = table->buckets[bucket + 1] - low; span; span /= 2)
+		low += table->items[low + span / 2].start <= address ? span - span / 2 : 0;
 	return low;
 }
 
