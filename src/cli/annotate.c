@@ -353,7 +353,7 @@ static int run_annotate(struct cy_args args)
 
 const struct cy_command cy_annotate_command = {
 	.name = "annotate",
-	.summary = "Show the cost of each line and instruction of a function",
+	.summary = "show the cost of each line and instruction of a function",
 	.usage = "[OPTIONS] [SYMBOL]",
 	.description =
 		"Shows a function's source and then its instructions, each with its share of the\n"

@@ -62,7 +62,7 @@ static int run(struct cy_args args)
 
 const struct cy_command cy_decode_command = {
 	.name = "decode",
-	.summary = "Find the name of a raw event code, and take it apart",
+	.summary = "find the name of a raw event code, and take it apart",
 	.usage = "[OPTIONS] rNNN | 0xNNN | PMU/TERMS/",
 	.description = "Shows the names that have this code, its bit fields, and the requests and\n"
 		       "responses of an offcore mask. A code that has no name is not an error.",

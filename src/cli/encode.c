@@ -24,7 +24,7 @@ static int run(struct cy_args args)
 
 const struct cy_command cy_encode_command = {
 	.name = "encode",
-	.summary = "Show the codes and bit fields of events, for any processor",
+	.summary = "show the codes and bit fields of events, for any processor",
 	.usage = "[OPTIONS] EVENTS...",
 	.description =
 		"Shows what the kernel is asked for when the events are counted. They are written\n"

@@ -52,8 +52,10 @@ static struct cy_error *check_input_survives(const struct cy_injection *request)
 
 static struct cy_error *inject(struct cy_args args)
 {
-	struct cy_injection request = { "-", "-", .warnings = &cy_stderr_warnings };
+	struct cy_injection request = { .warnings = &cy_stderr_warnings };
 	CY_TRY(cy_options_parse(&cy_inject_command, &args, &request));
+	request.input = request.input ?: "-";
+	request.output = request.output ?: "-";
 	if (strcmp(request.input, "-") == 0 && isatty(STDIN_FILENO))
 		return cy_error_usage("name a recording with -i, or pipe one in");
 	CY_TRY(check_input_survives(&request));

@@ -147,6 +147,7 @@ static struct cy_error *check_record_options(struct cy_args before)
 		{ 't', "type", "KINDS", "", CY_ACCEPTED },
 		{ 'p', "phys-data", NULL, "", CY_ACCEPTED },
 		{ 0, "data-page-size", NULL, "", CY_ACCEPTED },
+		{ 'f', "force", NULL, "", CY_ACCEPTED },
 		{ 0 },
 	};
 	static const struct cy_option_group allowed[] = { { "", own },

@@ -197,7 +197,7 @@ static int run(struct cy_args args)
 
 const struct cy_command cy_record_command = {
 	.name = "record",
-	.summary = "Sample a command, running processes or whole CPUs into perf.data",
+	.summary = "sample a command, running processes or whole CPUs into perf.data",
 	.usage = "[OPTIONS] [--] [COMMAND [ARGUMENTS]]",
 	.description =
 		"Samples the command and all that it starts, and returns its exit status. With\n"

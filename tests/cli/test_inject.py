@@ -43,6 +43,10 @@ class Names(ProgramTest):
         self.assertLessEqual({"first", "second"}, self.names("-i", "G"))
         self.assertNotIn("jitted-", self.cyclops("buildid-cache", "-M", "G").stdout)
 
+    def test_a_negated_path_is_the_standard_stream(self):
+        said = self.cyclops("inject", "-i", "x", "--no-input", "--no-output", status=1).stderr
+        self.assertIn("standard input", said)
+
     def test_a_pipe_keeps_its_samples_and_gains_ids(self):
         piped = self.cyclops(*RECORD, "-o", "-", *BUSY_SHELL, binary=True).stdout
         again = self.cyclops("inject", "-b", input=piped, binary=True).stdout
