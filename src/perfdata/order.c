@@ -15,7 +15,9 @@ static void end_last_run(struct cy_order *order)
 bool cy_order_start_run(struct cy_order *order)
 {
 	end_last_run(order);
-	return cy_run_vec_push(&order->runs, (struct cy_run){ .start = order->waiting.count });
+	// No run may be empty, so there must be room for its first record.
+	return cy_timed_record_vec_reserve(&order->waiting, order->waiting.count + 1) &&
+	       cy_run_vec_push(&order->runs, (struct cy_run){ .start = order->waiting.count });
 }
 
 static bool comes_before(const struct cy_run *a, const struct cy_run *b)
