@@ -23,6 +23,12 @@ endif
 # GCC joins neighbouring small stores and loads into vectors, which then cannot be forwarded.
 add_project_arguments(cc.get_supported_arguments('-fno-tree-slp-vectorize'), language: 'c')
 
+fuzzer = get_option('fuzzer')
+if fuzzer
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all',
+                        '-gline-tables-only', language: 'c')
+endif
+
 static_program = get_option('static_program')
 if static_program
   add_project_arguments('-DCY_STATIC', language: 'c')
@@ -48,6 +54,11 @@ sources = run_command(
   check: true,
 )
 headers = include_directories('src')
+
+if fuzzer
+  subdir('fuzz')
+  subdir_done()
+endif
 
 # The HTML page's sources become C.
 page_sources = run_command('find', 'src/render/page', '-type', 'f', check: true)
@@ -86,4 +97,5 @@ foreach folder : ['man', 'packaging']
     subdir(folder)
   endif
 endforeach
+subdir('fuzz')
 subdir('tests')

@@ -16,4 +16,4 @@ if cmocka.found()
     unit_tests += program
   endforeach
 endif
-alias_target('unit-tests', cyclops, public_libraries, unit_tests)
+alias_target('unit-tests', cyclops, public_libraries, fuzz_replay, unit_tests)
