@@ -1,14 +1,14 @@
-"""ptrace and seccomp: starting the program, its registers, memory and cpuid instructions."""
+"""ptrace and seccomp: starting the program, and reaching its registers and memory."""
 
-import bisect
 import ctypes
-import functools
 import os
 import re
 import resource
 import signal
 import struct
-import subprocess
+
+import cpuid
+from syscalls import Sys
 
 libc = ctypes.CDLL(None, use_errno=True)
 libc.syscall.restype = ctypes.c_long
@@ -19,7 +19,7 @@ FORK, VFORK, CLONE, EXEC, SECCOMP = 1, 2, 3, 4, 7  # ptrace events
 RBX, RAX, RCX, RDX, NUMBER, RIP, RSP = 5, 10, 11, 12, 15, 16, 19  # places in user_regs_struct
 ARGS = (14, 13, 12, 7, 9, 8)
 Registers = ctypes.c_long * 27
-CPUID, RDTSC, RDTSCP = b"\x0f\xa2", b"\x0f\x31", b"\x0f\x01\xf9"
+RDTSC, RDTSCP = b"\x0f\x31", b"\x0f\x01\xf9"
 CPUID_TRAP = b"\x0f\x32"  # rdmsr: as long as cpuid, and it always faults in user mode
 
 
@@ -56,48 +56,13 @@ def spawn(command, traced_calls):
             program = struct.pack("HP", len(steps), ctypes.addressof(code))
             # no new privileges, rdtsc faults, the filter
             for option in ((38, 1, 0), (26, 2, 0), (22, 2, program)):
-                if syscall(157, *option, 0, 0) < 0:
+                if syscall(Sys.prctl, *option, 0, 0) < 0:
                     raise OSError(ctypes.get_errno(), f"prctl {option[0]} refused")
             os.execvp(command[0], command)
     except OSError as error:
         os.write(2, f"mock-machine: {command[0]}: {error.strerror}\n".encode())
     finally:
         os._exit(127)
-
-
-@functools.cache
-def cpuid_offsets(path):
-    """File offsets of the cpuid instructions. libc and the loader keep the real processor."""
-    if re.match(r"(ld-linux|libc\.so|libm\.so)", os.path.basename(path)):
-        return []
-    with open(path, "rb") as file:
-        data = file.read()
-    found = []
-    if data[:5] != b"\x7fELF\x02":
-        return found
-    table, count = struct.unpack_from("<Q16xH", data, 32)
-    segments = [struct.unpack_from("<IIQQ8xQ", data, table + 56 * i) for i in range(count)]
-    functions = []  # their addresses, from the search table of .eh_frame_hdr
-    for kind, _, offset, address, _ in segments:
-        if kind == 0x6474E550 and data[offset:offset + 4] == b"\x01\x1b\x03\x3b":
-            (entries,) = struct.unpack_from("<I", data, offset + 8)
-            functions = [address + at
-                         for at in struct.unpack_from(f"<{2 * entries}i", data, offset + 12)[::2]]
-    for kind, flags, offset, address, size in segments:
-        # The same two bytes occur inside other instructions, so decode from the function's start.
-        spans = {}
-        for match in re.compile(CPUID).finditer(data, offset,
-                                                offset + size) if kind == 1 and flags & 1 else []:
-            index = bisect.bisect(functions, match.start() - offset + address)
-            spans[max(functions[index - 1] - address, 0) + offset
-                  if index else offset] = match.end()
-        for start, stop in spans.items():
-            limits = [f"--start-address={start}", f"--stop-address={stop}"]
-            listing = subprocess.check_output(["objdump", "-D", "-bbinary", "-mi386:x86-64",
-                                               *limits, path], text=True)
-            found += [int(at, 16)
-                      for at in re.findall(r"^ *(\w+):\t0f a2 +\tcpuid", listing, re.MULTILINE)]
-    return found
 
 
 class Task:
@@ -147,7 +112,7 @@ class Task:
             self.regs[ARGS[index]] = value
 
     def patch(self, path, address, offset, size):
-        for at in cpuid_offsets(path) if os.path.isfile(path) else []:
+        for at in cpuid.offsets(path) if os.path.isfile(path) else []:
             if offset <= at < offset + size:
                 self.write(address + at - offset, CPUID_TRAP)
 

@@ -20,9 +20,10 @@ import subprocess
 import sys
 import tempfile
 
-from support.program import ROOT, ProgramTest
+from support.program import ROOT, ProgramTest, lasting_folder
 
-RUN = (sys.executable, "-BS", ROOT / "tests" / "mock-machine" / "run")
+# Without -B, so that the mock is not compiled again for each run.
+RUN = (sys.executable, "-S", ROOT / "tests" / "mock-machine" / "run")
 CPU_DIR = "/sys/devices/system/cpu"
 POWERCAP_RANGE = 262_143_999_938
 
@@ -230,6 +231,11 @@ def _obstacle():
     return trial.stderr.splitlines()[-1] if refused else None
 
 
+@functools.cache
+def _cache():
+    return lasting_folder() / "cpuid.json"
+
+
 class MockMachineTest(ProgramTest):
     """The mock's clock jumps over every wait, so long intervals are as quick as short ones."""
 
@@ -240,7 +246,7 @@ class MockMachineTest(ProgramTest):
 
     def on(self, machine):
         """The words that put the command after them on the machine, for `start` or `execute`."""
-        return (*RUN, "--cost", self.folder / "cost.jsonl",
+        return (*RUN, "--cache", _cache(), "--cost", self.folder / "cost.jsonl",
                 self.write("machine.json", json.dumps(machine)))
 
     def turbostat(self, machine, *arguments, **options):

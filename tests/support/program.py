@@ -35,11 +35,16 @@ def _open_folder():
     return folder
 
 
-@functools.cache
-def _compiled(source, flags):
+def lasting_folder():
+    """A new folder that stays until the last test of this process has run."""
     folder = _open_folder()
     atexit.register(shutil.rmtree, folder)
-    output = folder / "output"
+    return folder
+
+
+@functools.cache
+def _compiled(source, flags):
+    output = lasting_folder() / "output"
     subprocess.run(["cc", "-D_GNU_SOURCE", "-O1", "-g", "-fno-omit-frame-pointer", "-pthread",
                     "-Wl,--build-id", "-o", output, source, *flags], check=True)
     return output
