@@ -26,7 +26,6 @@ enum cy_uarch {
 	CY_UARCH_GRACEMONT,
 	CY_UARCH_ZEN,
 	CY_UARCH_ARM, // with a counter for cycles alone
-	CY_UARCH_COUNT
 };
 
 // The terms of a core PMU, beyond event, umask, edge, inv and cmask, which all of x86 has.

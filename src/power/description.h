@@ -15,7 +15,8 @@ enum cy_power_scope {
 	CY_POWER_SCOPES
 };
 
-// The comments give the unit of cy_power_amount(). A level is read as it stands; the others grow.
+// A level is read as it stands, and the others by their growth. The comments give the unit of the
+// counter's offset + scale * that.
 enum cy_power_kind {
 	CY_POWER_TSC,	// ticks
 	CY_POWER_APERF, // cycles: the scale is the model's multiplier
@@ -105,12 +106,6 @@ struct cy_power_counter {
 	enum cy_power_format format;
 	bool is_32_bits;
 };
-
-// What the growth of a counter, or the value of a level, comes to in the unit of its kind.
-static inline double cy_power_amount(const struct cy_power_counter *counter, uint64_t raw)
-{
-	return counter->offset + counter->scale * (double)raw;
-}
 
 struct cy_power_cpu {
 	int number;
