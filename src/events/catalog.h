@@ -13,7 +13,6 @@ enum cy_category {
 	CY_CATEGORY_TRACEPOINT = 1 << 5,
 	CY_CATEGORY_SYNTAX = 1 << 6, // not names, but ways to write an event
 	CY_CATEGORY_METRIC = 1 << 7,
-	CY_CATEGORY_ALL = (1 << 8) - 1,
 };
 
 struct cy_catalog_query {

@@ -200,13 +200,6 @@ bool cy_locate_perf_kallsyms(const struct cy_objects_options *options, const str
 	       access(path, R_OK) == 0;
 }
 
-bool cy_locate_path(const struct cy_objects_options *options, const char *recorded,
-		    char path[PATH_MAX])
-{
-	return recorded[0] == '/' &&
-	       snprintf(path, PATH_MAX, "%s%s", root_of(options), recorded) < PATH_MAX;
-}
-
 bool cy_is_other_release(const struct cy_objects_options *options)
 {
 	struct utsname host;

@@ -23,8 +23,5 @@ struct cy_elf *cy_locate_shared_file(const struct cy_objects_options *options,
 // Whether perf's build-id cache has a copy of a kernel's symbols, and its path.
 bool cy_locate_perf_kallsyms(const struct cy_objects_options *options, const struct cy_build_id *id,
 			     char path[PATH_MAX]);
-// A recorded path as it is on this machine; false if it is too long or names no file.
-bool cy_locate_path(const struct cy_objects_options *options, const char *recorded,
-		    char path[PATH_MAX]);
 // Whether the recording names a kernel release, and one that is not running here.
 bool cy_is_other_release(const struct cy_objects_options *options);

@@ -140,11 +140,6 @@ void cy_packed_destroy(struct cy_packed *packed)
 	free(packed);
 }
 
-size_t cy_packed_function_count(const struct cy_packed *packed)
-{
-	return packed ? packed->count.functions : 0;
-}
-
 // The row of the same build, or else one that was packed without a build id.
 static const struct cy_packed_object_row *find_object(const struct cy_packed *packed,
 						      const struct cy_object_description *is)

@@ -14,7 +14,7 @@ enum {
 
 // The strings of these point into the section, end in a NUL, and need not be printable.
 struct cy_packed_function {
-	uint32_t number;  // below cy_packed_function_count(); the same function has the same number
+	uint32_t number;  // dense; the same function has the same number
 	const char *name; // as the linker has it: see cy_packed_name()
 	const char *plain_name; // null if demangling gives it
 	uint64_t start, end;
@@ -44,7 +44,6 @@ struct cy_error *cy_packed_create(struct cy_cursor section, struct cy_warnings *
 void cy_packed_destroy(struct cy_packed *packed);
 CY_DEFINE_AUTO(cy_packed);
 
-size_t cy_packed_function_count(const struct cy_packed *packed);
 // False if the offset was not packed. If true, the answer is final even where it is "no function",
 // and no file should be opened or warned of.
 bool cy_packed_find(const struct cy_packed *packed, const struct cy_object *object, uint64_t offset,
