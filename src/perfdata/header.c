@@ -186,6 +186,9 @@ static struct cy_error *add_feature_record(struct cy_header *header, struct cy_c
 
 static struct cy_error *add_tracing_record(struct cy_header *header, const struct cy_record *record)
 {
+	// A recording has one, and each would copy all the names again.
+	if (cy_header_has(header, CY_FEATURE_TRACING_DATA))
+		return NULL;
 	struct cy_cursor body = record->body;
 	struct cy_cursor blob = cy_cursor_of(body.at + body.left, 0, body.swapped);
 	blob.left = cy_cursor_u32(&body);

@@ -56,14 +56,19 @@ static struct cy_error *read_features(struct cy_header *header, struct cy_cursor
 {
 	uint64_t table_offset = header->data_offset + header->data_size;
 	struct cy_cursor table = cy_cursor_slice(file, table_offset, file.left - table_offset);
+	// Each section is copied. Honest ones do not overlap, and one wrong size spares the others.
+	uint64_t bytes_left = 2 * (uint64_t)file.left;
 	bool whole = true;
 	for (unsigned bit = 0; bit < CY_FEATURE_BITS; bit++) {
 		if (!(map[bit / 64] & CY_BIT(bit % 64)))
 			continue;
 		struct cy_cursor section = read_section(&table, file);
-		whole &= !section.failed;
-		if (!section.failed)
-			CY_TRY(cy_header_add_feature(header, bit, section));
+		if (section.failed || section.left > bytes_left) {
+			whole = false;
+			continue;
+		}
+		bytes_left -= section.left;
+		CY_TRY(cy_header_add_feature(header, bit, section));
 	}
 	if (!whole)
 		CY_TRY_ALLOC(

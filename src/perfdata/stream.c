@@ -5,7 +5,10 @@
 #include <sys/mman.h>
 
 enum {
-	CHUNK_SIZE = 2 << 20
+	CHUNK_SIZE = 2 << 20,
+	// Only a trace's record can be longer, and traces shrink far less than this.
+	LONG_RECORD = 32 << 20,
+	MOST_RATIO = 256,
 };
 
 void cy_chunk_free(const struct cy_chunk *chunk)
@@ -105,6 +108,10 @@ static struct cy_error *read_more(struct cy_stream *stream)
 static struct cy_error *inflate_more(struct cy_stream *stream)
 {
 	struct cy_window *window = &stream->inflated;
+	if (window->left >= LONG_RECORD && window->left / MOST_RATIO > stream->offset)
+		return cy_error_damaged("a compressed record before offset %" PRIu64
+					" is over %d MiB, and over %d times the data that holds it",
+					stream->offset, LONG_RECORD >> 20, MOST_RATIO);
 	CY_TRY(make_room(stream, window));
 	ZSTD_outBuffer out = { (uint8_t *)window->at + window->left, room_in(window), 0 };
 	size_t result = ZSTD_decompressStream(stream->zstd, &out, &stream->compressed);

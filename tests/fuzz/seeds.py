@@ -45,6 +45,8 @@ def grouped_recording():
                    regs_user=[0x7000, 0x7000, APP], stack=rec.words(0x7010, APP + 9, 0, 0))
     rec.deferred_chain(9, [APP + 1])
     rec.lost(3)
+    rec.add_with_trailer(Record.KSYMBOL, rec.pack("QIHH", 1 << 63, 16, 1, 0) + c_string("bpf_x"))
+    rec.sample(1 << 63, read=[(10, 3)])
     return rec
 
 
@@ -74,7 +76,7 @@ def described_recording():
 
 def off_cpu_recording():
     rec = Recording()
-    rec.event("offcpu-time", USUAL_FIELDS | Sample.CALLCHAIN, config=3, context_switch=1)
+    rec.event("offcpu-stacks", USUAL_FIELDS | Sample.CALLCHAIN, config=3, context_switch=1)
     rec.sample(APP, chain=[-512, APP])
     rec.add_with_trailer(Record.SWITCH, misc=1 << 13)
     rec.add_with_trailer(Record.SWITCH)
