@@ -1,5 +1,4 @@
 // perf.data in the layouts of a file and of a pipe, and the SPE packets in it.
-#include "base/tree.h"
 #include "fuzz.h"
 #include "perfdata/features.h"
 #include "perfdata/off_cpu.h"
@@ -39,7 +38,7 @@ static bool has_dots(const void *bytes, size_t size)
 	return size && memmem(bytes, size, "..", 2);
 }
 
-// Binaries are sought only under an empty folder, which a path with ".." could leave.
+// Binaries are sought only under a scratch folder, which a path with ".." could leave.
 static bool may_leave_folder(struct cy_source *source)
 {
 	for (;;) {
@@ -65,7 +64,7 @@ static struct cy_error *make_profile(enum cy_profile_kind kind, size_t *found)
 		if (options.key_count < CY_MAX_KEYS &&
 		    !(key->traits & CY_KEY_BRANCH) == (kind != CY_PROFILE_BRANCHES))
 			options.keys[options.key_count++] = key;
-	struct cy_replay_options how = { .symbols = { "empty", .warnings = &fuzz_warnings },
+	struct cy_replay_options how = { .symbols = { "root", .warnings = &fuzz_warnings },
 					 .warnings = &fuzz_warnings };
 	CY_TRY(cy_itrace_parse("", &how.itrace));
 	CY_AUTO(cy_source) *source = NULL;
@@ -80,15 +79,23 @@ static struct cy_error *make_profile(enum cy_profile_kind kind, size_t *found)
 	return NULL;
 }
 
+// The input may end in a jitdump, which is the one file that the recording can find.
+static void write_jitdump(struct cy_text input)
+{
+	const char *end = input.start + input.length;
+	const char *start = memmem(input.start, input.length, "DTiJ", 4) ?: end;
+	fuzz_write("root/jit-100.dump", (struct cy_text){ start, (size_t)(end - start) });
+}
+
 struct cy_error *fuzz_perf_data(struct cy_text input, size_t *found)
 {
 	fuzz_write(path, input);
-	cy_error_destroy(cy_make_folders("empty", 0700));
 	CY_TRY(count_records());
 	CY_AUTO(cy_source) *source = NULL;
 	CY_TRY(cy_recording_open(path, &source));
 	if (may_leave_folder(source))
 		return cy_error_new("not replayed, since a path may lead out of the folder");
+	write_jitdump(input);
 	if (cy_header_has(source->header, CY_FEATURE_BRANCH_STACK))
 		cy_error_destroy(make_profile(CY_PROFILE_BRANCHES, found));
 	return make_profile(CY_PROFILE_SAMPLES, found);

@@ -35,9 +35,10 @@ static struct cy_error *apply(const struct cy_cfi *cfi, const struct cy_cfi_row 
 	*rule = (struct cy_rule){ CY_RULE_CALL, 0, cfi, row->cfa,
 				  row->registers[row->return_register] };
 	for (size_t i = 0; i < CY_CFI_REGISTERS; i++) {
-		rule->saved[rule->count] = row->registers[i];
-		rule->saved[rule->count].target = (uint8_t)i;
-		rule->count += row->registers[i].kind != CY_CFI_SAME;
+		struct cy_cfi_location saved = row->registers[i];
+		saved.target = (uint8_t)i;
+		if (saved.kind != CY_CFI_SAME)
+			rule->saved[rule->count++] = saved;
 	}
 	static const char *const machines[] = { "x86_64", "aarch64" };
 	for (size_t i = 0; i < CY_COUNT(machines); i++) {

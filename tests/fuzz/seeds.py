@@ -94,6 +94,8 @@ def vendor_lists():
     rows = "".join(f"GenuineIntel-6-(4E|9[7A]),V1,/{path}.json,{kind},,,\n" for path, kind in (
         ("model/core", "core"), ("model/metrics", "metrics"), ("model/uncore", "uncore"),
         ("standard", "retire latency")))
+    formula = "#core_wide + #num_cores + #num_dies + strcmp_cpuid_str(0x410fd0c0) + #slots"
+    constants = json.dumps([{"MetricName": "all", "MetricExpr": formula}])
     latencies = invented("perfmon/INV/metrics/invented_retire_latency.json")
     return [
         parts(event_lists.PLAIN, rows, intel["TOY/core.json"], intel["TOY/metrics.json"],
@@ -104,7 +106,7 @@ def vendor_lists():
               invented("linux/arch/x86/invented/core.json"),
               invented("linux/arch/x86/invented/metrics.json")),
         parts(event_lists.AMD, "AuthenticAMD-25-[[:xdigit:]]+,v1,model,core",
-              linux["arch/x86/toy/hot-drinks.json"], "[]", "[]", "[]",
+              linux["arch/x86/toy/hot-drinks.json"], constants, "[]", "[]",
               linux["arch/x86/toy/metricgroups.json"]),
         parts(event_lists.ARM, "0x00000000410fd0c0,v1,model,core",
               linux["arch/arm64/maker/toy/sips.json"], "[]", "[]",
@@ -162,7 +164,8 @@ ROW = {"version": 1, "time": 1767225600, "host": "web1", "pid": 812, "comm": "ap
 SEEDS = {
     "capture": [capture()],
     "events": ["cycles:upp,{instructions,branches:k}:S,L1-dcache-load-misses,r1a8,duration_time",
-               "cpu/event=0x3c,umask=1,inv,name='a,b',period=9/u,cpu-clock/freq=9/,toy.a/cmask=2/",
+               "cpu/event=0x3c,umask=1,inv,name='a,b',period=9,percore/u",
+               "cpu-clock/freq=9/,toy.a/cmask=2/",
                "mem:0x1000/8:rw,sched:sched_*,g{page-faults,cs}:W,software/config=1/",
                "OFFCORE_RESPONSE_0:READ:FAR"],
     "folded": ["# stacks\nmain;work_[i];read_[k] 12\r\nmain;0x40;[unknown];hot_[j] 3\n"],
@@ -176,7 +179,7 @@ SEEDS = {
     "perf-data": [varied_recording(1).file(), varied_recording(1, big_endian=True).pipe(),
                   varied_recording(2).file(Record.COMPRESSED2),
                   varied_recording(1).pipe(Record.COMPRESSED), traced_recording().file(),
-                  traced_recording().pipe(), grouped_recording().file(),
+                  traced_recording().pipe(), grouped_recording().file() + jitdump("<"),
                   described_recording().file(), off_cpu_recording().file()],
     "rows": [f"{json.dumps(ROW)}\n" + json.dumps({"time": "2026-01-01 00:00:00", "weight": "2.0",
                                                   "function": "f", "object": "o"})],

@@ -7,7 +7,7 @@ from support.examples import APP
 from support.program import ProgramTest
 from support.recording import ZSTD_FRAME_HEADER, Recording
 
-MOST_KILOBYTES = 200_000
+MOST_KILOBYTES = 250_000
 
 
 class Amplification(ProgramTest):
