@@ -91,7 +91,7 @@ double cy_capture_real(struct cy_capture_lines *lines, const char *what)
 	struct cy_text word;
 	char digits[40] = { 0 }, *end;
 	if (cy_text_take_word(&lines->rest, &word) && word.length < sizeof(digits)) {
-		double real = strtod(memcpy(digits, word.start, word.length), &end);
+		double real = cy_parse_real(memcpy(digits, word.start, word.length), &end);
 		if (end == digits + word.length && real >= -LARGEST_REAL && real <= LARGEST_REAL)
 			return real;
 	}
