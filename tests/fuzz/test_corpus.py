@@ -20,9 +20,12 @@ class Corpus(ProgramTest):
         table = (ROOT / "fuzz" / "fuzz.c").read_text()
         self.assertCountEqual(re.findall(r'{ "(.+)", fuzz_', table), SEEDS)
 
-    def test_seeds_are_understood(self):
+    def test_seeds_are_understood_and_findings_survived(self):
         write_seeds(self.folder)
         for target in SEEDS:
             for n, line in enumerate(self.replay(self.folder / target)):
                 with self.subTest(target, seed=n):
                     self.assertRegex(line, r"^[1-9]\d* $")
+        for folder in ROOT.glob("tests/fuzz/findings/*"):
+            with self.subTest(findings=folder.name):
+                self.replay(folder)
