@@ -36,6 +36,12 @@ bool cy_is_same_file(const char *input, const char *output)
 	       first.st_ino == second.st_ino;
 }
 
+bool cy_is_stream(const char *path)
+{
+	struct stat status;
+	return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
 bool cy_write_all(int fd, const void *bytes, size_t size)
 {
 	for (size_t done = 0; done < size;) {

@@ -11,6 +11,9 @@ int cy_open_regular(const char *path);
 // Whether both exist and are one file, under whatever names. An `input` of "-" is standard input.
 bool cy_is_same_file(const char *input, const char *output);
 
+// Whether it is a pipe or a device, which is written to where a file would be replaced.
+bool cy_is_stream(const char *path);
+
 // Both carry on after a short transfer or a signal, and set errno on failure. Reading returns
 // fewer bytes than asked only at the end of the file, and -1 on failure.
 bool cy_write_all(int fd, const void *bytes, size_t size);

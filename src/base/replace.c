@@ -21,8 +21,7 @@ static struct cy_error *cannot_write(const char *path)
 
 static struct cy_error *draft_init(struct draft *draft, const char *path)
 {
-	struct stat old;
-	if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
+	if (cy_is_stream(path))
 		return cy_error_new("cannot replace %s: it is not a regular file", path);
 	if (!realpath(path, draft->target)) {
 		if (errno != ENOENT || !*path)

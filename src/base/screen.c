@@ -15,9 +15,8 @@ static const char take_sequence[] = "\033[?1049h\033[?25l\033[?7l";
 static const char give_back_sequence[] = "\033[m\033[?7h\033[?25h\033[?1049l";
 
 // These are handed to a thread, which waits until a picture is whole before it acts on them.
-static const int deferred_signals[] = { SIGWINCH, SIGCONT, SIGTSTP, SIGINT,  SIGTERM,
-					SIGHUP,	  SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM,
-					SIGXCPU,  SIGXFSZ, SIGPIPE };
+static const int deferred_signals[] = { SIGWINCH, SIGCONT, SIGTSTP, SIGINT,  SIGTERM, SIGHUP,
+					SIGQUIT,  SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGPIPE };
 static const int fault_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
 
 static struct {

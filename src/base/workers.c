@@ -37,7 +37,9 @@ bool cy_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
 	sigset_t all, before;
 	sigfillset(&all);
-	sigdelset(&all, SIGBUS); // if it is blocked, a fault kills without calling the handler
+	// If these are blocked, a fault kills without calling the handler.
+	sigdelset(&all, SIGBUS);
+	sigdelset(&all, SIGSEGV);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	bool started = pthread_create(thread, NULL, run, argument) == 0;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);

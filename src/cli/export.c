@@ -3,9 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "base/duration.h"
+#include "base/file.h"
 #include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/load.h"
@@ -166,18 +166,11 @@ static bool is_standard_output(const char *path)
 	return !path || strcmp(path, "-") == 0;
 }
 
-// A pipe or a device is written to, where a file is replaced.
-static bool is_stream(const char *path)
-{
-	struct stat status;
-	return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-}
-
 // All that can be wrong with the output is said before the work. *ret is -1 for a file to replace.
 static struct cy_error *open_output(const struct settings *settings, int *ret)
 {
 	const char *path = settings->output;
-	if (!is_standard_output(path) && !is_stream(path))
+	if (!is_standard_output(path) && !cy_is_stream(path))
 		return cy_check_output("-o", path, &settings->input);
 	*ret = is_standard_output(path) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
 					: open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);

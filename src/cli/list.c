@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 
+#include "base/file.h"
 #include "base/optional.h"
+#include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/event_options.h"
 #include "events/libpfm.h"
@@ -102,12 +104,16 @@ static struct cy_error *parse(struct settings *settings, struct cy_args args)
 
 static struct cy_error *write_catalog(struct settings *settings, struct cy_catalog *catalog)
 {
-	CY_AUTO_CLOSE int file = -1;
-	if (settings->output &&
-	    (file = open(settings->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) < 0)
-		return cy_error_system(errno, "cannot write %s", settings->output);
+	const char *path = settings->output;
+	bool replaces = path && !cy_is_stream(path);
+	CY_AUTO_CLOSE int stream = -1;
+	if (path && !replaces && (stream = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY)) < 0)
+		return cy_error_system(errno, "cannot write %s", path);
 	CY_SCOPED(cy_out) out;
-	cy_out_init(&out, settings->output ? file : STDOUT_FILENO);
+	if (replaces)
+		cy_out_init_memory(&out);
+	else
+		cy_out_init(&out, path ? stream : STDOUT_FILENO);
 	struct winsize window;
 	bool has_width = ioctl(out.fd, TIOCGWINSZ, &window) == 0 && window.ws_col;
 	settings->style.width = has_width ? window.ws_col : 80;
@@ -117,7 +123,8 @@ static struct cy_error *write_catalog(struct settings *settings, struct cy_catal
 		cy_render_list_names(&out, catalog, &settings->style);
 	else
 		cy_render_list(&out, catalog, &settings->style);
-	return cy_out_flush(&out);
+	CY_TRY(cy_out_flush(&out));
+	return replaces ? cy_save_file(path, cy_out_contents(&out)) : NULL;
 }
 
 // Says why the list is shorter than the user may expect.

@@ -1,0 +1,118 @@
+"""With no memory or no room, a command says so, and the file that it would replace stays whole."""
+
+import os
+import random
+import resource
+import signal
+
+from support.examples import APP, varied_recording
+from support.program import ProgramTest
+from support.recording import Recording
+
+OLD = b"an earlier, good output"
+PRINTING = ("report --stdio --header", "report --json", "script", "evlist -v", "buildid-list",
+            "diff perf.data perf.data", "export --format folded", "inject -b -i perf.data -o -")
+REPLACING = ("report --html out", "report --svg out", "diff --html out perf.data perf.data",
+             "export --format pprof -o out", "export --format firefox -o out",
+             "export --format speedscope -o out", "export --format ndjson -o out",
+             "pack -i perf.data -o out", "inject -b -i perf.data -o out", "list sw -o out")
+# Of each command's allocations. A large number tries them all.
+FAILURES = int(os.environ.get("FAILURES", 6))
+
+
+class Shortage(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.write("perf.data", varied_recording().file())
+
+    def attempt(self, command, **options):
+        """Returns the result, and what is in the file `out` afterwards."""
+        out = self.write("out", OLD)
+        return self.cyclops(*command.split(), binary=True, **options), out.read_bytes()
+
+    def assert_no_draft_is_left(self):
+        self.assertEqual({path.name for path in self.folder.iterdir()}
+                         - {"home", "perf.data", "out", "out.old", "failing_malloc"}, set())
+
+
+def allow_tiny_files():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+
+class NoRoom(Shortage):
+    def test_a_file_that_cannot_grow_replaces_nothing(self):
+        for command in REPLACING:
+            with self.subTest(command):
+                result, out = self.attempt(command, status=1, preexec_fn=allow_tiny_files)
+                self.assertIn("File too large", result.stderr)
+                self.assertEqual(out, OLD)
+                self.assert_no_draft_is_left()
+
+    def test_a_full_disk_is_named(self):
+        for command in PRINTING:
+            with self.subTest(command), open("/dev/full", "wb") as full:
+                self.assertIn("No space left",
+                              self.attempt(command, stdout=full, status=1)[0].stderr)
+
+    def test_a_closed_pipe_is_no_error(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        for command in PRINTING:
+            with self.subTest(command):
+                result, _ = self.attempt(command, stdout=writer, status=(0, -signal.SIGPIPE))
+                self.assertNotIn("pipe", result.stderr)
+
+    def test_a_counted_command_is_still_ended_by_its_own_limit(self):
+        probe = self.cyclops("stat", "-e", "task-clock:u", "true", status=(0, 1))
+        if probe.returncode:
+            self.skipTest("nothing can be counted here")
+        self.cyclops("stat", "-e", "task-clock:u", "--", "sh", "-c",
+                     f"head -c 200 /dev/zero >out; test $? = {128 + signal.SIGXFSZ}",
+                     preexec_fn=allow_tiny_files)
+
+
+class NoMemory(Shortage):
+    def setUp(self):
+        super().setUp()
+        if b"__asan_init" in self.program.read_bytes():
+            self.skipTest("AddressSanitizer has a malloc of its own")
+        self.preload = {"LD_PRELOAD": str(self.compile("failing_malloc.c", "-shared", "-fPIC")),
+                        "CYCLOPS_THREADS": "1"}
+
+    def failures(self, command, count=FAILURES):
+        """Yields the result of each failed allocation that makes a difference."""
+        whole, whole_out = self.attempt(command, env=self.preload)
+        numbers = range(1, int(whole.stderr.split()[-1]) + 1)
+        for number in random.Random(command).sample(numbers, min(count, len(numbers))):
+            result, out = self.attempt(command, status=(0, 1),
+                                       env=self.preload | {"FAILING_ALLOCATION": str(number)})
+            if (result.returncode, result.stdout, out) != (0, whole.stdout, whole_out):
+                yield number, result, out
+
+    def test_a_failed_allocation_is_harmless_or_named(self):
+        named = 0
+        for command in PRINTING + REPLACING:
+            for number, result, out in self.failures(command):
+                with self.subTest(command, allocation=number):
+                    self.assertIn("memory", result.stderr)
+                    self.assertNotIn("crash", result.stderr)
+                    if result.returncode:
+                        self.assertEqual(out, OLD)
+                    self.assert_no_draft_is_left()
+                    named += 1
+        self.assertGreater(named, 0)
+
+    def test_nor_does_one_in_libdw_end_without_a_word(self):
+        program, rec = self.compile("spin.c"), Recording()
+        rec.event()
+        rec.mmap2(str(program), APP, 0x2000)
+        for offset in range(0, 0x2000, 16):
+            rec.sample(APP + offset)
+        self.write("perf.data", rec.file())
+        self.assertIn("spin.c", self.cyclops("report", "-s", "srcline").stdout)
+        errors = [result.stderr for _, result, _ in self.failures("report -s srcline", 40)
+                  if result.returncode]
+        self.assertTrue(errors)
+        for error in errors:
+            self.assertRegex(error, "(?i)memory")
