@@ -81,7 +81,8 @@ static struct cy_error *read_unsized(struct cy_file *file, int fd, const char *n
 			return NULL;
 		}
 	}
-	return cy_error_system(EFBIG, "cannot read %s", name);
+	return cy_error_system(
+		EFBIG, "cannot read %s, which has 1 GiB or more and cannot be mapped", name);
 }
 
 struct cy_error *cy_file_init_fd(struct cy_file *file, int fd, const char *name)

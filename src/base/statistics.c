@@ -98,11 +98,6 @@ double cy_student_quantile(double probability, double freedom)
 	return copysign(low, probability - 0.5);
 }
 
-double cy_normal_quantile(double probability)
-{
-	return cy_student_quantile(probability, INFINITY);
-}
-
 static int compare_doubles(const void *left, const void *right)
 {
 	return CY_COMPARE(*(const double *)left, *(const double *)right);

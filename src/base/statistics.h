@@ -22,9 +22,8 @@ double cy_spread_margin(const struct cy_spread *spread, double confidence);
 // The probability of a value above x. Degrees of freedom are positive, and need not be whole.
 double cy_normal_tail(double x);
 double cy_student_tail(double x, double freedom);
-// The value that is not exceeded with a probability between 0 and 1: 1.96 for 0.975. These search
-// for it, so call them outside loops.
-double cy_normal_quantile(double probability);
+// The value that is not exceeded with a probability between 0 and 1: 1.96 for 0.975. This searches
+// for it, so call it outside loops.
 double cy_student_quantile(double probability, double freedom);
 
 // A centre and a width that stray values do not move.

@@ -99,8 +99,8 @@ static const struct cy_option output_options[] = {
 	{ 'q', "quiet", NULL, "give no warnings", SETS(quiet) },
 	{ 'v', "verbose", NULL, "no effect: names are shown whole", CY_ACCEPTED },
 	{ 'm', "modules", NULL, "no effect: modules always get their symbols", CY_ACCEPTED },
-	{ 0, "ignore-vmlinux", NULL, "no effect: a kernel image is read only if -k names it",
-	  CY_ACCEPTED },
+	{ 0, "ignore-vmlinux", NULL,
+	  "no effect: a kernel image is used only if its build id matches", CY_ACCEPTED },
 	CY_REFUSE(0, "gtk"),
 	CY_REFUSE(0, "group", "each event is shown by itself"),
 	CY_REFUSE('D', "dump-raw-trace", "use 'cyclops report -D'"),
@@ -359,7 +359,7 @@ const struct cy_command cy_annotate_command = {
 		"Shows a function's source and then its instructions, each with its share of the\n"
 		"function's samples. Inlined code is charged to the line that called it, and '>' marks\n"
 		"where jumps land. Without SYMBOL it shows every sampled function, the hottest first.\n"
-		"On a terminal it opens in a browser, where ? lists the keys.\n",
+		"On a terminal it opens in a browser, where ? lists the keys.",
 	.examples = "cyclops annotate parse_line\n"
 		    "cyclops annotate --percent-limit 5 -M intel\n"
 		    "cyclops annotate -k vmlinux --json tcp_sendmsg\n",

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/replace.h"
+#include "cli/shortages.h"
 #include "perfdata/source.h"
 
 static bool is_input(const char *path, const struct cy_input_settings *inputs)
@@ -12,13 +13,6 @@ static bool is_input(const char *path, const struct cy_input_settings *inputs)
 	return cy_is_same_file(cy_input_path(inputs), path);
 }
 
-static bool is_recording(const char *path)
-{
-	CY_AUTO(cy_source) *recording = NULL;
-	cy_error_destroy(cy_recording_open(path, &recording));
-	return recording;
-}
-
 struct cy_error *cy_check_output(const char *option, const char *path,
 				 const struct cy_input_settings *inputs)
 {
@@ -26,9 +20,9 @@ struct cy_error *cy_check_output(const char *option, const char *path,
 		return NULL;
 	// First, since it refuses a named pipe, which a look would wait on.
 	CY_TRY(cy_check_replaceable(path));
-	const char *what = is_input(path, inputs) ? "an input"
-			   : is_recording(path)	  ? "a recording"
-						  : NULL;
+	CY_AUTO(cy_source) *recording = NULL;
+	CY_TRY(cy_only_shortage(cy_recording_open(path, &recording)));
+	const char *what = is_input(path, inputs) ? "an input" : recording ? "a recording" : NULL;
 	if (!what)
 		return NULL;
 	return cy_error_advise(cy_error_usage("%s is %s, and is not overwritten", path, what),

@@ -4,6 +4,7 @@
 
 #include "base/workers.h"
 #include "cli/report.h"
+#include "cli/shortages.h"
 #include "perfdata/spe_info.h"
 #include "render/page_panels.h"
 
@@ -109,14 +110,19 @@ bool cy_can_read_again(const char *path)
 	       (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
-static unsigned content_of(const char *path, const struct cy_input_settings *settings)
+static struct cy_error *add_content(const char *path, const struct cy_input_settings *settings,
+				    unsigned *content)
 {
-	if (!cy_can_read_again(path))
-		return READ_ONCE;
+	if (!cy_can_read_again(path)) {
+		*content |= READ_ONCE;
+		return NULL;
+	}
 	// What is no recording is folded stacks or rows, or has been complained of.
 	CY_AUTO(cy_source) *source = NULL;
-	CY_AUTO(cy_error) *err = cy_recording_open(path, &source);
-	return err ? 0 : content_of_header(source->header, settings->traces != CY_SWITCH_OFF);
+	CY_TRY(cy_only_shortage(cy_recording_open(path, &source)));
+	if (source)
+		*content |= content_of_header(source->header, settings->traces != CY_SWITCH_OFF);
+	return NULL;
 }
 
 struct panel_work {
@@ -151,7 +157,6 @@ static struct cy_error *make_panel(const struct panel *panel, struct cy_input_se
 static struct cy_error *run(struct cy_work *work, size_t job, size_t worker)
 {
 	struct panel_work *state = CY_CONTAINER_OF(work, struct panel_work, work);
-	cy_out_init_memory(&state->documents[job]);
 	if (state->content & panels[job].needs)
 		state->problems[job] =
 			make_panel(&panels[job], *state->settings, &state->documents[job]);
@@ -161,7 +166,7 @@ static struct cy_error *run(struct cy_work *work, size_t job, size_t worker)
 static struct cy_error *deliver(struct cy_work *work, size_t job, size_t worker)
 {
 	struct panel_work *state = CY_CONTAINER_OF(work, struct panel_work, work);
-	CY_AUTO(cy_error) *problem = state->problems[job];
+	struct cy_error *problem = CY_STEAL(state->problems[job]);
 	if (state->content & panels[job].needs) {
 		cy_json_begin_object(state->json, panels[job].member);
 		if (problem)
@@ -171,19 +176,26 @@ static struct cy_error *deliver(struct cy_work *work, size_t job, size_t worker)
 				     cy_out_contents(&state->documents[job]));
 		cy_json_end_object(state->json);
 	}
-	cy_out_deinit(&state->documents[job]);
-	return NULL;
+	return cy_only_shortage(problem);
 }
 
 struct cy_error *cy_panels_write(struct cy_json *json, const struct cy_input_settings *settings)
 {
-	unsigned content = content_of(cy_input_path(settings), settings);
+	unsigned content = 0;
+	CY_TRY(add_content(cy_input_path(settings), settings, &content));
 	for (size_t i = 1; i < settings->paths.count; i++)
-		content |= content_of(settings->paths.items[i], settings);
+		CY_TRY(add_content(settings->paths.items[i], settings, &content));
 	if (content == READ_ONCE)
 		cy_json_bool(json, "read_once", true);
 	if (!(content & (ACCESSES | BRANCHES)))
 		return NULL;
 	struct panel_work state = { { CY_COUNT(panels), run, deliver }, settings, content, json };
-	return cy_work_run(&state.work);
+	for (size_t i = 0; i < CY_COUNT(panels); i++)
+		cy_out_init_memory(&state.documents[i]);
+	struct cy_error *err = cy_work_run(&state.work);
+	for (size_t i = 0; i < CY_COUNT(panels); i++) {
+		cy_out_deinit(&state.documents[i]);
+		cy_error_destroy(state.problems[i]);
+	}
+	return err;
 }

@@ -118,6 +118,8 @@ static struct cy_error *count_once(struct cy_stat_job *job, char *const *command
 	bool piped = job->recorder && strcmp(settings->recording, "-") == 0;
 	if (*command)
 		CY_TRY(cy_workload_init(&workload, command, piped ? STDERR_FILENO : STDOUT_FILENO));
+	if (workload.pid && cy_stop_was_asked())
+		kill(workload.pid, SIGINT); // it came too early to reach the command
 	cy_target_follow(&job->target, workload.pid);
 	struct cy_counting_request request = {
 		.events = &job->roster.list,

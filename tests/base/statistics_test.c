@@ -19,9 +19,9 @@ static void quantiles_are_those_of_the_tables(void **state)
 	for (size_t i = 0; i < CY_COUNT(table); i++)
 		assert_near(cy_student_quantile(table[i].probability, table[i].freedom),
 			    table[i].value, 1e-4);
-	assert_near(cy_normal_quantile(0.975), 1.959963985, 1e-9);
-	assert_near(cy_normal_quantile(1e-9), -5.997807015, 1e-8);
-	assert_true(cy_normal_quantile(1) == INFINITY);
+	assert_near(cy_student_quantile(0.975, INFINITY), 1.959963985, 1e-9);
+	assert_near(cy_student_quantile(1e-9, INFINITY), -5.997807015, 1e-8);
+	assert_true(cy_student_quantile(1, INFINITY) == INFINITY);
 }
 
 static void tails_match_the_closed_forms(void **state)

@@ -103,7 +103,16 @@ class NoMemory(Shortage):
                     named += 1
         self.assertGreater(named, 0)
 
-    def test_nor_does_one_in_libdw_end_without_a_word(self):
+    def test_a_recording_is_never_taken_for_something_to_overwrite(self):
+        recording = self.write("kept.data", varied_recording().file())
+        command = ("export", "--format", "folded", "-o", "kept.data")
+        count = int(self.cyclops(*command, env=self.preload, status=2).stderr.split()[-1])
+        for number in range(1, count + 1):
+            self.cyclops(*command, env=self.preload | {"FAILING_ALLOCATION": str(number)},
+                         status=(1, 2))
+        self.assertEqual(recording.read_bytes(), varied_recording().file())
+
+    def test_a_failed_allocation_in_libdw_is_named(self):
         program, rec = self.compile("spin.c"), Recording()
         rec.event()
         rec.mmap2(str(program), APP, 0x2000)
