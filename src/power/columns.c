@@ -2,7 +2,7 @@
 
 // A column before it meets a machine.
 struct design {
-	const char *name;
+	const char *name, *stem;
 	unsigned groups;
 	enum cy_column_unit unit;
 	cy_power_formula *formula;
@@ -15,23 +15,23 @@ struct design {
 	bool hex;
 };
 
+// clang-format off
 #define K(kind) (CY_POWER_##kind + 1)
-#define PLACE(name, group, formula, help, ...)                                                 \
-	{ name, CY_GROUP_##group, CY_UNIT_PLACE, cy_formula_##formula, CY_SUMMARY_NONE, { 0 }, \
-	  help, __VA_ARGS__ }
-#define FIGURE(name, groups, unit, formula, summary, ...) \
-	{ name, groups, CY_UNIT_##unit, cy_formula_##formula, CY_SUMMARY_##summary, __VA_ARGS__ }
-#define RESIDENCY(name, kind, help) \
-	FIGURE(name, CY_GROUP_HWIDLE, PERCENT, tick_share, MEAN, { K(kind), K(TSC) }, "Time " help)
-#define ENERGY(name, in_joules, kind, whose)                                                \
-	FIGURE(name, CY_GROUP_POWER, WATTS, rate, SUM, { K(kind) }, "Power used by " whose, \
+#define PLACE(name, group, formula, help, ...) \
+	FIGURE(name, NULL, CY_GROUP_##group, PLACE, formula, NONE, { 0 }, help, __VA_ARGS__)
+#define FIGURE(name, stem, groups, unit, formula, summary, ...) \
+	{ name, stem, groups, CY_UNIT_##unit, cy_formula_##formula, CY_SUMMARY_##summary, __VA_ARGS__ }
+#define RESIDENCY(name, stem, kind, help)                                                   \
+	FIGURE(name, stem, CY_GROUP_HWIDLE, PERCENT, tick_share, MEAN, { K(kind), K(TSC) }, \
+	       "Time " help)
+#define ENERGY(name, stem, in_joules, kind, whose)                                                \
+	FIGURE(name, stem, CY_GROUP_POWER, WATTS, rate, SUM, { K(kind) }, "Power used by " whose, \
 	       .joules = (in_joules), .joules_help = "Energy used by " whose)
 
-// clang-format off
 static const struct design times[] = {
-	FIGURE("usec", CY_GROUP_DEBUG, MICROSECONDS, read_time, PASS, { 0 },
+	FIGURE("usec", "read_duration", CY_GROUP_DEBUG, MICROSECONDS, read_time, PASS, { 0 },
 	       "Time taken to read the counters"),
-	FIGURE("Time_Of_Day_Seconds", CY_GROUP_DEBUG, SECONDS, time_of_day, PASS, { 0 },
+	FIGURE("Time_Of_Day_Seconds", NULL, CY_GROUP_DEBUG, SECONDS, time_of_day, PASS, { 0 },
 	       "When the counters were read"),
 };
 
@@ -46,112 +46,122 @@ static const struct design apic = PLACE("APIC", DEBUG, apic, "APIC ID", .hex = t
 static const struct design x2apic = PLACE("X2APIC", DEBUG, x2apic, "x2APIC ID", .hex = true);
 
 static const struct design of_cpus[] = {
-	FIGURE("Avg_MHz", CY_GROUP_FREQUENCY, MHZ, millions, MEAN, { K(APERF) },
-	       "Cycles run, over the whole interval"),
-	FIGURE("Busy%", CY_GROUP_FREQUENCY | CY_GROUP_HWIDLE | CY_GROUP_BUSY, PERCENT, tick_share,
-	       MEAN, { K(MPERF), K(TSC) }, "Time not halted"),
-	FIGURE("Bzy_MHz", CY_GROUP_FREQUENCY, MHZ, busy_mhz, POOLED, { K(APERF), K(MPERF), K(TSC) },
-	       "Frequency while not halted"),
-	FIGURE("TSC_MHz", CY_GROUP_FREQUENCY, MHZ, millions, MEAN, { K(TSC) },
+	FIGURE("Avg_MHz", "average_frequency", CY_GROUP_FREQUENCY, MHZ, millions, MEAN,
+	       { K(APERF) }, "Cycles run, over the whole interval"),
+	FIGURE("Busy%", "busy", CY_GROUP_FREQUENCY | CY_GROUP_HWIDLE | CY_GROUP_BUSY, PERCENT,
+	       tick_share, MEAN, { K(MPERF), K(TSC) }, "Time not halted"),
+	FIGURE("Bzy_MHz", "busy_frequency", CY_GROUP_FREQUENCY, MHZ, busy_mhz, POOLED,
+	       { K(APERF), K(MPERF), K(TSC) }, "Frequency while not halted"),
+	FIGURE("TSC_MHz", "tsc_frequency", CY_GROUP_FREQUENCY, MHZ, millions, MEAN, { K(TSC) },
 	       "Rate of the time stamp counter"),
-	FIGURE("OS_Busy%", CY_GROUP_ESTIMATES, PERCENT, os_busy, POOLED, { K(OS_BUSY), K(OS_IDLE) },
-	       "Time not idle, as the scheduler estimates it"),
-	FIGURE("OS_MHz", CY_GROUP_ESTIMATES, MHZ, amount, MEAN, { K(OS_FREQUENCY) },
+	FIGURE("OS_Busy%", "os_busy", CY_GROUP_ESTIMATES, PERCENT, os_busy, POOLED,
+	       { K(OS_BUSY), K(OS_IDLE) }, "Time not idle, as the scheduler estimates it"),
+	FIGURE("OS_MHz", "os_frequency", CY_GROUP_ESTIMATES, MHZ, amount, MEAN, { K(OS_FREQUENCY) },
 	       "Frequency at the end of the interval, as Linux estimates it"),
-	FIGURE("IPC", CY_GROUP_OTHER, RATIO, ipc, POOLED, { K(INSTRUCTIONS), K(APERF) },
-	       "Instructions per cycle"),
-	FIGURE("IRQ", CY_GROUP_OTHER, COUNT, amount, SUM, { K(IRQ) }, "Interrupts"),
-	FIGURE("NMI", CY_GROUP_OTHER, COUNT, amount, SUM, { K(NMI) }, "Non-maskable interrupts"),
-	FIGURE("SMI", CY_GROUP_OTHER, COUNT, amount, SUM, { K(SMI) }, "System management interrupts"),
-	FIGURE("LLCMRPS", CY_GROUP_CACHE, MILLIONS_PER_SECOND, millions, SUM, { K(LLC_REFERENCES) },
-	       "Rate of references to the last level cache"),
-	FIGURE("LLC%hit", CY_GROUP_CACHE, PERCENT, llc_hits, POOLED,
+	FIGURE("IPC", "instructions_per_cycle", CY_GROUP_OTHER, RATIO, ipc, POOLED,
+	       { K(INSTRUCTIONS), K(APERF) }, "Instructions per cycle"),
+	FIGURE("IRQ", "interrupts", CY_GROUP_OTHER, COUNT, amount, SUM, { K(IRQ) }, "Interrupts"),
+	FIGURE("NMI", "nmis", CY_GROUP_OTHER, COUNT, amount, SUM, { K(NMI) },
+	       "Non-maskable interrupts"),
+	FIGURE("SMI", "smis", CY_GROUP_OTHER, COUNT, amount, SUM, { K(SMI) },
+	       "System management interrupts"),
+	FIGURE("LLCMRPS", "llc_references", CY_GROUP_CACHE, MILLIONS_PER_SECOND, millions, SUM,
+	       { K(LLC_REFERENCES) }, "Rate of references to the last level cache"),
+	FIGURE("LLC%hit", "llc_hit", CY_GROUP_CACHE, PERCENT, llc_hits, POOLED,
 	       { K(LLC_MISSES), K(LLC_REFERENCES) }, "References that hit the last level cache"),
-	FIGURE("L2MRPS", CY_GROUP_CACHE, MILLIONS_PER_SECOND, millions, SUM, { K(L2_REFERENCES) },
-	       "Rate of references to the level 2 cache"),
-	FIGURE("L2%hit", CY_GROUP_CACHE, PERCENT, l2_hits, POOLED, { K(L2_HITS), K(L2_REFERENCES) },
-	       "References that hit the level 2 cache"),
+	FIGURE("L2MRPS", "l2_references", CY_GROUP_CACHE, MILLIONS_PER_SECOND, millions, SUM,
+	       { K(L2_REFERENCES) }, "Rate of references to the level 2 cache"),
+	FIGURE("L2%hit", "l2_hit", CY_GROUP_CACHE, PERCENT, l2_hits, POOLED,
+	       { K(L2_HITS), K(L2_REFERENCES) }, "References that hit the level 2 cache"),
 };
 
-static const struct design counted_c1 = RESIDENCY("CPU%c1", CORE_C1, "halted in C1");
+static const struct design counted_c1 = RESIDENCY("CPU%c1", "core_c1", CORE_C1, "halted in C1");
 static const struct design derived_c1 =
-	FIGURE("CPU%c1", CY_GROUP_HWIDLE, PERCENT, derived_c1, MEAN, { K(MPERF), K(TSC), K(CORE_C6) },
-	       "Time halted in C1", .uses = { K(CORE_C3), K(CORE_C7) });
+	FIGURE("CPU%c1", "core_c1", CY_GROUP_HWIDLE, PERCENT, derived_c1, MEAN,
+	       { K(MPERF), K(TSC), K(CORE_C6) }, "Time halted in C1",
+	       .uses = { K(CORE_C3), K(CORE_C7) });
 
 static const struct design of_cores[] = {
-	RESIDENCY("CPU%c3", CORE_C3, "the core spent in C3"),
-	FIGURE("CPU%c6", CY_GROUP_HWIDLE, PERCENT, c6, MEAN, { K(CORE_C6), K(TSC) },
+	RESIDENCY("CPU%c3", "core_c3", CORE_C3, "the core spent in C3"),
+	FIGURE("CPU%c6", "core_c6", CY_GROUP_HWIDLE, PERCENT, c6, MEAN, { K(CORE_C6), K(TSC) },
 	       "Time the core spent in C6"),
-	RESIDENCY("CPU%c7", CORE_C7, "the core spent in C7"),
-	RESIDENCY("Mod%c6", MODULE_C6, "the module spent in C6"),
-	FIGURE("CoreTmp", CY_GROUP_POWER | CY_GROUP_OTHER, CELSIUS, amount, HIGHEST,
-	       { K(CORE_TEMPERATURE) }, "Temperature of the core"),
-	FIGURE("CoreThr", 0, COUNT, amount, HIGHEST, { K(CORE_THROTTLES) },
+	RESIDENCY("CPU%c7", "core_c7", CORE_C7, "the core spent in C7"),
+	RESIDENCY("Mod%c6", "module_c6", MODULE_C6, "the module spent in C6"),
+	FIGURE("CoreTmp", "core_temperature", CY_GROUP_POWER | CY_GROUP_OTHER, CELSIUS, amount,
+	       HIGHEST, { K(CORE_TEMPERATURE) }, "Temperature of the core"),
+	FIGURE("CoreThr", "core_throttles", 0, COUNT, amount, HIGHEST, { K(CORE_THROTTLES) },
 	       "Times the core was throttled for heat"),
 };
 
-static const struct design core_energy = ENERGY("CorWatt", "Cor_J", CORE_ENERGY, "the core");
+static const struct design core_energy =
+	ENERGY("CorWatt", "cores", "Cor_J", CORE_ENERGY, "the core");
 
 static const struct design of_packages[] = {
-	FIGURE("PkgTmp", CY_GROUP_POWER, CELSIUS, amount, HIGHEST, { K(PACKAGE_TEMPERATURE) },
-	       "Temperature of the package"),
-	FIGURE("GFX%rc6", CY_GROUP_HWIDLE, PERCENT, time_share, MEAN, { K(GFX_RC6) },
-	       "Time the graphics spent asleep in RC6"),
-	FIGURE("GFXMHz", CY_GROUP_FREQUENCY, MHZ, amount, MEAN, { K(GFX_FREQUENCY) },
-	       "Frequency asked of the graphics"),
-	FIGURE("GFXAMHz", CY_GROUP_FREQUENCY, MHZ, amount, MEAN, { K(GFX_ACTUAL_FREQUENCY) },
-	       "Actual frequency of the graphics"),
-	RESIDENCY("Totl%C0", TOTAL_C0, "the cores ran, added up"),
-	RESIDENCY("Any%C0", ANY_C0, "any core ran"),
-	RESIDENCY("GFX%C0", GFX_C0, "the graphics ran"),
-	RESIDENCY("CPUGFX%", CPU_GFX_C0, "a core and the graphics both ran"),
-	RESIDENCY("Pkg%pc2", PACKAGE_C2, "the package spent in C2"),
-	RESIDENCY("Pkg%pc3", PACKAGE_C3, "the package spent in C3"),
-	RESIDENCY("Pkg%pc6", PACKAGE_C6, "the package spent in C6"),
-	RESIDENCY("Pkg%pc7", PACKAGE_C7, "the package spent in C7"),
-	RESIDENCY("Pkg%pc8", PACKAGE_C8, "the package spent in C8"),
-	RESIDENCY("Pkg%pc9", PACKAGE_C9, "the package spent in C9"),
-	RESIDENCY("Pk%pc10", PACKAGE_C10, "the package spent in C10"),
-	FIGURE("CPU%LPI", CY_GROUP_HWIDLE, PERCENT, time_share, MEAN, { K(CPU_LPI) },
-	       "Time the processor spent in low power idle"),
-	FIGURE("SYS%LPI", CY_GROUP_HWIDLE, PERCENT, time_share, MEAN, { K(SYSTEM_LPI) },
-	       "Time the system spent in low power idle"),
-	ENERGY("PkgWatt", "Pkg_J", PACKAGE_ENERGY, "the package"),
+	FIGURE("PkgTmp", "package_temperature", CY_GROUP_POWER, CELSIUS, amount, HIGHEST,
+	       { K(PACKAGE_TEMPERATURE) }, "Temperature of the package"),
+	FIGURE("GFX%rc6", "graphics_rc6", CY_GROUP_HWIDLE, PERCENT, time_share, MEAN,
+	       { K(GFX_RC6) }, "Time the graphics spent asleep in RC6"),
+	FIGURE("GFXMHz", "graphics_frequency", CY_GROUP_FREQUENCY, MHZ, amount, MEAN,
+	       { K(GFX_FREQUENCY) }, "Frequency asked of the graphics"),
+	FIGURE("GFXAMHz", "graphics_actual_frequency", CY_GROUP_FREQUENCY, MHZ, amount, MEAN,
+	       { K(GFX_ACTUAL_FREQUENCY) }, "Actual frequency of the graphics"),
+	RESIDENCY("Totl%C0", "all_cores_c0", TOTAL_C0, "the cores ran, added up"),
+	RESIDENCY("Any%C0", "any_core_c0", ANY_C0, "any core ran"),
+	RESIDENCY("GFX%C0", "graphics_c0", GFX_C0, "the graphics ran"),
+	RESIDENCY("CPUGFX%", "core_and_graphics_c0", CPU_GFX_C0,
+		  "a core and the graphics both ran"),
+	RESIDENCY("Pkg%pc2", "package_c2", PACKAGE_C2, "the package spent in C2"),
+	RESIDENCY("Pkg%pc3", "package_c3", PACKAGE_C3, "the package spent in C3"),
+	RESIDENCY("Pkg%pc6", "package_c6", PACKAGE_C6, "the package spent in C6"),
+	RESIDENCY("Pkg%pc7", "package_c7", PACKAGE_C7, "the package spent in C7"),
+	RESIDENCY("Pkg%pc8", "package_c8", PACKAGE_C8, "the package spent in C8"),
+	RESIDENCY("Pkg%pc9", "package_c9", PACKAGE_C9, "the package spent in C9"),
+	RESIDENCY("Pk%pc10", "package_c10", PACKAGE_C10, "the package spent in C10"),
+	FIGURE("CPU%LPI", "cpu_low_power_idle", CY_GROUP_HWIDLE, PERCENT, time_share, MEAN,
+	       { K(CPU_LPI) }, "Time the processor spent in low power idle"),
+	FIGURE("SYS%LPI", "system_low_power_idle", CY_GROUP_HWIDLE, PERCENT, time_share, MEAN,
+	       { K(SYSTEM_LPI) }, "Time the system spent in low power idle"),
+	ENERGY("PkgWatt", "package", "Pkg_J", PACKAGE_ENERGY, "the package"),
 };
 
-static const struct design cores_energy = ENERGY("CorWatt", "Cor_J", CORES_ENERGY, "the cores");
+static const struct design cores_energy =
+	ENERGY("CorWatt", "cores", "Cor_J", CORES_ENERGY, "the cores");
 
 static const struct design more_of_packages[] = {
-	ENERGY("GFXWatt", "GFX_J", GFX_ENERGY, "the graphics"),
-	ENERGY("RAMWatt", "RAM_J", DRAM_ENERGY, "the memory"),
-	FIGURE("PKG_%", CY_GROUP_POWER, PERCENT, time_share, SUM, { K(PACKAGE_THROTTLED) },
-	       "Time the package was throttled to its power limit"),
-	FIGURE("RAM_%", CY_GROUP_POWER, PERCENT, time_share, SUM, { K(DRAM_THROTTLED) },
-	       "Time the memory was throttled to its power limit"),
-	FIGURE("UncMHz", CY_GROUP_FREQUENCY, MHZ, amount, MEAN, { K(UNCORE_FREQUENCY) },
-	       "Frequency of the uncore"),
+	ENERGY("GFXWatt", "graphics", "GFX_J", GFX_ENERGY, "the graphics"),
+	ENERGY("RAMWatt", "dram", "RAM_J", DRAM_ENERGY, "the memory"),
+	FIGURE("PKG_%", "package_throttled", CY_GROUP_POWER, PERCENT, time_share, SUM,
+	       { K(PACKAGE_THROTTLED) }, "Time the package was throttled to its power limit"),
+	FIGURE("RAM_%", "dram_throttled", CY_GROUP_POWER, PERCENT, time_share, SUM,
+	       { K(DRAM_THROTTLED) }, "Time the memory was throttled to its power limit"),
+	FIGURE("UncMHz", "uncore_frequency", CY_GROUP_FREQUENCY, MHZ, amount, MEAN,
+	       { K(UNCORE_FREQUENCY) }, "Frequency of the uncore"),
 };
 
-static const struct design platform_energy = ENERGY("SysWatt", "Sys_J", PLATFORM_ENERGY, "the platform");
+static const struct design platform_energy =
+	ENERGY("SysWatt", "platform", "Sys_J", PLATFORM_ENERGY, "the platform");
 
 // The name is what follows the state's.
 static const struct design of_idle_states[] = {
-	[CY_COLUMN_IDLE_ABOVE] = FIGURE("-", CY_GROUP_IDLE_COUNTS, COUNT, amount, SUM, { 0 },
+	[CY_COLUMN_IDLE_ABOVE] = FIGURE("-", NULL, CY_GROUP_IDLE_COUNTS, COUNT, amount, SUM, { 0 },
 					"Times the idle state proved too deep"),
-	[CY_COLUMN_IDLE_USAGE] = FIGURE("", CY_GROUP_IDLE_COUNTS, COUNT, amount, SUM, { 0 },
+	[CY_COLUMN_IDLE_USAGE] = FIGURE("", NULL, CY_GROUP_IDLE_COUNTS, COUNT, amount, SUM, { 0 },
 					"Times Linux asked for the idle state"),
-	[CY_COLUMN_IDLE_BELOW] = FIGURE("+", CY_GROUP_IDLE_COUNTS, COUNT, amount, SUM, { 0 },
+	[CY_COLUMN_IDLE_BELOW] = FIGURE("+", NULL, CY_GROUP_IDLE_COUNTS, COUNT, amount, SUM, { 0 },
 					"Times the idle state proved too shallow"),
-	[CY_COLUMN_IDLE_TIME] = FIGURE("%", CY_GROUP_IDLE_SHARES, PERCENT, time_share, MEAN, { 0 },
-				       "Time for which Linux asked for the idle state"),
+	[CY_COLUMN_IDLE_TIME] = FIGURE("%", NULL, CY_GROUP_IDLE_SHARES, PERCENT, time_share, MEAN,
+				       { 0 }, "Time for which Linux asked for the idle state"),
 };
 
 static const struct design of_added[] = {
-	[CY_POWER_DELTA] = FIGURE(NULL, 0, COUNT, amount, MEAN, { 0 }, "Growth of an added counter"),
-	[CY_POWER_PERCENT] = FIGURE(NULL, 0, PERCENT, tick_share, MEAN, { K(TSC) },
+	[CY_POWER_DELTA] = FIGURE(NULL, NULL, 0, COUNT, amount, MEAN, { 0 },
+				  "Growth of an added counter"),
+	[CY_POWER_PERCENT] = FIGURE(NULL, NULL, 0, PERCENT, tick_share, MEAN, { K(TSC) },
 				    "Growth of an added counter against the base clock"),
-	[CY_POWER_AVERAGE] = FIGURE(NULL, 0, COUNT, amount, MEAN, { 0 }, "Value of an added counter"),
-	[CY_POWER_RAW] = FIGURE(NULL, 0, RAW, amount, ZERO, { 0 }, "Bits of an added register"),
+	[CY_POWER_AVERAGE] = FIGURE(NULL, NULL, 0, COUNT, amount, MEAN, { 0 },
+				    "Value of an added counter"),
+	[CY_POWER_RAW] = FIGURE(NULL, NULL, 0, RAW, amount, ZERO, { 0 },
+				"Bits of an added register"),
 };
 // clang-format on
 
@@ -235,6 +245,7 @@ static struct cy_power_column *add_for(struct builder *builder, const struct des
 	*column = (struct cy_power_column){
 		.name = design->name,
 		.alias = design->joules,
+		.stem = design->stem,
 		.help = design->help,
 		.unit = design->unit,
 		.decimals = decimals_of(design->unit),

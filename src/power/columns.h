@@ -72,6 +72,7 @@ enum {
 struct cy_power_column {
 	const char *name;
 	const char *alias; // PkgWatt for Pkg_J and the other way round, or null
+	const char *stem;  // of a fixed figure's name in Prometheus, which may never change
 	const char *help;  // one line, without a full stop
 	enum cy_column_unit unit;
 	enum cy_column_scope scope;

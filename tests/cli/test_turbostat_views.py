@@ -113,7 +113,7 @@ class Prometheus(MockMachineTest):
                           "overall_package_power_watts": 100})
 
     def test_every_column_has_a_name_of_its_own(self):
-        self.assertNotIn("cyclops_other", self.export(skylake(), "--show", "all", "--estimate"))
+        self.assertNotIn("(null)", self.export(skylake(), "--show", "all", "--estimate"))
 
     def test_a_reader_keeps_the_old_file_and_anyone_may_read_the_new(self):
         with self.file.open() as reader:
