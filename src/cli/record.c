@@ -4,13 +4,14 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
-#include <signal.h>
+#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/record_dry_run.h"
 #include "cli/stop_signals.h"
 #include "measure/recorder.h"
+#include "measure/signals.h"
 
 static void say_progress(struct cy_warnings *unused, const char *message)
 {
@@ -24,18 +25,35 @@ static const char *output_path(const struct cy_record_settings *settings)
 	return settings->output ?: "perf.data";
 }
 
+// A signal that comes before this returns ends the program, and leaves no file behind.
+static struct cy_error *create_recorder(const struct cy_recorder_options *options, int *stop_fd,
+					struct cy_recorder **ret)
+{
+	// Opening a FIFO waits for its reader, which the user must be able to give up.
+	struct stat output;
+	if (stat(options->path, &output) == 0 && !S_ISREG(output.st_mode))
+		return cy_recorder_create(options, ret) ?: cy_hold_stop_signals(stop_fd);
+	sigset_t mask = cy_block_stop_signals();
+	struct cy_error *err = cy_recorder_create(options, ret);
+	if (cy_stop_signal_is_due(&mask))
+		cy_recorder_destroy(CY_STEAL(*ret));
+	else if (!err)
+		err = cy_hold_stop_signals(stop_fd);
+	sigprocmask(SIG_SETMASK, &mask, NULL);
+	return err;
+}
+
 static struct cy_error *run_recorder(const struct cy_recorder_options *options,
 				     struct cy_recorded *ret)
 {
 	CY_AUTO(cy_recorder) *recorder = NULL;
-	CY_TRY(cy_recorder_create(options, &recorder));
+	int stop_fd = -1, switch_fd = -1;
+	CY_TRY(create_recorder(options, &stop_fd, &recorder));
 	// A closed pipe or a file that grows too large becomes an error of the write.
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	int stop_fd, switch_fd = -1;
 	if (options->plan.switch_on_signal)
 		CY_TRY(cy_catch_switch_signal(&switch_fd));
-	CY_TRY(cy_hold_stop_signals(&stop_fd));
 	struct cy_error *err = cy_recorder_start(recorder)
 				       ?: cy_recorder_run(recorder, stop_fd, switch_fd)
 				       ?: cy_recorder_finish(recorder, ret);

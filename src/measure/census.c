@@ -216,8 +216,13 @@ struct cy_error *cy_census_note(struct cy_census *census, const struct cy_record
 	case PERF_RECORD_AUX:
 		census->tally.trace_gaps += is_truncated(record);
 		return NULL;
-	default:
+	case PERF_RECORD_LOST:
 		census->tally.lost += cy_record_lost_count(record);
+		return NULL;
+	case PERF_RECORD_LOST_SAMPLES:
+		census->tally.dropped += cy_record_lost_count(record);
+		return NULL;
+	default:
 		return NULL;
 	}
 }

@@ -31,7 +31,9 @@ static inline bool cy_equal_binaries(struct cy_binary a, struct cy_binary b)
 CY_DEFINE_VEC(cy_binary_vec, struct cy_binary);
 
 struct cy_tally {
-	uint64_t samples, lost;
+	uint64_t samples;
+	uint64_t lost;	     // to full rings, as LOST records told
+	uint64_t dropped;    // by the hardware, as LOST_SAMPLES records told
 	uint64_t trace_gaps; // how often an AUX ring was full
 	uint64_t first_time, last_time;
 };

@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "machine/access.h"
+#include "measure/allowances.h"
 
 enum {
 	MOST_PRECISE = 3
@@ -86,20 +86,11 @@ static bool give_up_the_kernel(struct cy_counter *counter)
 	return true;
 }
 
-static bool allow_more_files(void)
-{
-	struct rlimit limit;
-	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= limit.rlim_max)
-		return false;
-	limit.rlim_cur = limit.rlim_max;
-	return setrlimit(RLIMIT_NOFILE, &limit) == 0;
-}
-
 // Whether something was changed that makes another try worthwhile.
 static bool make_way(struct cy_counter *counter, int errnum, struct search *search)
 {
 	if (errnum == EMFILE)
-		return allow_more_files();
+		return cy_allow_more_files();
 	if (counter->descriptors.count) // all of them must have the same attr
 		return false;
 	if (errnum == EACCES || errnum == EPERM) {
@@ -186,6 +177,14 @@ static int open_one(struct cy_counter *counter, int tid, int cpu)
 	}
 }
 
+// If a thread ends once its group's leader is open, Linux 7.3 says that there is no such device.
+static bool has_ended(const struct cy_counter *member, int tid, int cpu)
+{
+	struct cy_counter alone = { .spec = member->spec, .cgroup = member->cgroup };
+	CY_AUTO_CLOSE int fd = open_as_it_is(&alone, tid, cpu);
+	return fd < 0 && errno == ESRCH;
+}
+
 static struct cy_error *give_up(struct cy_counter *counter, int tid, int errnum)
 {
 	cy_counter_deinit(counter);
@@ -210,6 +209,8 @@ struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_tar
 			int fd = open_one(counter, *tid, *cpu);
 			if (fd == -ESRCH) // it ended since it was listed
 				break;
+			if (fd == -ENODEV && counter->leader && has_ended(counter, *tid, *cpu))
+				break;
 			if (fd == -EACCES && target->skips_forbidden) {
 				errnum = EACCES;
 				break;
@@ -221,7 +222,10 @@ struct cy_error *cy_counter_open(struct cy_counter *counter, const struct cy_tar
 		}
 	}
 	counter->lacks_page_sizes = fields & ~counter->spec.attr.sample_type & PAGE_SIZES;
-	return descriptors->count ? NULL : give_up(counter, target->tids.items[0], errnum);
+	if (!descriptors->count)
+		return give_up(counter, target->tids.items[0], errnum);
+	struct cy_descriptor last = descriptors->items[descriptors->count - 1];
+	return cy_leaves_spare_files(last.fd) ? NULL : give_up(counter, last.tid, EMFILE);
 }
 
 bool cy_counter_needs_the_kernel(const struct cy_counter *counter)

@@ -17,7 +17,7 @@ static bool read_times(const struct cy_counting *counting, struct cy_descriptor 
 }
 
 static uint64_t read_clock(const struct cy_counting *counting, enum cy_tool_event tool,
-			   const struct cy_source *source)
+			   const struct cy_count_source *source)
 {
 	struct cy_times times;
 	if (tool == CY_TOOL_DURATION_TIME)
@@ -84,7 +84,7 @@ static void read_sources(struct cy_counted_event *event)
 	}
 }
 
-static struct cy_reading gain_of(const struct cy_source *source, bool recent)
+static struct cy_reading gain_of(const struct cy_count_source *source, bool recent)
 {
 	struct cy_reading from = recent ? source->earlier : (struct cy_reading){ 0 };
 	struct cy_reading to = source->latest;
@@ -94,7 +94,7 @@ static struct cy_reading gain_of(const struct cy_source *source, bool recent)
 
 static int compare_sources(const void *left, const void *right)
 {
-	const struct cy_source *a = left, *b = right;
+	const struct cy_count_source *a = left, *b = right;
 	return CY_COMPARE(a->at.tid, b->at.tid) ?: CY_COMPARE(a->at.cpu, b->at.cpu);
 }
 
@@ -103,12 +103,12 @@ static uint64_t time_present(const struct cy_counting *counting,
 			     const struct cy_counted_event *event, struct cy_descriptor at,
 			     bool recent)
 {
-	const struct cy_source_vec *all = &counting->presence.sources;
+	const struct cy_count_source_vec *all = &counting->presence.sources;
 	const struct cy_int_vec one = { &at.cpu, 1, 1 };
 	uint64_t time = 0;
 	CY_FOR_EACH(cpu, at.cpu < 0 ? &event->cpus : &one) {
-		struct cy_source key = { .at = { .cpu = *cpu, .tid = at.tid } };
-		const struct cy_source *found =
+		struct cy_count_source key = { .at = { .cpu = *cpu, .tid = at.tid } };
+		const struct cy_count_source *found =
 			bsearch(&key, all->items, all->count, sizeof(key), compare_sources);
 		time += found ? gain_of(found, recent).running : 0;
 	}

@@ -13,8 +13,8 @@ static struct cy_error *add_source(const struct cy_counting *counting,
 {
 	int cpu = event->counter.spec.per_core ? cy_cpu_first_sibling(at.cpu, CY_DOMAIN_CORE)
 					       : at.cpu;
-	struct cy_source source = { at, cy_place_of(counting->request.places, cpu, at.tid) };
-	CY_TRY_ALLOC(cy_source_vec_push(&event->sources, source));
+	struct cy_count_source source = { at, cy_place_of(counting->request.places, cpu, at.tid) };
+	CY_TRY_ALLOC(cy_count_source_vec_push(&event->sources, source));
 	return NULL;
 }
 
@@ -216,7 +216,7 @@ static void close_event(struct cy_counted_event *event)
 		close(event->cgroup);
 	cy_counter_deinit(&event->counter);
 	cy_int_vec_deinit(&event->cpus);
-	cy_source_vec_deinit(&event->sources);
+	cy_count_source_vec_deinit(&event->sources);
 }
 
 void cy_counting_destroy(struct cy_counting *counting)

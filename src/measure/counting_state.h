@@ -4,19 +4,19 @@
 #include "measure/counting.h"
 
 // Where readings come from: a descriptor, or for a tool event just the CPU or task that it times.
-struct cy_source {
+struct cy_count_source {
 	struct cy_descriptor at;
 	size_t place;
 	struct cy_reading latest, earlier; // since the start; at the last read and the one before
 	uint64_t mark;			   // of a tool event: its clock when last looked at
 };
 
-CY_DEFINE_VEC(cy_source_vec, struct cy_source);
+CY_DEFINE_VEC(cy_count_source_vec, struct cy_count_source);
 
 struct cy_counted_event {
 	struct cy_counter counter;
 	struct cy_int_vec cpus; // those of the target that its PMU serves
-	struct cy_source_vec sources;
+	struct cy_count_source_vec sources;
 	int cgroup;
 };
 

@@ -1,29 +1,28 @@
 #include "measure/feed.h"
 
 #include <errno.h>
-#include <poll.h>
 
 #include "measure/host_features.h"
 #include "measure/sampler.h"
 #include "measure/startup.h"
+#include "measure/times.h"
+#include "measure/watches.h"
 #include "perfdata/order.h"
 
 enum {
-	BATCH_RECORDS = 1024,
-	NS_PER_SECOND = 1000000000,
+	BATCH_RECORDS = 1024
 };
-
-CY_DEFINE_VEC(poll_vec, struct pollfd);
 
 struct cy_feed {
 	struct cy_source source;
 	struct cy_header header;
 	struct cy_sampler sampler;
-	struct poll_vec
-		watches; // the owner's descriptor, and then the events that have not hung up
+	struct cy_watches watches;
 	// No record waits for more than one round, so two copies of the rings take turns.
 	struct cy_out copies[2];
 	size_t rounds;
+	bool may_have_lost; // since `lost` was counted
+	uint64_t lost;
 	struct cy_order order;
 	const void *batch[BATCH_RECORDS];
 };
@@ -62,27 +61,23 @@ static struct cy_error *end_round(struct cy_feed *feed, struct cy_out *copy)
 	return NULL;
 }
 
+static struct cy_encoder encoder_for(const struct cy_feed *feed, struct cy_out *copy)
+{
+	return (struct cy_encoder){ copy,
+				    cy_attr_trailer_size(&feed->header.events.items[0]->attr) };
+}
+
 static struct cy_error *describe_the_present(struct cy_feed *feed, const struct cy_target *target,
 					     struct cy_warnings *warnings)
 {
 	const struct cy_attr *attr = &feed->header.events.items[0]->attr;
-	struct cy_encoder encoder = { begin_round(feed), cy_attr_trailer_size(attr) };
+	struct cy_encoder encoder = encoder_for(feed, begin_round(feed));
 	bool kernel_found;
 	CY_TRY(cy_describe_kernel(encoder, &kernel_found));
 	if (!kernel_found && !attr->exclude_kernel)
 		cy_warn_of_hidden_kernel(warnings);
 	CY_TRY(cy_describe_tasks(encoder, target, false));
 	return end_round(feed, encoder.out);
-}
-
-static struct cy_error *watch_events(struct cy_feed *feed)
-{
-	const struct cy_counter *tracker = &feed->sampler.counters.items[feed->sampler.tracker];
-	CY_TRY_ALLOC(poll_vec_push(&feed->watches, (struct pollfd){ -1, POLLIN }));
-	CY_FOR_EACH(descriptor, &tracker->descriptors)
-		CY_TRY_ALLOC(
-			poll_vec_push(&feed->watches, (struct pollfd){ descriptor->fd, POLLIN }));
-	return NULL;
 }
 
 struct cy_error *cy_feed_create(const struct cy_sampling *sampling, const struct cy_target *target,
@@ -99,7 +94,7 @@ struct cy_error *cy_feed_create(const struct cy_sampling *sampling, const struct
 	CY_TRY(cy_add_host_features(&feed->header, (char *[]){ program_invocation_name, NULL }));
 	CY_TRY(cy_sampler_init(&feed->sampler, sampling, target, warnings));
 	CY_TRY(cy_sampler_describe(&feed->sampler, &feed->header));
-	CY_TRY(watch_events(feed));
+	CY_TRY(cy_watches_init(&feed->watches, 1, &feed->sampler));
 	// Before /proc is read, so that whatever changes meanwhile is in one or the other.
 	cy_sampler_switch(&feed->sampler, true);
 	CY_TRY(describe_the_present(feed, target, warnings));
@@ -114,7 +109,7 @@ void cy_feed_destroy(struct cy_feed *feed)
 	cy_order_deinit(&feed->order);
 	cy_out_deinit(&feed->copies[0]);
 	cy_out_deinit(&feed->copies[1]);
-	poll_vec_deinit(&feed->watches);
+	cy_watches_deinit(&feed->watches);
 	cy_sampler_deinit(&feed->sampler);
 	cy_header_deinit(&feed->header);
 	free(feed);
@@ -125,7 +120,19 @@ struct cy_source *cy_feed_source(struct cy_feed *feed)
 	return &feed->source;
 }
 
-static struct cy_error *empty_rings(struct cy_feed *feed)
+// The kernel tells of a loss only with the next record that fits, which may never come. Readers
+// prefer these records to those.
+static void count_losses(struct cy_feed *feed, struct cy_out *copy)
+{
+	uint64_t lost = cy_sampler_lost(&feed->sampler);
+	if (lost > feed->lost) {
+		cy_encode_lost_samples(encoder_for(feed, copy), lost - feed->lost);
+		feed->lost = lost;
+	}
+	feed->may_have_lost = false;
+}
+
+static struct cy_error *empty_rings(struct cy_feed *feed, bool with_losses)
 {
 	struct cy_out *copy = begin_round(feed);
 	CY_FOR_EACH(ring, &feed->sampler.rings) {
@@ -135,7 +142,10 @@ static struct cy_error *empty_rings(struct cy_feed *feed)
 		cy_out_bytes(copy, span.first, span.first_size);
 		cy_out_bytes(copy, span.second, span.second_size);
 		cy_ring_release(ring, span);
+		feed->may_have_lost |= span.first_size + span.second_size > ring->size / 4;
 	}
+	if (with_losses && feed->may_have_lost)
+		count_losses(feed, copy);
 	return end_round(feed, copy);
 }
 
@@ -143,19 +153,12 @@ struct cy_error *cy_feed_wait(struct cy_feed *feed, int other_fd, uint64_t patie
 {
 	if (feed->order.merging) // there are batches to take
 		return NULL;
-	struct poll_vec *watches = &feed->watches;
-	struct timespec timeout = { (time_t)(patience / NS_PER_SECOND),
-				    (long)(patience % NS_PER_SECOND) };
-	watches->items[0].fd = other_fd;
-	if (ppoll(watches->items, watches->count, &timeout, NULL) < 0 && errno != EINTR)
-		return cy_error_system(errno, "cannot wait for samples");
-	for (size_t i = watches->count; --i;)
-		if (watches->items[i].revents & (POLLHUP | POLLERR))
-			watches->items[i] = watches->items[--watches->count];
-	return empty_rings(feed);
+	feed->watches.all.items[0].fd = other_fd;
+	CY_TRY(cy_watches_wait(&feed->watches, patience));
+	return empty_rings(feed, !patience);
 }
 
 bool cy_feed_has_ended(const struct cy_feed *feed)
 {
-	return feed->watches.count == 1;
+	return !cy_watches_have_events(&feed->watches);
 }

@@ -18,6 +18,7 @@ struct cy_source *cy_feed_source(struct cy_feed *feed);
 
 // Sleeps until a ring fills, a signal comes, `other_fd` is readable, or so many nanoseconds have
 // passed. A record comes out after this wait or the next, once no earlier one can follow.
+// With no patience, as before an update, the count of lost samples is brought up to date too.
 struct cy_error *cy_feed_wait(struct cy_feed *feed, int other_fd, uint64_t patience);
 // Whether all the sampled tasks have ended.
 bool cy_feed_has_ended(const struct cy_feed *feed);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "measure/allowances.h"
 #include "symbols/cache.h"
 #include "symbols/jit_file.h"
 
@@ -81,7 +82,7 @@ void cy_holdings_destroy(struct cy_holdings *holdings)
 static int hold(struct cy_holdings *holdings, int fd)
 {
 	if (fd >= 0 && (holdings->descriptors.count >= MOST_DESCRIPTORS ||
-			!cy_int_vec_push(&holdings->descriptors, fd)))
+			!cy_leaves_spare_files(fd) || !cy_int_vec_push(&holdings->descriptors, fd)))
 		cy_close_at(&fd);
 	return fd;
 }

@@ -1,7 +1,6 @@
 #include "measure/live_queue.h"
 
-#include <time.h>
-
+#include "measure/times.h"
 #include "replay/rewrite.h"
 
 enum {
@@ -9,13 +8,6 @@ enum {
 	// Small rings make rounds of a few samples, each of which must not take up a block.
 	SHORTEST_FILLING_NS = 20 * 1000 * 1000,
 };
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 void cy_live_queue_flush(struct cy_live_queue *queue)
 {
@@ -28,7 +20,7 @@ void cy_live_queue_flush(struct cy_live_queue *queue)
 	}
 	queue->slots[slot] = queue->filling;
 	queue->filling = (struct cy_live_block){ 0 };
-	queue->sent_ns = now_ns();
+	queue->sent_ns = cy_now();
 	cy_relay_publish(&queue->relay);
 }
 
@@ -85,7 +77,7 @@ struct cy_error *cy_live_queue_end_round(struct cy_live_queue *queue)
 	struct perf_event_header mark = { .type = CY_RECORD_FINISHED_ROUND, .size = sizeof(mark) };
 	struct cy_record record = cy_record_at(&mark, false);
 	CY_TRY(cy_live_queue_add(queue, &record));
-	if (now_ns() - queue->sent_ns >= SHORTEST_FILLING_NS)
+	if (cy_now() - queue->sent_ns >= SHORTEST_FILLING_NS)
 		cy_live_queue_flush(queue);
 	return NULL;
 }

@@ -134,13 +134,16 @@ struct cy_error *cy_recorder_start(struct cy_recorder *recorder)
 	return cy_output_publish(&recorder->file.writer.output);
 }
 
-static void count_file(struct cy_recorded *recorded, const struct cy_recorder_file *file)
+static void count_file(struct cy_recorder *recorder)
 {
+	struct cy_recorded *recorded = &recorder->recorded;
+	const struct cy_recorder_file *file = &recorder->file;
 	struct cy_tally tally = cy_census_tally(file->census);
 	recorded->files++;
 	recorded->bytes += file->writer.size;
 	recorded->samples += tally.samples;
-	recorded->lost += tally.lost;
+	recorded->lost += tally.lost + tally.dropped;
+	recorder->lost_before += tally.lost;
 	recorded->trace_gaps += tally.trace_gaps;
 }
 
@@ -159,7 +162,7 @@ static struct cy_error *end_file(struct cy_recorder *recorder)
 	struct cy_recorder_file *file = &recorder->file;
 	CY_TRY(cy_spe_trace_add_index(&recorder->trace, &recorder->header));
 	CY_TRY(cy_recorder_file_finish(file));
-	count_file(&recorder->recorded, file);
+	count_file(recorder);
 	fill_cache(recorder);
 	CY_AUTO_FREE char *path = CY_STEAL(file->writer.output.path); // past any symbolic link
 	cy_recorder_file_deinit(file);

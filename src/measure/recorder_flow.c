@@ -111,18 +111,23 @@ struct cy_error *cy_recorder_drain(struct cy_recorder *recorder, bool file_ends)
 }
 
 // The kernel writes a LOST record only with the next one that fits, which at the end never comes.
-// Linux 7.3 also counts the ticks that a late timer missed, and writes no record of those.
+// Linux 7.3 also counts the ticks that a late timer missed, and writes no record of those. Readers
+// take the last record, as perf writes it, for the file's total, and do not add the LOST records to
+// it.
 static struct cy_error *write_last_losses(struct cy_recorder *recorder)
 {
-	uint64_t lost = cy_sampler_lost(&recorder->sampler);
-	uint64_t told = recorder->recorded.lost + cy_census_tally(recorder->file.census).lost;
+	uint64_t told_here = cy_census_tally(recorder->file.census).lost;
+	uint64_t told = recorder->lost_before + told_here;
+	uint64_t untold = CY_MAX(cy_sampler_lost(&recorder->sampler), told) - told;
 	recorder->recorded.ring_filled |= told > 0 && !recorder->options.sampling.overwrite;
-	if (lost <= told)
+	recorder->recorded.lost += untold;
+	if (!told_here && !untold)
 		return NULL;
 	CY_SCOPED(cy_out) out;
-	cy_encode_lost_samples(encoder_for(recorder, &out), lost - told);
+	cy_encode_lost_samples(encoder_for(recorder, &out), told_here + untold);
 	CY_TRY_ALLOC(!out.errnum);
-	return keep(recorder, span_of(&out));
+	struct cy_text record = cy_out_contents(&out);
+	return cy_writer_append(&recorder->file.writer, record.start, record.length);
 }
 
 struct cy_error *cy_recorder_drain_for_good(struct cy_recorder *recorder)

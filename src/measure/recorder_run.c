@@ -1,29 +1,26 @@
 // The recorder's waiting: for rings to fill, for commands and signals, and for times to come.
-#include <errno.h>
-#include <poll.h>
 #include <sys/eventfd.h>
 
 #include "measure/recorder_state.h"
 #include "measure/times.h"
+#include "measure/watches.h"
 
 enum {
 	// What a recorder that is killed can lose.
 	LONGEST_ROUND_MS = 250
 };
 
-CY_DEFINE_VEC(watch_vec, struct pollfd);
-
 enum {
 	WATCH_STOP,
 	WATCH_SWITCH,
 	WATCH_CONTROL,
 	WATCH_WORKLOAD,
-	WATCH_FIRST_EVENT
+	OWN_WATCHES
 };
 
 struct run {
 	struct cy_recorder *recorder;
-	struct watch_vec watches;
+	struct cy_watches watches;
 	uint64_t start;
 	size_t turns_taken;
 	uint64_t next_switch; // UINT64_MAX for never
@@ -32,24 +29,18 @@ struct run {
 
 static void run_deinit(struct run *run)
 {
-	watch_vec_deinit(&run->watches);
-}
-
-static bool watch(struct run *run, int fd, short events)
-{
-	return watch_vec_push(&run->watches, (struct pollfd){ .fd = fd, .events = events });
+	cy_watches_deinit(&run->watches);
 }
 
 static struct cy_error *watch_all(struct run *run, int stop_fd, int switch_fd)
 {
 	const struct cy_recorder_options *options = &run->recorder->options;
-	const struct cy_sampler *sampler = &run->recorder->sampler;
-	CY_TRY_ALLOC(watch(run, stop_fd, POLLIN) && watch(run, switch_fd, POLLIN) &&
-		     watch(run, options->control->fd, POLLIN) &&
-		     watch(run, options->workload ? options->workload->exit_fd : -1, POLLIN));
-	const struct cy_counter *tracker = &sampler->counters.items[sampler->tracker];
-	CY_FOR_EACH(descriptor, &tracker->descriptors)
-		CY_TRY_ALLOC(watch(run, descriptor->fd, POLLIN));
+	CY_TRY(cy_watches_init(&run->watches, OWN_WATCHES, &run->recorder->sampler));
+	struct pollfd *own = run->watches.all.items;
+	own[WATCH_STOP].fd = stop_fd;
+	own[WATCH_SWITCH].fd = switch_fd;
+	own[WATCH_CONTROL].fd = options->control->fd;
+	own[WATCH_WORKLOAD].fd = options->workload ? options->workload->exit_fd : -1;
 	return NULL;
 }
 
@@ -67,31 +58,18 @@ static struct cy_error *wait_for_news(struct run *run)
 	uint64_t round_ms = run->recorder->live ? CY_LIVE_ROUND_MS : LONGEST_ROUND_MS;
 	round_ms =
 		CY_MIN(round_ms, (uint64_t)cy_census_longest_sleep_ms(run->recorder->file.census));
-	struct timespec patience = { 0, (long)CY_MIN(due - now, round_ms * CY_NS_PER_MS) };
-	if (TEMP_FAILURE_RETRY(ppoll(run->watches.items, run->watches.count, &patience, NULL)) < 0)
-		return cy_error_system(errno, "cannot wait for samples");
-	return NULL;
-}
-
-// An event hangs up when its thread and all that inherited it have ended. Its ring goes on, and
-// wakes the other events that share it. Returns whether any are left.
-static bool forget_ended_threads(struct watch_vec *watches)
-{
-	for (size_t i = watches->count; i-- > WATCH_FIRST_EVENT;)
-		if (watches->items[i].revents & (POLLHUP | POLLERR))
-			watches->items[i] = watches->items[--watches->count];
-	return watches->count > WATCH_FIRST_EVENT;
+	return cy_watches_wait(&run->watches, CY_MIN(due - now, round_ms * CY_NS_PER_MS));
 }
 
 static bool is_over(struct run *run)
 {
-	if (run->watches.items[WATCH_STOP].revents)
+	if (run->watches.all.items[WATCH_STOP].revents)
 		return true;
-	if (run->watches.items[WATCH_WORKLOAD].revents &&
+	if (run->watches.all.items[WATCH_WORKLOAD].revents &&
 	    cy_workload_has_ended(run->recorder->options.workload))
 		return true;
 	// A workload's events hang up before it has a status, and also if it runs a setuid program.
-	return !forget_ended_threads(&run->watches) &&
+	return !cy_watches_have_events(&run->watches) &&
 	       run->recorder->target.kind != CY_TARGET_WORKLOAD;
 }
 
@@ -109,14 +87,14 @@ static void obey(struct run *run)
 		switch_sampling(run->recorder, command == CY_CONTROL_ENABLE);
 	run->over |= command == CY_CONTROL_STOP;
 	cy_control_answer(options->control, command, options->warnings);
-	run->watches.items[WATCH_CONTROL].fd = options->control->fd;
+	run->watches.all.items[WATCH_CONTROL].fd = options->control->fd;
 }
 
 static bool is_time_to_switch(struct run *run, uint64_t now)
 {
 	const struct cy_file_plan *plan = &run->recorder->options.plan;
 	const struct cy_recorder_file *file = &run->recorder->file;
-	const struct pollfd *request = &run->watches.items[WATCH_SWITCH];
+	const struct pollfd *request = &run->watches.all.items[WATCH_SWITCH];
 	bool asked = request->revents && eventfd_read(request->fd, &(eventfd_t){ 0 }) == 0;
 	bool due = now >= run->next_switch;
 	if (due) // at multiples of the period, so that lateness does not add up
@@ -144,7 +122,7 @@ static struct cy_error *run_to_the_end(struct run *run)
 	while (!run->over) {
 		CY_TRY(wait_for_news(run));
 		run->over = is_over(run);
-		if (run->watches.items[WATCH_CONTROL].revents)
+		if (run->watches.all.items[WATCH_CONTROL].revents)
 			obey(run);
 		if (!run->over)
 			CY_TRY(do_what_is_due(run));

@@ -20,6 +20,7 @@ struct cy_recorder {
 	struct cy_history history; // only if there will be more files
 	struct cy_rotation rotation;
 	struct cy_recorded recorded; // its counts are those of the finished files
+	uint64_t lost_before;	     // what their LOST records told
 	struct cy_recorder_file file;
 	uint8_t spare[CY_RECORD_MAX_SIZE];
 };

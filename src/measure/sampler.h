@@ -37,6 +37,11 @@ static inline size_t cy_sampler_group_end(const struct cy_sampler *sampler, size
 	return end;
 }
 
+// Appends the CPUs on which a group is opened: those of the target that its one hardware PMU
+// serves.
+struct cy_error *cy_sampler_group_cpus(const struct cy_counter *group, size_t size,
+				       const struct cy_target *target, struct cy_int_vec *cpus);
+
 static inline const struct cy_counter *cy_sampler_off_cpu(const struct cy_sampler *sampler)
 {
 	return sampler->off_cpu ? &sampler->counters.items[sampler->off_cpu] : NULL;

@@ -2,7 +2,8 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
+
+#include "measure/allowances.h"
 
 enum {
 	SMALLEST_DEFAULT_RING = 512 << 10, // what the kernel lets any user lock for each CPU
@@ -95,18 +96,10 @@ bool cy_sampler_wakeups_suit(const struct cy_sampler *sampler, size_t size)
 	return sampler->counters.items[sampler->tracker].spec.attr.wakeup_watermark <= size / 8;
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-	return CY_COMPARE(*(const int *)a, *(const int *)b);
-}
-
 static size_t ring_index(const struct cy_target *target, const struct cy_descriptor *descriptor)
 {
-	if (!target->per_thread)
-		return (size_t)descriptor->cpu;
-	const int *tid = bsearch(&descriptor->tid, target->tids.items, target->tids.count,
-				 sizeof(*tid), compare_ids);
-	return (size_t)(tid - target->tids.items);
+	return target->per_thread ? cy_target_index_of(target, descriptor->tid)
+				  : (size_t)descriptor->cpu;
 }
 
 struct mapping {
@@ -143,21 +136,12 @@ static int map_all(const struct mapping *mapping)
 	return errnum ?: map_missing_rings(mapping, &sampler->counters.items[sampler->tracker]);
 }
 
-static bool allow_more_locked_memory(void)
-{
-	struct rlimit limit;
-	if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur >= limit.rlim_max)
-		return false;
-	limit.rlim_cur = limit.rlim_max;
-	return setrlimit(RLIMIT_MEMLOCK, &limit) == 0;
-}
-
 // An ordinary user may lock kernel.perf_event_mlock_kb for each CPU, less what their other
 // recordings hold, and RLIMIT_MEMLOCK on top. Only trying tells how much that is.
 static struct cy_error *map_largest(struct mapping *mapping, size_t smallest)
 {
 	int errnum = map_all(mapping);
-	if (errnum == EPERM && allow_more_locked_memory())
+	if (errnum == EPERM && cy_allow_more_locked_memory())
 		errnum = map_all(mapping);
 	while ((errnum == EPERM || errnum == ENOMEM) && mapping->size / 2 >= smallest) {
 		mapping->size /= 2;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 
+#include "measure/tasks.h"
 #include "measure/times.h"
 
 // Nothing signals the end of a thread that is not our child, so we look this often.
@@ -13,7 +14,7 @@ struct agenda {
 	uint64_t origin;
 	uint64_t enable, interval, timeout, roll_call;
 	uint64_t intervals_read;
-	size_t first_alive; // the target's threads before this one have ended
+	size_t first_alive; // the target's tasks before this one have ended
 };
 
 static struct agenda make_agenda(const struct cy_session *session, uint64_t start)
@@ -59,8 +60,7 @@ static struct cy_error *wait_for_news(struct cy_session *session, const struct a
 	uint64_t due = CY_MIN(CY_MIN(agenda->enable, agenda->interval),
 			      CY_MIN(agenda->timeout, agenda->roll_call));
 	uint64_t now = cy_now(), left = due > now ? due - now : 0;
-	struct timespec patience = { (time_t)(left / CY_NS_PER_SECOND),
-				     (long)(left % CY_NS_PER_SECOND) };
+	struct timespec patience = cy_timespec_of(left);
 	struct pollfd news[] = {
 		{ .fd = session->control->fd, .events = POLLIN },
 		{ .fd = session->stop_fd, .events = POLLIN },
@@ -77,12 +77,16 @@ static struct cy_error *wait_for_news(struct cy_session *session, const struct a
 	return NULL;
 }
 
+// A process may go on with none of the threads that it had at first.
 static bool any_task_lives(const struct cy_target *target, struct agenda *agenda)
 {
-	while (agenda->first_alive < target->tids.count &&
-	       !cy_thread_is_alive(target->tids.items[agenda->first_alive]))
-		agenda->first_alive++;
-	return agenda->first_alive < target->tids.count;
+	bool by_process = target->kind == CY_TARGET_PROCESSES;
+	const struct cy_int_vec *ids = by_process ? &target->pids : &target->tids;
+	for (struct cy_task task; agenda->first_alive < ids->count; agenda->first_alive++)
+		if (cy_task_find(ids->items[agenda->first_alive], &task) &&
+		    (!task.has_ended || (by_process && task.thread_count > 1)))
+			return true;
+	return false;
 }
 
 static struct cy_error *end_interval(struct cy_session *session, struct agenda *agenda,

@@ -160,6 +160,13 @@ struct cy_error *cy_target_cpus_for(const struct cy_target *target, const struct
 	return NULL;
 }
 
+size_t cy_target_index_of(const struct cy_target *target, int tid)
+{
+	const int *found =
+		bsearch(&tid, target->tids.items, target->tids.count, sizeof(tid), compare_ids);
+	return (size_t)(found - target->tids.items);
+}
+
 void cy_target_deinit(struct cy_target *target)
 {
 	cy_int_vec_deinit(&target->pids);

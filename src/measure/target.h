@@ -41,6 +41,9 @@ struct cy_error *cy_target_init(struct cy_target *target, const struct cy_target
 				int workload_pid);
 void cy_target_deinit(struct cy_target *target);
 
+// Where one of its threads is in `tids`.
+size_t cy_target_index_of(const struct cy_target *target, int tid);
+
 // Aims a target of a workload at the process of another run.
 static inline void cy_target_follow(struct cy_target *target, int workload_pid)
 {

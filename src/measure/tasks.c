@@ -20,6 +20,8 @@ bool cy_task_find(int tid, struct cy_task *ret)
 	ret->pid = status_number(status, "\nTgid:");
 	ret->parent_pid = status_number(status, "\nPPid:");
 	ret->uid = (unsigned)status_number(status, "\nUid:");
+	ret->has_ended = strstr(status, "\nState:\tZ") || strstr(status, "\nState:\tX");
+	ret->thread_count = status_number(status, "\nThreads:");
 	snprintf(ret->name, sizeof(ret->name), "%.15s", name);
 	return true;
 }

@@ -8,6 +8,8 @@ struct cy_task {
 	int pid, parent_pid;
 	unsigned uid; // the real one
 	char name[16];
+	bool has_ended;	  // and has not been waited for
+	int thread_count; // of its process, where a main thread counts even if it has ended
 };
 
 bool cy_task_find(int tid, struct cy_task *ret);

@@ -1,7 +1,6 @@
 #include "measure/times.h"
 
 #include <stdio.h>
-#include <time.h>
 
 #include "base/file.h"
 
@@ -69,11 +68,6 @@ static struct cy_text after_name(const char *status)
 	return cy_text_trim(cy_text_of(end ? end + 1 : ""));
 }
 
-static struct cy_text thread_status(struct cy_arena *arena, int tid)
-{
-	return after_name(cy_read_setting(arena, "/proc/%d/task/%d/stat", tid, tid));
-}
-
 bool cy_times_of_process(int pid, struct cy_times *ret)
 {
 	CY_SCOPED(cy_arena) arena = { 0 };
@@ -90,15 +84,9 @@ bool cy_times_of_thread(int tid, struct cy_times *ret)
 {
 	CY_SCOPED(cy_arena) arena = { 0 };
 	uint64_t fields[TASK_FIELDS];
-	if (!take_ticks(thread_status(&arena, tid), fields, TASK_FIELDS))
+	const char *status = cy_read_setting(&arena, "/proc/%d/task/%d/stat", tid, tid);
+	if (!take_ticks(after_name(status), fields, TASK_FIELDS))
 		return false;
 	*ret = (struct cy_times){ fields[FIELD_USER], fields[FIELD_SYSTEM] };
 	return true;
-}
-
-bool cy_thread_is_alive(int tid)
-{
-	CY_SCOPED(cy_arena) arena = { 0 };
-	struct cy_text status = thread_status(&arena, tid);
-	return status.length && status.start[0] != 'Z' && status.start[0] != 'X';
 }

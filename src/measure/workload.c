@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 
 #include "base/file.h"
+#include "measure/allowances.h"
+#include "measure/signals.h"
 
 enum {
 	STATUS_CANNOT_RUN = 126,
@@ -15,12 +17,26 @@ enum {
 	STATUS_SIGNALLED = 128
 };
 
-// A successful exec closes the gate; a failed one sends its errno back through it.
-__attribute__((noreturn)) static void run_when_told(int gate, char *const *argv, int output)
+// The caller's handlers would swallow a signal that was meant for the command.
+static void drop_handlers(void)
 {
+	struct sigaction action;
+	for (int number = 1; number < SIGRTMIN; number++)
+		if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN &&
+		    action.sa_handler != SIG_DFL)
+			signal(number, SIG_DFL);
+}
+
+// A successful exec closes the gate; a failed one sends its errno back through it.
+__attribute__((noreturn)) static void run_when_told(int gate, char *const *argv, int output,
+						    const sigset_t *mask)
+{
+	drop_handlers();
+	cy_restore_file_limit();
 	char go;
 	if (cy_read_all(gate, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
+	sigprocmask(SIG_SETMASK, mask, NULL);
 	dup2(output, STDOUT_FILENO);
 	execvp(argv[0], argv);
 	int errnum = errno;
@@ -50,13 +66,15 @@ struct cy_error *cy_workload_init(struct cy_workload *workload, char *const *arg
 		return cy_error_system(errno, "cannot start %s", argv[0]);
 	workload->gate = ends[0];
 	CY_AUTO_CLOSE int far_end = ends[1];
-	int pid = fork();
-	if (pid < 0)
-		return cy_error_system(errno, "cannot start %s", argv[0]);
+	sigset_t mask = cy_block_stop_signals();
+	int pid = fork(), errnum = errno;
 	if (pid == 0) {
 		close(workload->gate);
-		run_when_told(far_end, argv, output);
+		run_when_told(far_end, argv, output, &mask);
 	}
+	sigprocmask(SIG_SETMASK, &mask, NULL);
+	if (pid < 0)
+		return cy_error_system(errnum, "cannot start %s", argv[0]);
 	workload->pid = pid;
 	signal(SIGCHLD, SIG_DFL); // if it were ignored, the kernel would throw the status away
 	workload->exit_fd = watch_for_exit(pid);

@@ -1,5 +1,6 @@
 // A workload is a command to be measured. Its process is made first and held just before exec, so
-// that events can be opened on it; it keeps the signals and limits that the caller had then.
+// that events can be opened on it; it keeps the signals and limits that the user gave the caller.
+// A Ctrl-C while it is held ends it at the moment when it is let go.
 #pragma once
 
 #include <sys/resource.h>
