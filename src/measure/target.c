@@ -70,7 +70,10 @@ static struct cy_error *add_tasks(struct cy_target *target, const char *list)
 	for (struct cy_text rest = cy_text_of(list), word; cy_text_take_item(&rest, ',', &word);)
 		CY_TRY(add_task(target, word));
 	cy_int_vec_sort(&target->tids, compare_ids);
-	return target->tids.count ? NULL : cy_error_usage("'%s' names nothing that runs", list);
+	if (!target->pids.count)
+		return cy_error_usage("'%s' names nothing that runs", list);
+	return target->tids.count ? NULL
+				  : cy_error_new("process %d has ended", *target->pids.items);
 }
 
 static struct cy_error *find_user(const char *name, uint64_t *ret)
