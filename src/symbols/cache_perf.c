@@ -101,8 +101,10 @@ struct cy_error *cy_perf_cache_store(const char *root, struct cy_cached entry, c
 // The "/NAME/ID" that a link leads to, or null if it is not an entry's link.
 static char *read_place(const char *link, const struct cy_build_id *id, char target[PATH_MAX])
 {
-	ssize_t length = readlink(link, target, PATH_MAX - 1);
-	target[CY_MAX(length, 0)] = '\0';
+	char path[PATH_MAX] = { 0 };
+	if (readlink(link, path, sizeof(path) - 1) < 0)
+		return NULL;
+	memcpy(target, path, sizeof(path));
 	char *place = target + strlen(TO_ROOT);
 	bool is_entry = cy_starts_with(target, TO_ROOT "/") && !strstr(place, "/../") &&
 			strcmp(cy_base_name(place), cy_build_id_text(id).hex) == 0;
