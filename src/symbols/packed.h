@@ -14,8 +14,8 @@ enum {
 
 // The strings of these point into the section, end in a NUL, and need not be printable.
 struct cy_packed_function {
-	uint32_t number;  // dense; the same function has the same number
-	const char *name; // as the linker has it: see cy_packed_name()
+	uint32_t number;	// dense; the same function has the same number
+	const char *name;	// as the linker has it: see cy_packed_name()
 	const char *plain_name; // null if demangling gives it
 	uint64_t start, end;
 	bool inlined;
