@@ -5,6 +5,8 @@ static struct cy_error *add_node(struct cy_recorded_nodes *nodes, const struct c
 	CY_SCOPED(cy_int_vec) cpus = { 0 };
 	// A list that makes no sense leaves its CPUs without a node; the samples are still good.
 	CY_AUTO(cy_error) *err = cy_parse_cpu_list(node->cpus, &cpus);
+	if (err == &cy_error_no_memory)
+		return CY_STEAL(err);
 	if (err || node->node >= CY_MAX_CPUS)
 		return NULL;
 	CY_FOR_EACH(cpu, &cpus) {
