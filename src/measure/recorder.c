@@ -129,6 +129,9 @@ struct cy_error *cy_recorder_start(struct cy_recorder *recorder)
 		cy_sampler_switch(&recorder->sampler, true);
 	CY_TRY(cy_recorder_write_start(recorder));
 	CY_TRY(end_start_up(recorder));
+	// Rings that have filled meanwhile would have no room for the workload's names and maps.
+	if (recorder->target.kind != CY_TARGET_WORKLOAD)
+		CY_TRY(cy_recorder_drain(recorder, false));
 	if (recorder->options.workload)
 		CY_TRY(cy_workload_start(recorder->options.workload));
 	return cy_output_publish(&recorder->file.writer.output);
@@ -190,14 +193,9 @@ struct cy_error *cy_recorder_switch_file(struct cy_recorder *recorder)
 
 static bool samples_only_clocks(const struct cy_recorder *recorder)
 {
-	CY_FOR_EACH(event, &recorder->header.events) {
-		const struct cy_attr *attr = &(*event)->attr;
-		bool is_clock = attr->type == PERF_TYPE_SOFTWARE &&
-				(attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-				 attr->config == PERF_COUNT_SW_TASK_CLOCK);
-		if (!is_clock && !cy_attr_is_dummy(attr))
+	CY_FOR_EACH(event, &recorder->header.events)
+		if (!cy_attr_is_clock(&(*event)->attr) && !cy_attr_is_dummy(&(*event)->attr))
 			return false;
-	}
 	return true;
 }
 

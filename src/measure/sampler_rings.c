@@ -48,8 +48,9 @@ static bool may_come_in_floods(const struct cy_sampler *sampler)
 {
 	CY_FOR_EACH(counter, &sampler->counters) {
 		const struct cy_attr *attr = &counter->spec.attr;
-		if (!attr->freq && (attr->type == PERF_TYPE_TRACEPOINT || attr->sample_stack_user ||
-				    counter == cy_sampler_off_cpu(sampler)))
+		if (attr->freq || cy_attr_is_dummy(attr))
+			continue;
+		if (cy_attr_is_counted_in_software(attr) || attr->sample_stack_user)
 			return true;
 	}
 	return false;

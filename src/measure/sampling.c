@@ -157,8 +157,9 @@ static void set_rate(const struct cy_sampling *sampling, struct cy_event_spec *s
 		period = every_time ? 1 : spec->default_period;
 	if (!period && cy_pmu_is_spe(spec->pmu))
 		period = cy_pmu_capability(spec->pmu, "min_interval", 0) ?: DEFAULT_SPE_PERIOD;
+	uint64_t frequency = sampling->frequency ?: sampling->default_frequency;
 	attr->freq = !period;
-	attr->sample_period = period ?: sampling->frequency ?: sampling->default_frequency ?: DEFAULT_FREQUENCY;
+	attr->sample_period = period ?: frequency ?: DEFAULT_FREQUENCY;
 }
 
 // Returns whether it warned.
@@ -179,16 +180,23 @@ static bool limit_frequency(struct cy_attr *attr, struct cy_warnings *warnings)
 	return true;
 }
 
-// Asked for the period as well as given one, an event that the kernel counts in software samples
-// every occurrence. The clocks have timers instead.
+bool cy_attr_is_clock(const struct cy_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+bool cy_attr_is_counted_in_software(const struct cy_attr *attr)
+{
+	return attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT ||
+	       (attr->type == PERF_TYPE_SOFTWARE && !cy_attr_is_clock(attr));
+}
+
+// Asked for the period as well as given one, an event that is counted in software samples every
+// occurrence.
 static bool can_tell_its_period(const struct cy_attr *attr)
 {
-	if (attr->freq || attr->sample_period == 1)
-		return true;
-	if (attr->type == PERF_TYPE_SOFTWARE)
-		return attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-		       attr->config == PERF_COUNT_SW_TASK_CLOCK;
-	return attr->type != PERF_TYPE_TRACEPOINT && attr->type != PERF_TYPE_BREAKPOINT;
+	return attr->freq || attr->sample_period == 1 || !cy_attr_is_counted_in_software(attr);
 }
 
 static uint64_t own_fields(const struct cy_sampling *sampling, const struct cy_event_spec *spec)

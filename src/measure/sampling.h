@@ -99,3 +99,8 @@ void cy_sampling_set_off_cpu_attr(const struct cy_sampling *sampling, struct cy_
 // Sets the rate of each, and what its samples hold.
 void cy_sampling_set_attrs(const struct cy_sampling *sampling, struct cy_counter *counters,
 			   size_t count, bool with_cpu, struct cy_warnings *warnings);
+
+// cpu-clock and task-clock, which a timer samples.
+bool cy_attr_is_clock(const struct cy_attr *attr);
+// Tracepoints, breakpoints and the other software events, which the kernel counts one by one.
+bool cy_attr_is_counted_in_software(const struct cy_attr *attr);

@@ -248,13 +248,15 @@ class Targets(FlagsTest):
         cgroup = pathlib.Path(roots[0], self.folder.name)
         cgroup.mkdir()
         self.addCleanup(cgroup.rmdir)
-        script = f"./writer; echo $$ > {cgroup}/cgroup.procs; exec ./two_threads"
-        self.record("-e", "faults/period=1,name=inside/,faults/period=1,name=all/",
+        self.compile("spin.c")
+        # Clocks, since every CPU is sampled and other programs' faults could fill any buffer.
+        script = f"./spin 50; echo $$ > {cgroup}/cgroup.procs; exec ./two_threads"
+        self.record("-F", 500, "-e", "cpu-clock/name=inside/,cpu-clock/name=all/",
                     "-G", f",{cgroup.name},", "sh", "-c", script)
         seen = self.tally("comm,event")
         self.assertIn("two_threads inside:", seen)
-        self.assertIn("writer all:", seen)
-        self.assertNotIn("writer inside:", seen)
+        self.assertIn("spin all:", seen)
+        self.assertNotIn("spin inside:", seen)
 
 
 class Buffers(FlagsTest):
