@@ -95,7 +95,7 @@ static struct cy_error *run_round(struct cy_recorder *recorder, bool file_ends, 
 		if (ring->control)
 			CY_TRY(ring->backward ? skim_ring(recorder, ring, file_ends)
 					      : drain_ring(recorder, ring, &any));
-	CY_TRY(cy_spe_trace_drain(&recorder->trace, writer, goes_on));
+	CY_TRY(cy_spe_trace_drain(&recorder->trace, writer, goes_on && !recorder->sampler.paused));
 	if (recorder->live)
 		return cy_live_end_round(recorder->live) ?: keep_unwound(recorder);
 	// Skimming ends no round, since older samples are still to follow.

@@ -73,7 +73,7 @@ static bool is_over(struct run *run)
 	       run->recorder->target.kind != CY_TARGET_WORKLOAD;
 }
 
-static void switch_sampling(const struct cy_recorder *recorder, bool on)
+static void switch_sampling(struct cy_recorder *recorder, bool on)
 {
 	cy_sampler_pause(&recorder->sampler, !on);
 	cy_warn(recorder->options.progress, "Events %s", on ? "enabled" : "disabled");

@@ -209,12 +209,13 @@ void cy_sampler_switch(const struct cy_sampler *sampler, bool on)
 {
 	// Backwards, so that the tracker is on before the samples that need it, if it is the dummy.
 	for (size_t i = sampler->counters.count; i--;)
-		if (!on || !sampler->starts_paused || i == sampler->tracker)
+		if (!on || !sampler->paused || i == sampler->tracker)
 			cy_counter_switch(&sampler->counters.items[i], on);
 }
 
-void cy_sampler_pause(const struct cy_sampler *sampler, bool paused)
+void cy_sampler_pause(struct cy_sampler *sampler, bool paused)
 {
+	sampler->paused = paused;
 	for (size_t i = sampler->tracker ?: sampler->counters.count; i--;)
 		cy_counter_switch(&sampler->counters.items[i], !paused);
 }

@@ -14,7 +14,7 @@ CY_DEFINE_VEC(cy_ring_vec, struct cy_ring);
 struct cy_sampler {
 	struct cy_counter_vec counters;
 	size_t tracker; // the counter that reports tasks and maps
-	bool starts_paused;
+	bool paused;
 	size_t off_cpu;		   // the one that reports when threads block, or 0
 	struct cy_ring_vec rings;  // by CPU number or thread, so some may not be mapped
 	struct cy_int_vec cgroups; // the open folders that counters point to
@@ -52,6 +52,6 @@ struct cy_error *cy_sampler_describe(const struct cy_sampler *sampler, struct cy
 void cy_sampler_switch(const struct cy_sampler *sampler, bool on);
 // Stops or resumes the samples, while tasks and maps go on being reported. If the target starts
 // later, the sampler begins paused, and cy_sampler_switch() does not change that.
-void cy_sampler_pause(const struct cy_sampler *sampler, bool paused);
+void cy_sampler_pause(struct cy_sampler *sampler, bool paused);
 // How many records never reached a ring. Kernels before 6.0 do not tell, which gives 0.
 uint64_t cy_sampler_lost(const struct cy_sampler *sampler);

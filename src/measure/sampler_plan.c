@@ -137,7 +137,7 @@ static void set_attrs(struct cy_sampler *sampler, const struct cy_sampling *samp
 struct cy_error *cy_sampler_plan(struct cy_sampler *sampler, const struct cy_sampling *sampling,
 				 const struct cy_target *target, struct cy_warnings *warnings)
 {
-	*sampler = (struct cy_sampler){ .starts_paused = target->starts_later };
+	*sampler = (struct cy_sampler){ .paused = target->starts_later };
 	CY_TRY(cy_sampling_check(sampling, warnings));
 	if (sampling->cgroups.count && target->kind != CY_TARGET_CPUS)
 		return cy_error_usage("-G cannot be used with -p, -t or -u");

@@ -225,13 +225,20 @@ class Live(RecordTest):
             self.assertEqual([text for text in details if text in header], expected)
             self.assertIn("cpu_atom cpu list : 1", header)
 
-    def record_mock_spe(self):
+    def record_mock_spe(self, *arguments):
         """The mock PMU has the software events' type, so the kernel opens it, as cpu-clock."""
         env = mock(self, machines.arm(type=1, cpu=min(os.sched_getaffinity(0)))) | {
             "LD_PRELOAD": str(self.compile("mock_spe.c", "-shared", "-fPIC", "-ldl")),
             "ASAN_OPTIONS": self.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}
-        said = self.cyclops("record", "-e", "arm_spe_0//u", "-c", 10**12, "true", env=env).stderr
+        said = self.cyclops("record", "-e", "arm_spe_0//u", *arguments or ("-c", 10**12, "true"),
+                            env=env).stderr
         self.assertIn("wrote an SPE trace", said)
+
+    def test_emptying_an_spe_buffer_does_not_end_a_pause(self):
+        self.record_mock_spe("-D", "-1", "-c", 10**6, "-C", min(os.sched_getaffinity(0)),
+                             "taskset", "-c", min(os.sched_getaffinity(0)),
+                             self.compile("spin.c"), 50)
+        self.assertNotIn("SAMPLE events", self.cyclops("report", "--stats").stdout)
 
     def test_an_spe_trace_is_read_back(self):
         self.record_mock_spe()
