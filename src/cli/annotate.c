@@ -99,8 +99,7 @@ static const struct cy_option output_options[] = {
 	{ 'q', "quiet", NULL, "give no warnings", SETS(quiet) },
 	{ 'v', "verbose", NULL, "no effect: names are shown whole", CY_ACCEPTED },
 	{ 'm', "modules", NULL, "no effect: modules always get their symbols", CY_ACCEPTED },
-	{ 0, "ignore-vmlinux", NULL,
-	  "no effect: a kernel image is used only if its build id matches", CY_ACCEPTED },
+	CY_IGNORE_VMLINUX_OPTION,
 	CY_REFUSE(0, "gtk"),
 	CY_REFUSE(0, "group", "each event is shown by itself"),
 	CY_REFUSE('D', "dump-raw-trace", "use 'cyclops report -D'"),
@@ -200,14 +199,12 @@ static void run_deinit(struct run *run)
 
 static void warn_once(struct run *run, const char *text)
 {
-	size_t before = run->said.known.count;
-	if (!text || run->settings->quiet || before > MOST_WARNINGS ||
-	    !cy_strings_intern(&run->said, cy_text_of(text)) || run->said.known.count == before)
+	if (!text || run->settings->quiet)
 		return;
-	cy_warn(&cy_stderr_warnings, "%s",
-		before < MOST_WARNINGS
-			? text
-			: "more is missing; annotate one function to hear what it lacks");
+	text = cy_first_mention(&run->said, text, MOST_WARNINGS,
+				"more is missing; annotate one function to hear what it lacks");
+	if (text)
+		cy_warn(&cy_stderr_warnings, "%s", text);
 }
 
 // Without its binary, an object's functions do not even have names. Returns how many lack theirs.

@@ -10,7 +10,9 @@
 #include "cli/messages.h"
 #include "cli/needs.h"
 #include "cli/output.h"
+#include "cli/shortages.h"
 #include "measure/workload.h"
+#include "symbols/cache.h"
 #include "symbols/host.h"
 #include "symbols/kallsyms.h"
 
@@ -93,13 +95,40 @@ static struct cy_error *store_kernel(const char *root, struct cy_build_id id, bo
 	return *found ? store_file(root, entry, "kallsyms", kept) : NULL;
 }
 
+// "[xfs]", or a path such as "/lib/modules/xfs.ko.xz".
+static bool is_module(const char *name)
+{
+	return name[0] == '[' ? !cy_starts_with(name, "[kernel.") && strcmp(name, "[vdso]") != 0
+			      : cy_ends_with(name, ".ko") || strstr(cy_base_name(name), ".ko.");
+}
+
+// The cache has a module's symbols as if it were loaded at 0, which holds for any boot. A short
+// recording leaves it to its first reader to put them there.
+static struct cy_error *cache_if_loaded(struct cy_cached module)
+{
+	struct cy_build_id loaded = cy_module_build_id(module.name);
+	if (!cy_build_id_equal(&module.id, &loaded))
+		return NULL;
+	CY_AUTO(cy_cache) *cache = NULL;
+	return cy_only_shortage(cy_cache_create(&cache)
+					?: cy_cache_store_module(cache, module.name));
+}
+
 static struct cy_error *store(const char *root, struct cy_cached entry, bool *found)
 {
-	char kept[PATH_MAX];
 	if (cy_starts_with(entry.name, "[kernel.kallsyms]"))
 		return store_kernel(root, entry.id, found);
+	if (is_module(entry.name))
+		CY_TRY(cache_if_loaded(entry));
+	char kept[PATH_MAX];
 	*found = cy_either_cache_find(&entry.id, "jit", kept);
-	return *found ? store_file(root, entry, "jit", kept) : cy_store_binary(root, entry, found);
+	if (*found)
+		return store_file(root, entry, "jit", kept);
+	CY_TRY(cy_store_binary(root, entry, found));
+	if (!is_module(entry.name) || !cy_either_cache_find(&entry.id, "kallsyms", kept))
+		return NULL;
+	*found = true;
+	return store_file(root, entry, "kallsyms", kept);
 }
 
 static struct cy_error *gather(const char *recording, const char *root)
@@ -178,6 +207,22 @@ static const char *find_fault(const char *tree, const char *path, const struct c
 	return cy_build_id_equal(&found, id) ? NULL : "it is not the build that it is filed as";
 }
 
+// Readers look for a module's symbols only in cyclops's own cache, which takes them out of a list
+// like /proc/kallsyms.
+static struct cy_error *cache_module_symbols(const struct cy_build_id *id, const char *path)
+{
+	CY_SCOPED(cy_file) file;
+	CY_TRY(cy_file_init(&file, path));
+	CY_SCOPED(cy_out) list;
+	cy_out_init_memory(&list);
+	for (struct cy_text rest = cy_file_text(&file), line; cy_text_take_line(&rest, &line);)
+		cy_out_printf(&list, "%.*s\t[module]\n", CY_TEXT_ARGS(line));
+	CY_TRY(cy_out_flush(&list));
+	CY_AUTO(cy_cache) *cache = NULL;
+	CY_TRY(cy_cache_create(&cache));
+	return cy_cache_store_kallsyms(cache, id, cy_out_contents(&list), cy_text_of("module"), 0);
+}
+
 // Only what an entry may hold is taken, so that an archive puts no link of its own in the cache.
 static struct cy_error *take_entry(const char *tree, struct cy_cached entry, const char *root,
 				   bool *taken)
@@ -200,6 +245,10 @@ static struct cy_error *take_entry(const char *tree, struct cy_cached entry, con
 			CY_TRY(store_file(root, entry, file, path));
 		*taken |= !fault;
 	}
+	char list[PATH_MAX], cached[PATH_MAX];
+	if (is_module(entry.name) && cy_perf_cache_find(root, &entry.id, "kallsyms", list) &&
+	    !cy_cache_find(&entry.id, "kallsyms", cached))
+		CY_TRY(cache_module_symbols(&entry.id, list));
 	return NULL;
 }
 

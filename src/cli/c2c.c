@@ -116,15 +116,6 @@ static struct cy_error *report(struct settings *settings, struct cy_args args)
 			      err);
 }
 
-// As in perf, three letters of a subcommand are enough.
-static bool take_subcommand(struct cy_args *args, const char *name)
-{
-	if (!args->count || strlen(args->items[0]) < 3 || !cy_starts_with(name, args->items[0]))
-		return false;
-	*args = (struct cy_args){ args->items + 1, args->count - 1 };
-	return true;
-}
-
 static int run(struct cy_args args)
 {
 	struct settings settings = { .sharing.coalescing = CY_BY_CODE };
@@ -133,9 +124,10 @@ static int run(struct cy_args args)
 	if (err)
 		return cy_exit_status(err);
 	bool has_early_options = args.count + (size_t)settings.verbosity < all.count;
-	if (take_subcommand(&args, "report"))
+	const char *verb = args.count ? cy_verb_find(&cy_c2c_command, cy_args_take(&args)) : "";
+	if (strcmp(verb, "report") == 0)
 		return cy_exit_status(report(&settings, args));
-	if (!has_early_options && take_subcommand(&args, "record"))
+	if (strcmp(verb, "record") == 0 && !has_early_options)
 		return cy_mem_record_run(&(struct cy_mem_record_request){ .for_c2c = true }, args);
 	return cy_exit_status(cy_error_usage("usage: cyclops c2c %s", cy_c2c_command.usage));
 }
@@ -153,6 +145,7 @@ const struct cy_command cy_c2c_command = {
 		    "cyclops c2c report -d rmt -c tid,iaddr -NN\n",
 	.groups = groups,
 	.takes_words = true,
+	.verbs = (const char *const[]){ "record", "report", NULL },
 	.subcommands = (const struct cy_command *const[]){ &cy_c2c_record_command, NULL },
 	.run = run,
 };

@@ -43,15 +43,19 @@ const struct cy_command *cy_command_find(const char *name)
 	return NULL;
 }
 
-const char *cy_subcommand_verb(const struct cy_command *subcommand)
+const char *cy_verb_find(const struct cy_command *command, const char *word)
 {
-	return strchr(subcommand->name, ' ') + 1;
+	for (const char *const *verb = command->verbs; word && verb && *verb; verb++)
+		if (strlen(word) >= 3 && cy_starts_with(*verb, word))
+			return *verb;
+	return "";
 }
 
 const struct cy_command *cy_subcommand_find(const struct cy_command *command, const char *word)
 {
+	const char *verb = cy_verb_find(command, word);
 	for (const struct cy_command *const *each = command->subcommands; each && *each; each++)
-		if (strlen(word) >= 3 && cy_starts_with(cy_subcommand_verb(*each), word))
+		if (strcmp(strchr((*each)->name, ' ') + 1, verb) == 0)
 			return *each;
 	return NULL;
 }

@@ -1,6 +1,5 @@
 // What the shells' completion scripts call. It finds the place of a command line's last word by
 // walking the same option tables as the parser, so the scripts know nothing of any command.
-#include <stdio.h>
 
 #include "cli/commands.h"
 #include "cli/complete_values.h"
@@ -15,27 +14,6 @@ struct place {
 	size_t plain_words;
 	bool has_verb, options_ended, wants_help;
 };
-
-// Verbs without options of their own are the small words of the usage, as in "record|report".
-static bool take_verb(const char **usage, struct cy_text *ret)
-{
-	while (*(*usage += strspn(*usage, " |"))) {
-		*ret = (struct cy_text){ *usage, strcspn(*usage, " |") };
-		*usage += ret->length;
-		if (strspn(ret->start, "abcdefghijklmnopqrstuvwxyz") == ret->length)
-			return true;
-	}
-	return false;
-}
-
-static bool is_verb(const struct cy_command *command, const char *word)
-{
-	struct cy_text verb;
-	for (const char *usage = command->usage; take_verb(&usage, &verb);)
-		if (cy_text_is(verb, word))
-			return true;
-	return cy_subcommand_find(command, word);
-}
 
 // Null for what the parser would refuse, and for a --no- form, which takes no value.
 static const struct cy_option *long_option(const struct cy_command *command, struct cy_text name)
@@ -104,7 +82,7 @@ static void pass_plain_word(struct place *place, const char *word)
 		return;
 	}
 	bool may_be_verb = !place->has_verb && !place->plain_words && !place->options_ended;
-	if (may_be_verb && is_verb(place->command, word)) {
+	if (may_be_verb && *cy_verb_find(place->command, word)) {
 		place->command = cy_subcommand_find(place->command, word) ?: place->command;
 		place->has_verb = true;
 		return;
@@ -150,14 +128,9 @@ static void offer_options(struct cy_offers *offers, const struct cy_command *com
 
 static void offer_verbs(struct cy_offers *offers, const struct cy_command *command)
 {
-	for (const struct cy_command *const *each = command->subcommands; each && *each; each++)
-		cy_offer(offers, "", cy_subcommand_verb(*each), (*each)->summary);
-	struct cy_text verb;
-	for (const char *usage = command->usage; take_verb(&usage, &verb);) {
-		char name[32];
-		snprintf(name, sizeof(name), "%.*s", CY_TEXT_ARGS(verb));
-		if (!cy_subcommand_find(command, name))
-			cy_offer(offers, "", name, NULL);
+	for (const char *const *verb = command->verbs; verb && *verb; verb++) {
+		const struct cy_command *subcommand = cy_subcommand_find(command, *verb);
+		cy_offer(offers, "", *verb, subcommand ? subcommand->summary : NULL);
 	}
 }
 

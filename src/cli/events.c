@@ -99,5 +99,6 @@ const struct cy_command cy_events_command = {
 		    "cyclops events import /usr/src/linux-source-6.1.tar.xz\n",
 	.groups = option_groups,
 	.takes_words = true,
+	.verbs = (const char *const[]){ "import", "fetch", NULL },
 	.run = run,
 };

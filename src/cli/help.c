@@ -81,3 +81,10 @@ void cy_command_write_names(const struct cy_command *command, struct cy_out *out
 			cy_out_printf(out, "--%s ", walk.option.name);
 	cy_out_char(out, '\n');
 }
+
+void cy_command_write_verbs(const struct cy_command *command, struct cy_out *out)
+{
+	for (const char *const *verb = command->verbs; verb && *verb; verb++)
+		cy_out_printf(out, "%s ", *verb);
+	cy_out_char(out, '\n');
+}

@@ -28,6 +28,12 @@ extern const struct cy_option cy_inputs_options[]; // in its place, -i may be re
 extern const struct cy_option cy_symbol_options[];
 extern const struct cy_option cy_filter_options[];
 
+// A row for the commands that have it in perf.
+#define CY_IGNORE_VMLINUX_OPTION                                                            \
+	{ 0, "ignore-vmlinux", NULL,                                                        \
+	  "no effect: a kernel image is used only if -k names it, or its build id matches", \
+	  CY_ACCEPTED }
+
 // cy_options_parse() for a command with `takes_words` and cy_inputs_options: each plain word,
 // before or after options, is one more input. `input` is a part of `settings`; deinitialise it
 // afterwards.

@@ -147,7 +147,9 @@ static struct cy_error *check_record_options(struct cy_args before)
 		{ 't', "type", "KINDS", "", CY_ACCEPTED },
 		{ 'p', "phys-data", NULL, "", CY_ACCEPTED },
 		{ 0, "data-page-size", NULL, "", CY_ACCEPTED },
+		{ 'C', "cpu", "LIST", "", CY_ACCEPTED },
 		{ 'f', "force", NULL, "", CY_ACCEPTED },
+		{ 'v', "verbose", NULL, "", CY_ACCEPTED },
 		{ 0 },
 	};
 	static const struct cy_option_group allowed[] = { { "", own },
@@ -167,14 +169,14 @@ static int run_verb(struct settings *settings, struct cy_args all)
 	if (err || !args.count)
 		return cy_exit_status(
 			err ?: cy_error_usage("usage: cyclops mem %s", cy_mem_command.usage));
-	struct cy_text verb = cy_text_of(args.items[0]);
-	args = (struct cy_args){ args.items + 1, args.count - 1 };
-	if (verb.length > 2 && cy_starts_with("report", verb.start))
+	const char *word = cy_args_take(&args), *verb = cy_verb_find(&cy_mem_command, word);
+	if (!*verb)
+		return cy_exit_status(cy_error_usage("'%s' is neither record nor report", word));
+	if (strcmp(verb, "report") == 0)
 		return cy_exit_status(report(settings, args));
-	if (verb.length > 2 && cy_starts_with("record", verb.start))
-		return cy_exit_status(check_record_options(all))
-			       ?: cy_mem_record_run(&settings->request, args);
-	return cy_exit_status(cy_error_usage("'%s' is neither record nor report", verb.start));
+	settings->request.cpus = settings->report.input.filter.cpus;
+	return cy_exit_status(check_record_options(all))
+		       ?: cy_mem_record_run(&settings->request, args);
 }
 
 static int run(struct cy_args args)
@@ -199,6 +201,7 @@ const struct cy_command cy_mem_command = {
 	.groups = groups,
 	.takes_words = true,
 	.more_help = cy_report_write_keys_help,
+	.verbs = (const char *const[]){ "record", "report", NULL },
 	.subcommands = (const struct cy_command *const[]){ &cy_mem_record_command, NULL },
 	.run = run,
 };

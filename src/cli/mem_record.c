@@ -61,6 +61,8 @@ static struct cy_error *set_latency(void *settings, const char *value)
 		  CY_CALLS(set_operations) },                                                    \
 		{ latency, "ldlat", "CYCLES", "leave out faster loads (30; on AMD, 0)",          \
 		  CY_CALLS(set_latency) },                                                       \
+		{ 'f', "force", NULL, "no effect: an earlier recording is always moved aside",   \
+		  CY_ACCEPTED },                                                                 \
 		{ user, NULL, NULL, "the same as --all-user", SETS(record.sampling.all_user) },  \
 	{                                                                                        \
 		kernel, NULL, NULL, "the same as --all-kernel", SETS(record.sampling.all_kernel) \
@@ -125,6 +127,7 @@ static struct cy_error *parse(const struct cy_mem_record_request *request, struc
 		.all_user = request->all_user,
 		.all_kernel = request->all_kernel,
 	};
+	settings->record.target.cpus = request->cpus;
 	if (request->type)
 		CY_TRY(set_operations(settings, request->type));
 	if (request->events)

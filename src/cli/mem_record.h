@@ -11,6 +11,7 @@ struct cy_mem_record_request {
 	const char *type;    // -t: load, store or load,store
 	const char *events;  // -e: tags such as ldlat-loads, or list
 	const char *latency; // --ldlat
+	const char *cpus;    // -C
 	bool phys_data;	     // -p
 	bool data_page_size;
 	bool all_user;	 // -U

@@ -109,6 +109,16 @@ static void drop_warning(struct cy_warnings *warnings, const char *text)
 
 struct cy_warnings cy_no_warnings = { drop_warning };
 
+const char *cy_first_mention(struct cy_strings *said, const char *text, size_t most,
+			     const char *enough)
+{
+	if (said->known.count > most || cy_text_map_find(&said->known, cy_text_of(text)))
+		return NULL;
+	text = said->known.count < most ? text : enough;
+	cy_strings_intern(said, cy_text_of(text)); // without memory, it may be said again
+	return text;
+}
+
 int cy_exit_status(struct cy_error *err)
 {
 	CY_AUTO(cy_error) *owned = err;

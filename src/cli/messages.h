@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "base/warnings.h"
 
 enum {
@@ -25,6 +26,13 @@ CY_PRINTF(1, 2) void cy_say(const char *format, ...);
 extern struct cy_warnings cy_stderr_warnings;
 // In its place for --quiet.
 extern struct cy_warnings cy_no_warnings;
+
+// What to say of a warning that may recur: itself the first time, and then null. After `most`
+// different ones, the next becomes `enough`, and is the last.
+const char *cy_first_mention(struct cy_strings *said, const char *text, size_t most,
+			     const char *enough);
+
+#define CY_CLEAR_SCREEN "\033[H\033[2J"
 
 // Whether a descriptor is a terminal whose user wants colour.
 bool cy_wants_colour(int fd);

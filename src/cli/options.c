@@ -11,12 +11,6 @@ struct parser {
 	char *settings;
 };
 
-static const char *take_word(struct cy_args *args)
-{
-	args->count--;
-	return *args->items++;
-}
-
 static bool is_option(const char *word)
 {
 	return word[0] == '-' && word[1];
@@ -141,10 +135,10 @@ static struct cy_error *apply(struct parser *parser, struct cy_option_match matc
 		return store(option, settings, attached);
 	if (wanted[0] == '[')
 		return store(option, settings,
-			     args->count && args->items[0][0] != '-' ? take_word(args) : NULL);
+			     args->count && args->items[0][0] != '-' ? cy_args_take(args) : NULL);
 	if (!args->count)
 		return cy_error_usage("this option needs a value: %s", wanted);
-	return store(option, settings, take_word(args));
+	return store(option, settings, cy_args_take(args));
 }
 
 static struct cy_error *parse_long(struct parser *parser, const char *word)
@@ -155,6 +149,8 @@ static struct cy_error *parse_long(struct parser *parser, const char *word)
 		print_and_exit(command, cy_command_write_help);
 	if (!has_row && strcmp(word, "list-opts") == 0)
 		print_and_exit(command, cy_command_write_names);
+	if (!has_row && strcmp(word, "list-cmds") == 0)
+		print_and_exit(command, cy_command_write_verbs);
 	const char *equals = strchrnul(word, '=');
 	struct cy_option_match match;
 	CY_TRY(cy_option_find_long(command, (struct cy_text){ word, (size_t)(equals - word) },
@@ -220,7 +216,7 @@ struct cy_error *cy_options_parse(const struct cy_command *command, struct cy_ar
 {
 	struct parser parser = { command, args, settings };
 	while (args->count && is_option(args->items[0])) {
-		const char *word = take_word(args);
+		const char *word = cy_args_take(args);
 		if (strcmp(word, "--") == 0)
 			break;
 		CY_TRY(word[1] == '-' ? parse_long(&parser, word + 2)

@@ -82,16 +82,24 @@ struct cy_command {
 	bool takes_words;		       // options end at the first word that is not one
 	bool one_dash;			       // a long option may have one dash, as in turbostat
 	void (*more_help)(struct cy_out *out); // lists that come from tables, such as sort keys
-	// Those with options of their own, named in full, as "mem record". A null pointer ends
-	// them.
+	const char *const *verbs; // the words that choose what it does; a null ends them
+	// The verbs with options of their own, named in full, as "mem record". Likewise.
 	const struct cy_command *const *subcommands;
 	// Gets the words after the command's name, and returns the exit status.
 	int (*run)(struct cy_args args);
 };
 
-// The word that chooses a subcommand: "record", of "mem record".
-const char *cy_subcommand_verb(const struct cy_command *subcommand);
-// Null if there is none. As in perf, three letters of the verb are enough.
+// The first word, which must be there.
+static inline const char *cy_args_take(struct cy_args *args)
+{
+	args->count--;
+	return *args->items++;
+}
+
+// The verb that a word stands for, or "". As in perf, three letters are enough. The word may be
+// null.
+const char *cy_verb_find(const struct cy_command *command, const char *word);
+// Its subcommand, or null.
 const struct cy_command *cy_subcommand_find(const struct cy_command *command, const char *word);
 
 // Fills the settings, and leaves in *args the words after the options. Asked for help, it prints
@@ -117,3 +125,5 @@ void cy_command_write_help(const struct cy_command *command, struct cy_out *out)
 void cy_command_write_options(const struct cy_command *command, struct cy_out *out);
 // The long options on one line, for --list-opts, which perf's scripts of completion ask for.
 void cy_command_write_names(const struct cy_command *command, struct cy_out *out);
+// Its verbs on one line, for --list-cmds, likewise.
+void cy_command_write_verbs(const struct cy_command *command, struct cy_out *out);

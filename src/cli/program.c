@@ -23,7 +23,7 @@ static struct cy_error *move_tracefs(void *settings, const char *debugfs)
 static const struct cy_option options[] = {
 	{ 'h', "help", NULL, "explain the program, or the command that follows", SETS(help) },
 	{ 'v', "version", NULL, "show the version; twice, the build options too", SETS(version) },
-	{ 0, "list-cmds", NULL, "name the commands, on one line", SETS(list_commands) },
+	{ 0, "list-cmds", NULL, "name the commands; after one, its verbs", SETS(list_commands) },
 	{ 0, "list-opts", NULL, "name these options; after a command, its own",
 	  SETS(list_options) },
 	{ 0, "debugfs-dir", "DIR", "find tracepoints in DIR/tracing", CY_CALLS(move_tracefs) },
@@ -75,8 +75,7 @@ static struct cy_error *print_help(int fd, struct cy_args topic)
 	if (topic.count) {
 		const struct cy_command *command;
 		CY_TRY(find_command(topic.items[0], &command));
-		cy_command_write_help(cy_subcommand_find(command, topic.items[1] ?: "") ?: command,
-				      &out);
+		cy_command_write_help(cy_subcommand_find(command, topic.items[1]) ?: command, &out);
 	} else {
 		write_overview(&out);
 	}

@@ -42,8 +42,6 @@ static const struct cy_option output_options[] = {
 	{ 'I', "show-info", NULL, "add the topology and the caches to it", SETS(full_header) },
 	{ 0, "show-kernel-path", NULL, "nothing to do: a recorded path is always shown",
 	  CY_ACCEPTED },
-	{ 0, "addr2line", "PATH", "nothing to do: lines are read without another program",
-	  CY_ACCEPTED },
 	{ 0, "unwind-style", "NAME", "nothing to do: there is one unwinder", CY_ACCEPTED },
 	{ 0 },
 };
@@ -81,7 +79,6 @@ static const struct cy_option refused_options[] = {
 	CY_REFUSE('l', "list", NO_SCRIPTS),
 	CY_REFUSE('s', "script", NO_SCRIPTS),
 	CY_REFUSE('L', "Latency"),
-	CY_REFUSE(0, "demangle-kernel"),
 	CY_REFUSE(0, "addr-range"),
 	CY_REFUSE(0, "call-ret-trace"),
 	CY_REFUSE(0, "call-trace"),
@@ -141,9 +138,23 @@ static struct cy_error *print_recording(struct cy_out *out, const struct setting
 	return cy_render_script(out, input.replay, &input.filter, &settings->script);
 }
 
+// As in `perf script report flamegraph`.
+static struct cy_error *refuse_scripts(const char *word)
+{
+	static const char *const words[] = { "record", "report", "flamegraph", "gecko" };
+	for (size_t i = 0; word && i < CY_COUNT(words); i++)
+		if (strcmp(word, words[i]) == 0)
+			return cy_error_advise(
+				cy_error_usage("'script %s': perf's scripts are not supported",
+					       word),
+				"'cyclops report --html FILE' draws a flame graph, and 'cyclops export' writes other formats");
+	return NULL;
+}
+
 static struct cy_error *script(struct cy_args args)
 {
 	struct settings settings = { .script.warnings = &cy_stderr_warnings };
+	CY_TRY(refuse_scripts(args.items[0]));
 	CY_TRY(cy_options_parse(&cy_script_command, &args, &settings));
 	if (settings.script.time_from_first && settings.script.time_from_previous)
 		return cy_error_usage("--reltime and --deltatime exclude each other");

@@ -74,6 +74,7 @@ const struct cy_command cy_stat_command = {
 		    "cyclops stat -r 20 --compare './old input' './new input'\n",
 	.groups = cy_stat_option_groups,
 	.takes_words = true,
+	.verbs = (const char *const[]){ "record", "report", NULL },
 	.subcommands = (const struct cy_command *const[]){ &cy_stat_record_command,
 							   &cy_stat_report_command, NULL },
 	.run = run,

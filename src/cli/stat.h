@@ -26,6 +26,8 @@ struct cy_stat_settings {
 	enum cy_stat_action action;
 	const char *recording; // that `record` writes or `report` reads
 	struct cy_stat_choice_vec choices;
+	const char *each_cgroup;
+	struct cy_arena cgroup_names; // of the choices that it is turned into
 	struct cy_string_vec metrics;
 	int detail;
 	bool topdown;
@@ -43,7 +45,7 @@ struct cy_stat_settings {
 
 	const char *separator, *output;
 	uint64_t log_fd;
-	bool quiet, json, append, big_numbers, summary, no_csv_summary, list_runs;
+	bool quiet, json, append, big_numbers, summary, no_csv_summary, list_runs, clears_screen;
 	struct cy_row_options rows;
 
 	struct cy_args command;

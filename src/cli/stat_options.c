@@ -139,7 +139,8 @@ static const struct cy_option target_options[] = {
 	  CY_CALLS(add_cgroups) },
 	{ 'i', "no-inherit", NULL, "leave out the tasks that they start",
 	  SETS(target.no_children) },
-	CY_REFUSE(0, "for-each-cgroup", "repeat -e EVENTS -G NAME for each"),
+	{ 0, "for-each-cgroup", "NAME,...", "count the events of -e in each of these",
+	  SETS(each_cgroup) },
 	CY_REFUSE('b', "bpf-prog"),
 	CY_REFUSE(0, "bpf-counters"),
 	CY_REFUSE(0, "bpf-attr-map"),
@@ -202,10 +203,12 @@ static const struct cy_option output_options[] = {
 	{ 'o', "output", "FILE", "print to a file, not to standard error", SETS(output) },
 	{ 0, "append", NULL, "add to that file", SETS(append) },
 	{ 0, "log-fd", "N", "print to this descriptor", MAY_SET(log_fd) },
-	CY_REFUSE('v', "verbose",
-		  "reasons are always given; 'cyclops encode' shows an event's attr"),
+	{ 'v', "verbose", NULL,
+	  "no effect: reasons are always given; 'cyclops encode' shows an event's attr",
+	  CY_ACCEPTED },
 	{ 0, "quiet", NULL, "print no counts, as for 'stat record'", SETS(quiet) },
-	CY_REFUSE(0, "interval-clear"),
+	{ 0, "interval-clear", NULL, "on a terminal, each interval of -I replaces the last",
+	  SETS(clears_screen) },
 	{ 0 },
 };
 
@@ -225,6 +228,29 @@ static bool has_cgroups(const struct cy_stat_settings *settings)
 		if (choice->cgroups)
 			return true;
 	return false;
+}
+
+// Rewrites --for-each-cgroup A,B as -e EVENTS -G A -e EVENTS -G B.
+static struct cy_error *repeat_for_each_cgroup(struct cy_stat_settings *settings)
+{
+	if (!settings->choices.count || has_cgroups(settings) || settings->metrics.count ||
+	    settings->topdown || settings->detail)
+		return cy_error_usage(
+			"--for-each-cgroup needs -e, and takes none of -G, -M, -d and --topdown");
+	if (strpbrk(settings->each_cgroup, "^$*+?|()[]{}"))
+		return cy_error_usage("--for-each-cgroup takes names; patterns are not supported");
+	CY_SCOPED(cy_stat_choice_vec) events = settings->choices;
+	settings->choices = (struct cy_stat_choice_vec){ 0 };
+	for (struct cy_text rest = cy_text_of(settings->each_cgroup), name;
+	     cy_text_take_item(&rest, ',', &name);) {
+		CY_FOR_EACH(choice, &events)
+			CY_TRY(add_choice(settings, *choice));
+		const char *cgroup =
+			cy_arena_copy(&settings->cgroup_names, name.start, name.length);
+		CY_TRY_ALLOC(cgroup);
+		CY_TRY(add_choice(settings, (struct cy_stat_choice){ .cgroups = cgroup }));
+	}
+	return settings->choices.count ? NULL : cy_error_usage("--for-each-cgroup names no cgroup");
 }
 
 static struct cy_error *check_rules(const struct cy_stat_settings *s)
@@ -266,7 +292,7 @@ static struct cy_error *check_rules(const struct cy_stat_settings *s)
 		  "-A and the --per options for CPUs need -a or -C" },
 		{ per_task && !tasks && !s->target.all_cpus, "--per-thread needs -p, -t or -a" },
 		{ has_cgroups(s) && (!cpus || per_task),
-		  "-G needs -a or -C, without --per-thread" },
+		  "-G and --for-each-cgroup need -a or -C, without --per-thread" },
 		{ time->interval_count && !time->interval, "--interval-count needs -I" },
 		{ s->repeat != 1 && !cy_stat_has_command(s), "-r needs a command to repeat" },
 		{ s->repeat != 1 && time->interval, "only one of -r and -I can be given" },
@@ -328,6 +354,8 @@ const struct cy_command cy_stat_record_command = {
 static const struct cy_option report_options[] = {
 	{ 'i', "input", "FILE", "the counts, or - for standard input (default: perf.data)",
 	  SETS(recording) },
+	CY_REFUSE(0, "per-cache", "a file does not have the numbers of the caches"),
+	CY_REFUSE(0, "per-cluster", "a file does not say which CPUs make a cluster"),
 	{ 0 },
 };
 
@@ -355,7 +383,7 @@ static struct cy_error *take_action(struct cy_stat_settings *settings, struct cy
 	const struct cy_command *subcommand = cy_subcommand_find(&cy_stat_command, args->items[0]);
 	if (!subcommand)
 		return NULL;
-	*args = (struct cy_args){ args->items + 1, args->count - 1 };
+	cy_args_take(args);
 	CY_TRY(cy_options_parse(subcommand, args, settings));
 	bool records = subcommand == &cy_stat_record_command;
 	settings->action = records ? CY_STAT_RECORD : CY_STAT_REPORT;
@@ -370,8 +398,7 @@ static struct cy_error *take_rivals(struct cy_stat_settings *settings, struct cy
 {
 	size_t taken = 0;
 	while (taken < CY_RIVALS && args->count) {
-		const char *command = settings->rivals[taken++] = *args->items++;
-		args->count--;
+		const char *command = settings->rivals[taken++] = cy_args_take(args);
 		if (!cy_text_trim(cy_text_of(command)).length)
 			return cy_error_usage("a command of --compare is empty");
 		CY_TRY(cy_options_parse(&cy_stat_command, args, settings));
@@ -401,6 +428,8 @@ struct cy_error *cy_stat_settings_init(struct cy_stat_settings *settings, struct
 	settings->command = args;
 	struct cy_target_request *target = &settings->target;
 	target->all_cpus |= !cy_stat_has_command(settings) && !target->pids && !target->tids;
+	if (settings->each_cgroup)
+		CY_TRY(repeat_for_each_cgroup(settings));
 	CY_TRY(check_rules(settings));
 	fill_in(settings);
 	return NULL;
@@ -409,5 +438,6 @@ struct cy_error *cy_stat_settings_init(struct cy_stat_settings *settings, struct
 void cy_stat_settings_deinit(struct cy_stat_settings *settings)
 {
 	cy_stat_choice_vec_deinit(&settings->choices);
+	cy_arena_deinit(&settings->cgroup_names);
 	cy_string_vec_deinit(&settings->metrics);
 }

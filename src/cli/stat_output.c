@@ -74,6 +74,11 @@ static struct cy_error *write_table(struct cy_stat_output *output, const struct 
 	table.rows = rows.all;
 	table.aggregation = settings->aggregation;
 	table.number = output->tables++;
+	if (settings->clears_screen && table.part == CY_STAT_INTERVAL && is_text(settings) &&
+	    isatty(output->out.fd)) {
+		cy_out_string(&output->out, CY_CLEAR_SCREEN);
+		table.number = 0; // so that it has its heading
+	}
 	table.metrics_only = settings->rows.metrics_only;
 	table.big_numbers = settings->big_numbers;
 	table.separator = settings->separator;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "cli/commands.h"
+#include "machine/nodes.h"
 #include "measure/host_features.h"
 #include "perfdata/writer.h"
 #include "perfdata/writer_encode.h"
@@ -130,6 +131,23 @@ static void encode_configuration(struct cy_out *out, const struct cy_stat_settin
 	encode(out, CY_RECORD_STAT_CONFIG, terms, sizeof(terms));
 }
 
+// For `stat report --per-node`.
+static struct cy_error *add_nodes(struct cy_header *header)
+{
+	CY_SCOPED(cy_nodes) nodes;
+	CY_TRY(cy_nodes_init(&nodes));
+	CY_SCOPED(cy_out) out;
+	cy_out_init_memory(&out);
+	cy_encode_u32(&out, (uint32_t)nodes.all.count);
+	CY_FOR_EACH(node, &nodes.all) {
+		cy_encode_u32(&out, (uint32_t)node->number);
+		cy_encode_u64(&out, node->total_kb);
+		cy_encode_u64(&out, node->free_kb);
+		cy_encode_text(&out, node->cpus);
+	}
+	return cy_header_add_encoded(header, CY_FEATURE_NUMA_TOPOLOGY, &out);
+}
+
 static struct cy_error *begin(struct cy_stat_recorder *recorder)
 {
 	const struct cy_roster *roster = recorder->roster;
@@ -137,6 +155,8 @@ static struct cy_error *begin(struct cy_stat_recorder *recorder)
 		if (!roster->fates[i].failure || cy_roster_shows(roster, i))
 			CY_TRY(add_event(recorder, i));
 	CY_TRY(cy_add_host_features(&recorder->header, cy_command_line.items));
+	if (recorder->places->kind == CY_AGGREGATE_CPU)
+		CY_TRY(add_nodes(&recorder->header));
 	CY_TRY(cy_header_add_feature(&recorder->header, CY_FEATURE_STAT,
 				     cy_cursor_of("", 0, false)));
 	CY_TRY(encode_places(&recorder->out, recorder->places));

@@ -1,4 +1,5 @@
 // cyclops stat report: shows the counts that `stat record` kept, whether perf's or ours.
+#include "cli/shortages.h"
 #include "cli/stat_record.h"
 #include "perfdata/features.h"
 #include "perfdata/source.h"
@@ -142,6 +143,45 @@ static struct cy_error *take_count(struct report *report, struct cy_cursor *body
 	return NULL;
 }
 
+// -1 if the file does not say.
+static struct cy_error *find_node(const struct cy_numa_nodes *nodes, int cpu, int *ret)
+{
+	*ret = -1;
+	CY_FOR_EACH(node, nodes) {
+		CY_SCOPED(cy_int_vec) cpus = { 0 };
+		CY_TRY(cy_only_shortage(cy_parse_cpu_list(node->cpus, &cpus)));
+		CY_FOR_EACH(member, &cpus)
+			if (*member == cpu)
+				*ret = (int)node->node;
+	}
+	return NULL;
+}
+
+static struct cy_error *cannot_aggregate(enum cy_aggregation_kind kind)
+{
+	return cy_error_new("these counts cannot be shown for each %s", cy_aggregations[kind].name);
+}
+
+// The numbers of a CPU's place, from the widest domain in.
+static struct cy_error *find_numbers(const struct cy_features *features,
+				     enum cy_aggregation_kind kind, int cpu,
+				     int numbers[CY_PLACE_PARTS])
+{
+	const struct cy_cpu_topology *cpus = &features->cpus;
+	bool by_topology = kind == CY_AGGREGATE_CORE || kind == CY_AGGREGATE_DIE ||
+			   kind == CY_AGGREGATE_SOCKET;
+	if (by_topology && (size_t)cpu < cpus->count) {
+		numbers[0] = cpus->items[cpu].socket;
+		numbers[1] = cpus->dies.count ? CY_MAX(cpus->items[cpu].die, 0) : 0;
+		numbers[2] = cpus->items[cpu].core;
+		return NULL;
+	}
+	numbers[0] = kind == CY_AGGREGATE_CPU ? cpu : -1;
+	if (kind == CY_AGGREGATE_NODE)
+		CY_TRY(find_node(&features->numa_nodes, cpu, &numbers[0]));
+	return numbers[0] < 0 ? cannot_aggregate(kind) : NULL;
+}
+
 static struct cy_error *locate(struct report *report, const struct counter *counter,
 			       struct cy_place *ret)
 {
@@ -151,23 +191,10 @@ static struct cy_error *locate(struct report *report, const struct counter *coun
 		return NULL;
 	if (kind == CY_AGGREGATE_THREAD && counter->thread < report->threads.count) {
 		*ret = report->threads.items[counter->thread];
-		if (ret->numbers[0] >= 0)
-			return NULL;
+		return ret->numbers[0] < 0 ? cannot_aggregate(kind) : NULL;
 	}
-	const struct cy_cpu_topology *cpus = &report->features.cpus;
-	bool by_topology = kind == CY_AGGREGATE_CORE || kind == CY_AGGREGATE_DIE ||
-			   kind == CY_AGGREGATE_SOCKET;
-	if (by_topology ? (size_t)counter->cpu >= cpus->count
-			: kind != CY_AGGREGATE_CPU || counter->cpu < 0)
-		return cy_error_new("these counts cannot be shown for each %s",
-				    cy_aggregations[kind].name);
-	int numbers[CY_PLACE_PARTS] = { counter->cpu };
-	if (by_topology) {
-		struct cy_cpu_place at = cpus->items[counter->cpu];
-		memcpy(numbers,
-		       (int[]){ at.socket, cpus->dies.count ? CY_MAX(at.die, 0) : 0, at.core },
-		       3 * sizeof(int));
-	}
+	int numbers[CY_PLACE_PARTS] = { 0 };
+	CY_TRY(find_numbers(&report->features, kind, counter->cpu, numbers));
 	const struct cy_place_part *parts = cy_aggregations[kind].parts;
 	for (size_t i = 0; i < CY_PLACE_PARTS && parts[i].prefix; i++) {
 		ret->numbers[i] = numbers[i];
@@ -235,10 +262,10 @@ static struct cy_error *open_output(struct report *report)
 						   words->items[i].length));
 	settings->command.items = command;
 	settings->target = (struct cy_target_request){ 0 };
-	// A file does not say which CPUs share a cache, a cluster or a node.
+	// A file does not say which cache or cluster a CPU has.
 	enum cy_aggregation_kind kind = report->recorded;
 	if (!settings->aggregation && kind != CY_AGGREGATE_CACHE && kind != CY_AGGREGATE_CLUSTER &&
-	    kind != CY_AGGREGATE_NODE)
+	    (kind != CY_AGGREGATE_NODE || report->features.numa_nodes.count))
 		settings->aggregation = kind;
 	report->places.kind = settings->aggregation;
 	return cy_stat_output_open(&report->output);

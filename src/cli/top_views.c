@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 
+#include "cli/browsing.h"
 #include "cli/messages.h"
 #include "cli/stop_signals.h"
 #include "cli/top.h"
@@ -11,7 +12,7 @@
 enum {
 	DEFAULT_ENTRIES = 20,
 	FIRST_SCREEN_MS = 300,
-	MOST_WARNINGS = 16,
+	MOST_WARNINGS = 500, // it may run for days
 };
 
 struct top {
@@ -19,7 +20,6 @@ struct top {
 	struct cy_top_session session;
 	struct cy_browser *browser;
 	bool browses, zero, frozen;
-	// Each is given once, and only the first few, since there is no end to them.
 	struct cy_warnings warnings;
 	struct cy_strings warned;
 };
@@ -35,10 +35,10 @@ static void top_deinit(struct top *top)
 static void warn_once(struct cy_warnings *warnings, const char *text)
 {
 	struct top *top = CY_CONTAINER_OF(warnings, struct top, warnings);
-	if (top->warned.known.count >= MOST_WARNINGS ||
-	    cy_text_map_find(&top->warned.known, cy_text_of(text)))
+	text = cy_first_mention(&top->warned, text, MOST_WARNINGS,
+				"there is no end to the warnings, so no more are given");
+	if (!text)
 		return;
-	cy_strings_intern(&top->warned, cy_text_of(text));
 	if (top->browser)
 		cy_browser_warn(top->browser, text);
 	else if (!top->browses)
@@ -73,7 +73,7 @@ static struct cy_error *print_update(struct top *top, struct cy_out *out)
 	CY_SCOPED(cy_out) page;
 	cy_out_init_memory(&page);
 	CY_TRY(write_tables(top, &page, settings->entries ?: size.ws_row));
-	cy_out_string(out, "\033[H\033[2J");
+	cy_out_string(out, CY_CLEAR_SCREEN);
 	struct cy_text rest = cy_out_contents(&page), line;
 	for (size_t row = 1;
 	     (settings->entries || row < size.ws_row) && cy_text_take_line(&rest, &line); row++)
@@ -178,10 +178,14 @@ static struct cy_error *browse(struct top *top)
 
 struct cy_error *cy_top_run(const struct cy_top_settings *settings)
 {
-	bool prints = settings->stdio || settings->report.json || settings->entries ||
-		      settings->iterations;
-	CY_SCOPED(top) top = { settings, .browses = !prints && cy_browser_is_possible(),
-			       .zero = settings->zero, .warnings = { warn_once } };
+	const struct cy_text_option for_text[] = {
+		{ "--stdio", settings->stdio },
+		{ "--json", settings->report.json },
+		{ "--entries", settings->entries },
+		{ "--iterations", settings->iterations },
+	};
+	CY_SCOPED(top) top = { settings, .zero = settings->zero, .warnings = { warn_once } };
+	CY_TRY(cy_wants_browser(settings->report.tui, for_text, CY_COUNT(for_text), &top.browses));
 	int stop_fd;
 	cy_explain_lost_files();
 	CY_TRY(cy_catch_stop_signals(false, &stop_fd));

@@ -18,13 +18,18 @@ void cy_jit_injector_deinit(struct cy_jit_injector *injector)
 	cy_arena_deinit(&injector->arena);
 }
 
-// Null if memory runs out.
+// Null if memory runs out. Two processes with one pid have dumps of one path, which ids tell apart.
+// A load has no id, and is of the latest.
 static struct cy_injected_dump *dump_of(struct cy_jit_injector *injector,
 					const struct cy_mmap_record *map, const char *path)
 {
-	CY_FOR_EACH(known, &injector->dumps)
-		if (known->dump.pid == map->pid && strcmp(known->dump.path, path) == 0)
+	for (size_t i = injector->dumps.count; i-- > 0;) {
+		struct cy_injected_dump *known = &injector->dumps.items[i];
+		if (known->dump.pid == map->pid && strcmp(known->dump.path, path) == 0 &&
+		    (!map->build_id.size ||
+		     cy_build_id_equal(&map->build_id, &known->dump.build_id)))
 			return known;
+	}
 	struct cy_object_description dump = { CY_OBJECT_JIT,
 					      cy_arena_strdup(&injector->arena, path),
 					      .build_id = map->build_id, .pid = map->pid };

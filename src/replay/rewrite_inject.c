@@ -1,5 +1,6 @@
 #include "replay/rewrite_inject.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
@@ -11,9 +12,12 @@
 
 #define KERNEL "[kernel.kallsyms]"
 
+static const struct cy_build_id no_id;
+
 enum state {
-	HIT,
+	NEW,
 	UNHIT,
+	HIT,
 	SETTLED, // listed, or without an id
 };
 
@@ -26,8 +30,8 @@ struct injector {
 	struct cy_jit_injector jit;
 
 	struct cy_arena arena;
-	struct cy_text_map states;     // by path
-	struct cy_build_id_vec unhit;  // ids that wait for a sample
+	struct cy_text_map states;    // by build id and path, since a path may have had many builds
+	struct cy_build_id_vec unhit; // ids that wait for a sample
 	struct cy_u32_vec hit_objects; // by id, whether a sample was seen in it
 	size_t listed;		       // how many of the input's own ids `states` knows of
 };
@@ -65,36 +69,87 @@ static struct cy_build_id look_up_id(const struct cy_header *header, const char 
 	return strcmp(path, "[vdso]") == 0 ? cy_vdso_build_id() : (struct cy_build_id){ 0 };
 }
 
+// Null if memory runs out. It lasts until the next call.
+static uint32_t *state_of(struct injector *injector, const struct cy_build_id *id,
+			  struct cy_text path)
+{
+	char key[2 * CY_BUILD_ID_MAX + PATH_MAX + 2];
+	snprintf(key, sizeof(key), "%s %.*s", cy_build_id_text(id).hex, CY_TEXT_ARGS(path));
+	uint32_t *state = cy_text_map_find(&injector->states, cy_text_of(key));
+	const char *copy = state ? NULL : cy_arena_strdup(&injector->arena, key);
+	return copy ? cy_text_map_at(&injector->states, cy_text_of(copy)) : state;
+}
+
+static struct cy_error *set_state(struct injector *injector, const struct cy_build_id *id,
+				  struct cy_text path, enum state new)
+{
+	uint32_t *state = state_of(injector, id, path);
+	CY_TRY_ALLOC(state);
+	*state = new;
+	return NULL;
+}
+
+// A listed id also stands for the maps of its path that have none.
 static struct cy_error *settle_listed(struct injector *injector)
 {
 	const struct cy_build_id_vec *listed = &injector->source->header->build_ids;
-	for (; injector->listed < listed->count; injector->listed++)
-		CY_TRY_ALLOC(cy_text_map_set(&injector->states,
-					     listed->items[injector->listed].path, SETTLED));
+	for (; injector->listed < listed->count; injector->listed++) {
+		const struct cy_build_id_record *entry = &listed->items[injector->listed];
+		CY_TRY(set_state(injector, &entry->id, entry->path, SETTLED));
+		CY_TRY(set_state(injector, &no_id, entry->path, SETTLED));
+	}
+	return NULL;
+}
+
+static struct cy_error *add_once(struct injector *injector, struct cy_build_id_record entry)
+{
+	uint32_t *state = state_of(injector, &entry.id, entry.path);
+	CY_TRY_ALLOC(state);
+	if (*state != NEW)
+		return NULL;
+	*state = injector->sink.see ? UNHIT : SETTLED;
+	CY_TRY_ALLOC(entry.path.start =
+			     cy_arena_copy(&injector->arena, entry.path.start, entry.path.length));
+	if (injector->sink.see)
+		CY_TRY_ALLOC(cy_build_id_vec_push(&injector->unhit, entry));
+	else
+		cy_copy_add_build_id(&injector->copy, &entry);
 	return NULL;
 }
 
 static struct cy_error *identify(struct injector *injector, const struct cy_mmap_record *map,
 				 enum cy_mode mode)
 {
-	struct cy_text path = map->path, rest = path;
-	if (cy_text_take_prefix(&rest, KERNEL))
-		path = cy_text_of(KERNEL);
-	CY_TRY(settle_listed(injector));
-	if (cy_text_map_find(&injector->states, path) || cy_map_has_no_file(map) ||
+	if (cy_map_has_no_file(map) ||
 	    (mode != CY_MODE_KERNEL && (mode != CY_MODE_USER || !(map->prot & PROT_EXEC))))
 		return NULL;
-	CY_TRY_ALLOC(path.start = cy_arena_copy(&injector->arena, path.start, path.length));
-	struct cy_build_id_record entry = { -1, mode, map->build_id, path };
-	if (!entry.id.size)
-		entry.id = look_up_id(injector->source->header, path.start, mode);
-	bool waits = entry.id.size && injector->sink.see;
-	if (waits)
-		CY_TRY_ALLOC(cy_build_id_vec_push(&injector->unhit, entry));
-	else if (entry.id.size)
-		cy_copy_add_build_id(&injector->copy, &entry);
-	CY_TRY_ALLOC(cy_text_map_set(&injector->states, path, waits ? UNHIT : SETTLED));
-	return NULL;
+	struct cy_text rest = map->path;
+	struct cy_build_id_record entry = { -1, mode, map->build_id,
+					    cy_text_take_prefix(&rest, KERNEL) ? cy_text_of(KERNEL)
+									       : map->path };
+	CY_TRY(settle_listed(injector));
+	// Only the first map of a path can need a look at the file.
+	uint32_t *path_state = state_of(injector, &no_id, entry.path);
+	CY_TRY_ALLOC(path_state);
+	if (!entry.id.size && *path_state == NEW) {
+		CY_AUTO_FREE char *path = strndup(entry.path.start, entry.path.length);
+		CY_TRY_ALLOC(path);
+		entry.id = look_up_id(injector->source->header, path, mode);
+	}
+	*path_state = SETTLED;
+	return entry.id.size ? add_once(injector, entry) : NULL;
+}
+
+static void note_object(struct injector *injector, const struct cy_object_description *object)
+{
+	CY_FOR_EACH(entry, &injector->unhit) {
+		if (!cy_text_is(entry->path, object->path) ||
+		    (object->build_id.size && !cy_build_id_equal(&entry->id, &object->build_id)))
+			continue;
+		uint32_t *state = state_of(injector, &entry->id, entry->path);
+		if (state && *state == UNHIT)
+			*state = HIT;
+	}
 }
 
 static struct cy_error *note_place(struct injector *injector, struct cy_place place)
@@ -105,9 +160,7 @@ static struct cy_error *note_place(struct injector *injector, struct cy_place pl
 	uint32_t *seen = cy_u32_vec_reach(&injector->hit_objects, object->id);
 	CY_TRY_ALLOC(seen);
 	if (!*seen)
-		CY_FOR_EACH(entry, &injector->unhit)
-			if (cy_text_is(entry->path, object->is.path))
-				CY_TRY_ALLOC(cy_text_map_set(&injector->states, entry->path, HIT));
+		note_object(injector, &object->is);
 	*seen = true;
 	return NULL;
 }
@@ -128,21 +181,30 @@ static struct cy_error *list_hit(struct injector *injector)
 {
 	CY_TRY(settle_listed(injector)); // a pipe's own ids may come last
 	CY_FOR_EACH(entry, &injector->unhit) {
-		const uint32_t *state = cy_text_map_find(&injector->states, entry->path);
+		const uint32_t *state = state_of(injector, &entry->id, entry->path);
 		if (state && *state == HIT)
 			cy_copy_add_build_id(&injector->copy, entry);
 	}
 	return NULL;
 }
 
-static struct cy_error *keep(struct cy_rewrite_sink *sink, const struct cy_record *record)
+static void follow_processes(struct injector *injector, const struct cy_record *record)
 {
-	struct injector *injector = CY_CONTAINER_OF(sink, struct injector, sink);
 	struct cy_comm_record comm;
-	struct cy_mmap_record map;
+	struct cy_task_record task;
 	if (record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC &&
 	    cy_comm_decode(record, &comm))
 		cy_jit_injector_forget(&injector->jit, comm.pid);
+	if (record->type == PERF_RECORD_FORK && cy_task_decode(record, &task) &&
+	    task.pid != task.parent_pid)
+		cy_jit_injector_forget(&injector->jit, task.pid);
+}
+
+static struct cy_error *keep(struct cy_rewrite_sink *sink, const struct cy_record *record)
+{
+	struct injector *injector = CY_CONTAINER_OF(sink, struct injector, sink);
+	follow_processes(injector, record);
+	struct cy_mmap_record map;
 	bool is_map = record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2;
 	if (!is_map || !cy_mmap_decode(record, &map))
 		return cy_copy_keep(&injector->copy, record);

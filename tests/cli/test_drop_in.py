@@ -60,6 +60,15 @@ class DropIn(ProgramTest):
         self.assertIn("task-clock", self.cyclops("stat", "rep", "--no-input").stderr)
         self.assertIn("keep the counts here", self.cyclops("help", "stat", "rec").stdout)
 
+    def test_lists_of_verbs(self):
+        for command, verbs in (("stat", "record report "), ("mem", "record report "),
+                               ("c2c", "record report "), ("report", "")):
+            self.assertEqual(self.cyclops(command, "--list-cmds").stdout, verbs + "\n")
+
+    def test_perfs_scripts_are_refused_by_name(self):
+        self.assertRegex(self.cyclops("script", "report", "flamegraph", status=2).stderr,
+                         r"scripts are not supported\n.*--html")
+
     def test_lists_of_options(self):
         self.assertIn("--no-pager", self.called("perf", "--list-opts").stdout.split())
         self.assertIn("--repeat", self.called("perf", "stat", "--list-opts").stdout.split())

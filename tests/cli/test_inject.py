@@ -5,6 +5,7 @@ import shutil
 import tarfile
 import unittest
 
+from support import abi
 from support.program import ProgramTest
 from support.recording import Recording
 
@@ -70,6 +71,55 @@ class Names(ProgramTest):
         self.assertEqual(listed("-b"), [hit])
         self.assertCountEqual(listed("--buildid-all"), [hit, "ab" * 20 + " /unhit"])
 
+    def test_each_build_of_a_path_gets_its_id(self):
+        recording = Recording()
+        recording.event()
+        for pid, build in enumerate(("aa", "bb", "cc", "aa"), 1):
+            recording.mmap2("/app", 0x400000, 0x1000, build_id=build * 20, pid=pid)
+            if build != "bb":
+                recording.sample(0x400010, pid=pid)
+        self.write("F", recording.file())
+        for flag, builds in ("-b", ["aa", "cc"]), ("--buildid-all", ["aa", "bb", "cc"]):
+            self.cyclops("inject", flag, "-i", "F", "-o", "G")
+            self.assertEqual(self.lines("buildid-list", "-i", "G"),
+                             [f"{build * 20} /app" for build in builds])
+
+    def test_the_next_process_with_a_compilers_pid_keeps_its_anonymous_code(self):
+        self.cyclops(*RECORD, "-k", "1", self.jit, "dump", "1")
+        dump, = self.folder.glob("jit-*.dump")
+        pid = int(dump.stem[4:])
+        recording = Recording()
+        recording.event()
+        recording.mmap2(str(dump), 0x100000, 0x1000, pid=pid)
+        recording.sample(0x100000, pid=pid, time=10**11)
+        recording.mmap2("//anon", 0x200000, 0x1000, pid=pid)
+        recording.fork(pid, pid + 1, parent=pid)
+        recording.mmap2("//anon", 0x300000, 0x1000, pid=pid)
+        recording.fork(pid, parent=1)
+        recording.mmap2("//anon", 0x400000, 0x1000, pid=pid)
+        self.cyclops("inject", "-j", "-i", self.write("F", recording.file()), "-o", "G")
+        anonymous, = [line for line in self.lines("script", "--show-mmap-events", "-i", "G")
+                      if "//anon" in line]
+        self.assertIn("0x400000", anonymous)
+
+    @needs_tar
+    def test_a_modules_symbols_travel_in_an_archive(self):
+        start = 0xffffffffc0000000
+        for path in "[made_up]", "/lib/modules/made_up.ko.xz":
+            recording = Recording()
+            recording.event()
+            recording.build_id(path, "ab" * 20, abi.KERNEL)
+            recording.kernel_map(path, start, 0x1000)
+            recording.sample(start + 0x10)
+            self.write("perf.data", recording.file())
+            self.write(f"home/.cache/cyclops/objects-v1/{'ab' * 20}/kallsyms",
+                       f"{0:016x} t in_module\n{0x80:016x} t next\n")
+            self.assertNotIn("left out", self.cyclops("archive").stderr)
+            self.forget_files()
+            self.assertNotIn("in_module", self.names())
+            self.cyclops("archive", "--unpack")
+            self.assertEqual(self.names(), {"in_module"})
+
     def unpack(self, build_id, folder, status):
         """Unpacks an archive of one entry, whose folder is a copy of another or a link."""
         link = tarfile.TarInfo(f".build-id/{build_id[:2]}/{build_id[2:]}")
@@ -122,6 +172,20 @@ class Counts(ProgramTest):
                                 "F", "sleep", "0.05")
             self.assertIn("task-clock", live.stderr)
             self.assertEqual(self.cyclops("stat", "-x,", "report", "-i", "F").stderr, live.stderr)
+
+    def test_whole_cpus_are_added_up_as_the_file_allows(self):
+        live = self.cyclops("stat", "record", "-x,", "-a", "--per-node", "-e", "faults", "-o",
+                            "perf.data", "true", status=(0, 1))
+        if live.returncode:
+            self.skipTest(live.stderr)
+        self.assertRegex(live.stderr, r"^N\d")
+        for flags in [], ["--per-node"]:
+            self.assertEqual(self.cyclops("stat", "report", "-x,", *flags).stderr, live.stderr)
+
+    def test_what_no_file_has_is_refused(self):
+        for flag in "--per-cache", "--per-cluster":
+            self.assertIn(f"{flag}: this", self.cyclops("stat", "report", flag, status=2).stderr)
+            self.assertNotIn(flag, self.cyclops("stat", "report", "--help").stdout)
 
     def test_through_a_pipe(self):
         piped = self.cyclops("stat", "record", "-e", "faults", "echo", "word", binary=True)

@@ -68,6 +68,12 @@ class DryRun(ProgramTest):
         self.assertEqual(list(self.attrs(machines.ALDER_LAKE, *MEM, "-C", "1", "-t", "store")),
                          ["cpu_atom/mem-stores/P", "dummy:u"])
 
+    def test_what_perf_takes_around_the_verb(self):
+        for arguments in ("mem", "-f", "-v", "record", "-f"), (*C2C, "-f"):
+            self.assertTrue(self.attrs(machines.SKYLAKE, *arguments))
+        self.assertEqual(self.attrs(machines.ALDER_LAKE, "mem", "-C", "1", "record"),
+                         self.attrs(machines.ALDER_LAKE, *MEM, "-C", "1"))
+
     def test_file_options_are_taken_before_or_after_the_dashes(self):
         for arguments in (*MEM, "-z", "--overwrite"), (*C2C, "--", "-z", "--overwrite"):
             with self.subTest(arguments):

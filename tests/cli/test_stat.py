@@ -1,5 +1,6 @@
 """`stat`: its options, endings and explanations, and PMUs that a mock sysfs makes of software."""
 
+import contextlib
 import json
 import os
 import pathlib
@@ -117,8 +118,30 @@ class Runs(StatTest):
         self.assertGreater(float(rows[1]["counter-value"]), 0)
         self.assertIn("cgroup nowhere", self.text("-a", *CLOCK, "-G", "nowhere", "true", status=1))
 
+    def test_the_events_are_repeated_for_each_cgroup(self):
+        self.require("-a", *CLOCK, "-G", "/")
+        rows = self.rows("-a", "--for-each-cgroup", "/,.", "-e", "cpu-clock,faults", "-e", "cs",
+                         "true")
+        self.assertEqual([(row["cgroup"], row["event"]) for row in rows],
+                         [(cgroup, event) for cgroup in "/."
+                          for event in ("cpu-clock", "faults", "cs")])
+
 
 class Output(StatTest):
+    def test_only_a_terminal_is_cleared_for_each_interval(self):
+        arguments = (*CLOCK, "-v", "-I", 10, "--interval-count", 2, "--interval-clear", "-p",
+                     os.getpid())
+        self.assertNotIn("\033", self.text(*arguments))
+        screen, terminal = os.openpty()
+        self.addCleanup(os.close, screen)
+        self.cyclops("stat", *arguments, stderr=terminal)
+        os.close(terminal)
+        text = b""
+        with contextlib.suppress(OSError):  # which is how a terminal ends
+            while part := os.read(screen, 4096):
+                text += part
+        self.assertEqual(len(re.findall(rb"\033\[2J\s*# +time", text)), 2)
+
     def test_a_file_is_replaced_or_added_to(self):
         for flags, copies in (([], 1), (["--append"], 2), ([], 1)):
             self.text(*CLOCK, "-x,", "-o", "counts", *flags, "true")
@@ -166,7 +189,9 @@ class Output(StatTest):
         for arguments in ("-x, -j", "-A", "--per-thread", "-G x", "--interval-count 1", "--table",
                           "-r 2 -I 10", "--exact -I 10", "-a --per-core --per-die", "-n -e cs",
                           "-a --per-cache=L9", "-I soon", "--control pipe:1", "--iostat",
-                          "--metric-only -e cs", "-a -e cs -G a,b", "record -r 2 true"):
+                          "--metric-only -e cs", "-a -e cs -G a,b", "record -r 2 true",
+                          "-a --for-each-cgroup a", "-a -e cs --for-each-cgroup ^a.*",
+                          "-a -e cs --for-each-cgroup ,", "-e cs --for-each-cgroup a"):
             with self.subTest(arguments):
                 self.text(*arguments.split(), "touch", "ran", status=2)
                 self.assertFalse((self.folder / "ran").exists())

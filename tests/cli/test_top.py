@@ -122,6 +122,8 @@ class Text(TopTest):
 
     def test_bad_requests_are_named(self):
         for options, status, text in ((("-d", 0), 2, "--delay"), (("-b",), 2, "-b"),
+                                      (("--tui", "--stdio"), 2, "--tui and --stdio"),
+                                      (("--tui", "-E", 3), 2, "--tui and --entries"),
                                       (("-p", 2**30), 1, "no process"),
                                       ((*QUICK, "-p", os.getpid(), "-s", "x1"), 2, "x1")):
             self.assertIn(text, self.cyclops("top", *options, status=status).stderr)
