@@ -1,32 +1,13 @@
 // `cyclops annotate`: which lines and instructions of a function its samples fell on.
 #include "cli/annotate.h"
 
-#include "cli/annotate_browser.h"
 #include "cli/browsing.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
-#include "profile/report.h"
-#include "render/annotation.h"
-#include "symbols/code.h"
-
-enum {
-	JSON_VERSION = 1,
-	MOST_WARNINGS = 8, // of a run; a whole machine's functions may lack hundreds of files
-};
-
-struct settings {
-	struct cy_input_settings input;
-	struct cy_annotation_options code;
-	struct cy_annotation_style style;
-	const char *symbol;
-	double least_percentage;
-	enum cy_switch source, colour;
-	bool tui, stdio, json, with_samples, with_period, skip_missing, quiet;
-};
 
 static struct cy_error *choose_syntax(void *settings, const char *name)
 {
-	bool *intel = &((struct settings *)settings)->code.intel_syntax;
+	bool *intel = &((struct cy_annotate_settings *)settings)->code.intel_syntax;
 	*intel = cy_text_is_nocase(cy_text_of(name), "intel");
 	if (*intel || cy_text_is_nocase(cy_text_of(name), "att"))
 		return NULL;
@@ -35,7 +16,7 @@ static struct cy_error *choose_syntax(void *settings, const char *name)
 
 static struct cy_error *choose_percent_type(void *settings, const char *name)
 {
-	struct cy_annotation_style *style = &((struct settings *)settings)->style;
+	struct cy_annotation_style *style = &((struct cy_annotate_settings *)settings)->style;
 	struct cy_text rest = cy_text_of(name);
 	style->of_event = cy_text_take_prefix(&rest, "global-");
 	bool has_scope = style->of_event || cy_text_take_prefix(&rest, "local-");
@@ -46,21 +27,7 @@ static struct cy_error *choose_percent_type(void *settings, const char *name)
 			      name);
 }
 
-static struct cy_error *choose_colour(void *settings, const char *when)
-{
-	static const char *const names[] = {
-		[CY_SWITCH_DEFAULT] = "auto", [CY_SWITCH_ON] = "always", [CY_SWITCH_OFF] = "never"
-	};
-	for (size_t i = 0; i < CY_COUNT(names); i++) {
-		if (strcmp(when ?: "always", names[i]) == 0) {
-			((struct settings *)settings)->colour = (enum cy_switch)i;
-			return NULL;
-		}
-	}
-	return cy_error_usage("'%s' is not always, never or auto", when);
-}
-
-#define SETS(field) CY_SETS(struct settings, field)
+#define SETS(field) CY_SETS(struct cy_annotate_settings, field)
 
 static const struct cy_option choice_options[] = {
 	{ 's', "symbol", "SYMBOL", "only the functions of this name", SETS(symbol) },
@@ -95,7 +62,7 @@ static const struct cy_option output_options[] = {
 	{ 0, "prefix", "DIR", "look for source files under this folder", SETS(code.prefix) },
 	{ 0, "prefix-strip", "N", "with --prefix, first take N folders off their paths",
 	  SETS(code.prefix_strip) },
-	{ 0, "stdio-color", "[WHEN]", "always, never or auto (default)", CY_CALLS(choose_colour) },
+	{ 0, "stdio-color", "[WHEN]", "always, never or auto (default)", SETS(colour) },
 	{ 'q', "quiet", NULL, "give no warnings", SETS(quiet) },
 	{ 'v', "verbose", NULL, "no effect: names are shown whole", CY_ACCEPTED },
 	{ 'm', "modules", NULL, "no effect: modules always get their symbols", CY_ACCEPTED },
@@ -110,17 +77,15 @@ static const struct cy_option output_options[] = {
 	{ 0 },
 };
 
-// The symbol may stand before, among or after the options.
-static struct cy_error *parse(struct cy_args args, struct settings *settings)
+static struct cy_error *parse(struct cy_args args, struct cy_annotate_settings *settings)
 {
-	for (; args.count; args.items++, args.count--) {
-		CY_TRY(cy_options_parse(&cy_annotate_command, &args, settings));
-		if (!args.count)
-			break;
+	CY_SCOPED(cy_string_vec) words = { 0 };
+	CY_TRY(cy_options_parse_mixed(&cy_annotate_command, args, settings, &words));
+	CY_FOR_EACH(word, &words) {
 		if (settings->symbol)
 			return cy_error_usage("one symbol at a time: '%s' or '%s'",
-					      settings->symbol, args.items[0]);
-		settings->symbol = args.items[0];
+					      settings->symbol, *word);
+		settings->symbol = *word;
 	}
 	if (settings->code.prefix_strip && !settings->code.prefix)
 		return cy_error_usage("--prefix-strip needs --prefix");
@@ -130,15 +95,15 @@ static struct cy_error *parse(struct cy_args args, struct settings *settings)
 	style->figure = settings->with_samples	? CY_SHOW_SAMPLES
 			: settings->with_period ? CY_SHOW_PERIOD
 						: CY_SHOW_PERCENT;
-	style->colour = cy_switch_is_on(settings->colour, cy_wants_colour(STDOUT_FILENO));
 	style->without_source = settings->code.without_source = settings->source == CY_SWITCH_OFF;
-	return NULL;
+	settings->input.warnings = settings->quiet ? &cy_no_warnings : NULL;
+	return cy_choose_colour(settings->colour, &style->colour);
 }
 
-static struct cy_error *wants_browser(const struct settings *settings, bool *ret)
+static struct cy_error *wants_browser(const struct cy_annotate_settings *settings, bool *ret)
 {
 	const struct cy_annotation_style *style = &settings->style;
-	const struct cy_text_option for_text[] = {
+	const struct cy_given_option for_text[] = {
 		{ "--stdio", settings->stdio },
 		{ "--json", settings->json },
 		{ "--show-nr-samples", settings->with_samples },
@@ -151,199 +116,16 @@ static struct cy_error *wants_browser(const struct settings *settings, bool *ret
 	return cy_wants_browser(settings->tui, for_text, CY_COUNT(for_text), ret);
 }
 
-struct search {
-	struct cy_function_choice choice;
-	const char *symbol;		  // null for every function
-	struct cy_string_vec other_names; // for a suggestion
-	bool browses;			  // and so may follow a call to any function
-};
-
-static void search_deinit(struct search *search)
-{
-	cy_string_vec_deinit(&search->other_names);
-}
-
-// "memcpy" also names "memcpy@@GLIBC_2.14", but not the stub "memcpy@plt".
-static bool is_named(const struct cy_function *function, const char *symbol)
-{
-	struct cy_text rest = function->name;
-	return cy_text_take_prefix(&rest, symbol) &&
-	       (!rest.length || (rest.start[0] == '@' && !cy_text_is(rest, "@plt")));
-}
-
-static bool is_sought(struct cy_function_choice *choice, const struct cy_function *function)
-{
-	struct search *search = CY_CONTAINER_OF(choice, struct search, choice);
-	if (is_named(function, search->symbol))
-		return true;
-	const char **name = cy_string_vec_extend(&search->other_names, 1);
-	if (name)
-		*name = function->name.start;
-	return search->browses;
-}
-
-struct run {
-	const struct settings *settings;
-	struct cy_annotator *annotator;
-	struct cy_objects *objects;
-	struct cy_out *out;
-	struct cy_json json;
-	struct cy_strings said;
-	size_t explained; // functions that had code or lines
-};
-
-static void run_deinit(struct run *run)
-{
-	cy_strings_deinit(&run->said);
-}
-
-static void warn_once(struct run *run, const char *text)
-{
-	if (!text || run->settings->quiet)
-		return;
-	text = cy_first_mention(&run->said, text, MOST_WARNINGS,
-				"more is missing; annotate one function to hear what it lacks");
-	if (text)
-		cy_warn(&cy_stderr_warnings, "%s", text);
-}
-
-// Without its binary, an object's functions do not even have names. Returns how many lack theirs.
-static size_t warn_of_missing_binaries(struct run *run)
-{
-	size_t count = 0;
-	CY_FOR_EACH(nameless, cy_annotator_nameless(run->annotator)) {
-		struct cy_object *object = nameless->object;
-		if (!object ||
-		    (object->is.kind != CY_OBJECT_FILE && object->is.kind != CY_OBJECT_KERNEL))
-			continue;
-		CY_AUTO(cy_error) *err = cy_objects_require_binary(run->objects, object);
-		if (err && err->advice)
-			warn_once(run, cy_arena_printf(&run->said.arena, "%s; %s", err->message,
-						       err->advice));
-		count += err != NULL;
-	}
-	return count;
-}
-
-static struct cy_error *explain_absence(struct run *run, const struct search *search)
-{
-	bool lacks_binaries = warn_of_missing_binaries(run);
-	if (!search->symbol)
-		return cy_error_new("no known function has samples");
-	struct cy_suggestion suggestion = { .word = cy_text_of(search->symbol) };
-	CY_FOR_EACH(name, &search->other_names)
-		cy_suggestion_offer(&suggestion, *name);
-	struct cy_error *err =
-		cy_error_new("no function named '%s' has samples%s", search->symbol,
-			     lacks_binaries ? " in the binaries that are at hand" : "");
-	return cy_suggestion_advise(&suggestion, "",
-				    cy_error_advise(err, "'cyclops report' lists those that do"));
-}
-
-static struct cy_error *show(struct run *run, const struct cy_sampled_function *sampled)
-{
-	const struct settings *settings = run->settings;
-	CY_AUTO(cy_annotation) *annotation = NULL;
-	CY_TRY(cy_annotator_annotate(run->annotator, sampled->function, sampled->event,
-				     &settings->code, &annotation));
-	run->explained += !annotation->problem || annotation->lines.count;
-	if (annotation->problem && settings->skip_missing)
-		return NULL;
-	// So that a warning falls between listings, not into a line of one.
-	if (annotation->problem || annotation->warning)
-		CY_TRY(cy_out_flush(run->out));
-	warn_once(run, annotation->problem);
-	warn_once(run, annotation->warning);
-	if (!settings->json)
-		return cy_annotation_write(run->out, annotation, &settings->style);
-	cy_annotation_write_json(&run->json, annotation, &settings->style);
-	return NULL;
-}
-
-static struct cy_error *write_all(struct run *run, const struct cy_sampled_function_vec *functions)
-{
-	const struct settings *settings = run->settings;
-	if (settings->json) {
-		cy_json_begin_object(&run->json, NULL);
-		cy_json_unsigned(&run->json, "version", JSON_VERSION);
-		cy_json_begin_array(&run->json, "functions");
-	}
-	CY_FOR_EACH(sampled, functions)
-		if (!run->out->errnum)
-			CY_TRY(show(run, sampled));
-	if (settings->json) {
-		cy_json_end_array(&run->json);
-		cy_json_end_object(&run->json);
-	}
-	CY_TRY(cy_out_flush(run->out));
-	if (functions->count && !run->explained && !settings->skip_missing)
-		return cy_error_new("neither code nor source lines could be shown");
-	return NULL;
-}
-
-// Keeps those that have the name and reach the limit. False if none has the name.
-static bool choose(const struct run *run, struct cy_sampled_function_vec *functions)
-{
-	const struct settings *settings = run->settings;
-	size_t kept = 0;
-	bool any = false;
-	CY_FOR_EACH(sampled, functions) {
-		if (settings->symbol && !is_named(sampled->function, settings->symbol))
-			continue;
-		any = true;
-		uint64_t whole = cy_annotator_total(run->annotator, sampled->event).weight;
-		if (cy_percentage(sampled->cost.weight, whole) >= settings->least_percentage)
-			functions->items[kept++] = *sampled;
-	}
-	functions->count = kept;
-	return any;
-}
-
-static struct cy_error *show_all(const struct settings *settings,
-				 struct cy_annotated_input *annotated, const struct search *search)
-{
-	CY_SCOPED(cy_out) out;
-	cy_out_init(&out, STDOUT_FILENO);
-	CY_SCOPED(run) run = { settings,
-			       annotated->annotator,
-			       cy_replay_objects(annotated->input.replay),
-			       &out,
-			       { &out } };
-	CY_SCOPED(cy_sampled_function_vec) functions = { 0 };
-	CY_TRY(cy_annotator_list(run.annotator, &functions));
-	if (!choose(&run, &functions))
-		return explain_absence(&run, search);
-	if (!search->symbol)
-		warn_of_missing_binaries(&run);
-	if (!search->browses)
-		return write_all(&run, &functions);
-	return cy_code_tour_browse(&(struct cy_code_tour){ run.annotator, &functions,
-							   &settings->code, settings->skip_missing,
-							   settings->style.colour });
-}
-
-static void say_nothing(struct cy_warnings *warnings, const char *text)
-{
-}
-
 static struct cy_error *annotate(struct cy_args args)
 {
-	struct settings settings = { 0 };
+	struct cy_annotate_settings settings = { 0 };
 	CY_TRY(parse(args, &settings));
-	struct cy_warnings silence = { say_nothing };
-	settings.input.warnings = settings.quiet ? &silence : NULL;
-	CY_SCOPED(search) search = { { is_sought }, settings.symbol };
-	CY_TRY(wants_browser(&settings, &search.browses));
-	CY_SCOPED(cy_annotated_input) annotated = { 0 };
-	struct cy_error *err =
-		cy_annotated_input_init_narrow(&annotated, &settings.input, !settings.quiet,
-					       search.symbol ? &search.choice : NULL);
-	if (!annotated.annotator || (err && err->kind != CY_ERROR_DAMAGED))
-		return err;
-	return cy_error_first(err, show_all(&settings, &annotated, &search));
+	bool browses;
+	CY_TRY(wants_browser(&settings, &browses));
+	return cy_annotate_functions(&settings, browses);
 }
 
-static int run_annotate(struct cy_args args)
+static int run(struct cy_args args)
 {
 	return cy_exit_status(annotate(args));
 }
@@ -362,13 +144,15 @@ const struct cy_command cy_annotate_command = {
 		    "cyclops annotate -k vmlinux --json tcp_sendmsg\n",
 	.groups =
 		(const struct cy_option_group[]){
-			{ "Input", cy_input_options, offsetof(struct settings, input) },
+			{ "Input", cy_input_options, offsetof(struct cy_annotate_settings, input) },
 			{ "Functions", choice_options },
-			{ "Samples", cy_filter_options, offsetof(struct settings, input) },
+			{ "Samples", cy_filter_options,
+			  offsetof(struct cy_annotate_settings, input) },
 			{ "Output", output_options },
-			{ "Symbols", cy_symbol_options, offsetof(struct settings, input) },
+			{ "Symbols", cy_symbol_options,
+			  offsetof(struct cy_annotate_settings, input) },
 			{ 0 },
 		},
 	.takes_words = true,
-	.run = run_annotate,
+	.run = run,
 };

@@ -1,24 +1,19 @@
-// A recording, read for annotation and kept open. It takes one pass without stacks, so views that
-// have a profile can do this when they are first asked for an annotation; a pipe is spent by then.
+// What the parts of `annotate` share: annotate.c has the options, annotate_functions.c finds the
+// functions that they ask for and writes them, and annotate_browser.c shows them on a terminal.
 #pragma once
 
 #include "cli/input.h"
 #include "profile/annotator.h"
+#include "render/annotation.h"
 
-// Zeroed, it can be deinitialised. It is not to be moved.
-struct cy_annotated_input {
-	struct cy_input input;
-	struct cy_annotator *annotator;
+struct cy_annotate_settings {
+	struct cy_input_settings input;
+	struct cy_annotation_options code;
+	struct cy_annotation_style style;
+	const char *symbol, *colour;
+	double least_percentage;
+	enum cy_switch source;
+	bool tui, stdio, json, with_samples, with_period, skip_missing, quiet;
 };
 
-// Deinitialise it after an error too. After one of kind CY_ERROR_DAMAGED, if there is an annotator,
-// it has every whole sample.
-struct cy_error *cy_annotated_input_init(struct cy_annotated_input *annotated,
-					 const struct cy_input_settings *settings,
-					 bool with_progress);
-// The same for some of its functions; a null choice takes all.
-struct cy_error *cy_annotated_input_init_narrow(struct cy_annotated_input *annotated,
-						const struct cy_input_settings *settings,
-						bool with_progress,
-						struct cy_function_choice *choice);
-void cy_annotated_input_deinit(struct cy_annotated_input *annotated);
+struct cy_error *cy_annotate_functions(const struct cy_annotate_settings *settings, bool browses);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "cli/browsing.h"
 #include "cli/messages.h"
 #include "render/browser.h"
 
@@ -22,12 +23,8 @@ static struct cy_error *annotate_callee(void *context, const struct cy_frame *fr
 {
 	const struct visit *visit = context;
 	const struct cy_code_tour *tour = visit->tour;
-	const struct cy_function *function =
-		cy_annotator_find(tour->annotator, frame->object, frame->function, frame->offset);
-	if (!function)
-		return cy_error_new("No samples fell in %s itself.", frame->function);
-	return cy_annotator_annotate(tour->annotator, function,
-				     tour->functions->items[visit->at].event, tour->options, ret);
+	return cy_annotate_frame(tour->annotator, frame, tour->functions->items[visit->at].event,
+				 tour->options, ret);
 }
 
 static bool take_key(void *context, int key)

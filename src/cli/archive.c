@@ -282,15 +282,12 @@ static struct cy_error *unpack(struct stage *stage, const char *archive)
 static struct cy_error *archive(struct cy_args args)
 {
 	struct settings settings = { 0 };
-	CY_TRY(cy_options_parse(&cy_archive_command, &args, &settings));
-	const char *file = args.items[0];
-	if (file) {
-		args = (struct cy_args){ args.items + 1, args.count - 1 };
-		CY_TRY(cy_options_parse(&cy_archive_command, &args, &settings));
-	}
-	if (args.count)
+	CY_SCOPED(cy_string_vec) files = { 0 };
+	CY_TRY(cy_options_parse_mixed(&cy_archive_command, args, &settings, &files));
+	if (files.count > 1)
 		return cy_error_usage("'archive' takes one file, and '%s' is a second",
-				      args.items[0]);
+				      files.items[1]);
+	const char *file = files.count ? files.items[0] : NULL;
 	CY_SCOPED(stage) stage = { 0 };
 	CY_TRY(stage_init(&stage));
 	return settings.unpack ? unpack(&stage, file ?: "perf.data" SUFFIX)

@@ -1,3 +1,4 @@
+// cyclops buildid-list: the binaries that a recording needs, with their build ids.
 #include "base/json.h"
 #include "cli/commands.h"
 #include "cli/messages.h"

@@ -1,7 +1,6 @@
 // cyclops diff: what changed between two recordings, and what is only noise.
 #include <math.h>
 
-#include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/diff_gate.h"
 #include "cli/load.h"
@@ -214,22 +213,21 @@ static struct cy_error *load_side(const struct settings *settings, enum cy_side 
 
 static struct cy_error *save_page(const char *path, const struct cy_difference *difference)
 {
-	CY_SCOPED(cy_out) out;
-	cy_out_init_memory(&out);
-	CY_TRY(cy_render_difference_page(&out, difference));
-	CY_TRY(cy_out_flush(&out));
-	return cy_save_file(path, cy_out_contents(&out));
+	CY_SCOPED(cy_result) result;
+	CY_TRY(cy_result_init(&result, path));
+	CY_TRY(cy_render_difference_page(&result.out, difference));
+	return cy_result_deliver(&result);
 }
 
 static struct cy_error *show(const struct settings *settings,
 			     const struct cy_difference *difference)
 {
-	CY_SCOPED(cy_out) out;
-	cy_out_init(&out, STDOUT_FILENO);
-	if (settings->html && strcmp(settings->html, "-") == 0)
-		return cy_render_difference_page(&out, difference) ?: cy_out_flush(&out);
 	if (settings->html)
 		CY_TRY(save_page(settings->html, difference));
+	if (settings->html && strcmp(settings->html, "-") == 0)
+		return NULL;
+	CY_SCOPED(cy_out) out;
+	cy_out_init(&out, STDOUT_FILENO);
 	if (settings->json)
 		cy_render_diff_json(&out, difference);
 	else

@@ -1,13 +1,8 @@
 #include "cli/encoding_options.h"
 
-static struct cy_error *add_events(void *settings, const char *value)
-{
-	CY_TRY_ALLOC(cy_string_vec_push(&((struct cy_encoding_settings *)settings)->events, value));
-	return NULL;
-}
-
 static const struct cy_option options[] = {
-	{ 'e', "event", "EVENT", "the same as giving it as a word", CY_CALLS(add_events) },
+	{ 'e', "event", "EVENT", "the same as giving it as a word",
+	  CY_SETS(struct cy_encoding_settings, events) },
 	{ 0, "json", NULL, "write JSON", CY_SETS(struct cy_encoding_settings, json) },
 	{ 0 },
 };
@@ -22,12 +17,7 @@ struct cy_error *cy_encoding_settings_init(struct cy_encoding_settings *settings
 					   const struct cy_command *command, struct cy_args args)
 {
 	*settings = (struct cy_encoding_settings){ .context = CY_EVENT_CONTEXT };
-	CY_TRY(cy_options_parse(command, &args, settings));
-	while (args.count) {
-		CY_TRY(add_events(settings, *args.items++));
-		args.count--;
-		CY_TRY(cy_options_parse(command, &args, settings));
-	}
+	CY_TRY(cy_options_parse_mixed(command, args, settings, &settings->events));
 	if (settings->events.count)
 		return NULL;
 	return cy_error_advise(cy_error_usage("the event to %s is missing", command->name),

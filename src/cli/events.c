@@ -1,3 +1,4 @@
+// cyclops events: installs the vendors' lists.
 #include "cli/commands.h"
 #include "cli/event_options.h"
 #include "events/install.h"
@@ -58,13 +59,12 @@ static struct cy_error *install(struct cy_args args)
 {
 	CY_SCOPED(settings) settings = { .context = CY_EVENT_CONTEXT };
 	CY_TRY(cy_options_parse(&cy_events_command, &args, &settings));
-	const char *action = args.count ? args.items[0] : "";
+	const char *action = args.count ? cy_args_take(&args) : "";
 	bool imports = strcmp(action, "import") == 0;
 	if (!imports && strcmp(action, "fetch") != 0)
 		return cy_error_advise(
 			cy_error_usage("'events' is followed by 'import' or 'fetch'"),
 			"'cyclops list' shows the events");
-	args = (struct cy_args){ args.items + 1, args.count - 1 };
 	CY_TRY(cy_options_parse(&cy_events_command, &args, &settings));
 
 	CY_SCOPED(cy_arena) arena = { 0 };

@@ -1,3 +1,4 @@
+// cyclops evlist: the events that a recording holds.
 #include <inttypes.h>
 
 #include "cli/commands.h"

@@ -1,12 +1,7 @@
 // cyclops export: a profile in the format of another program.
 #include "render/export.h"
 
-#include <errno.h>
-#include <fcntl.h>
-
 #include "base/duration.h"
-#include "base/file.h"
-#include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/load.h"
 #include "cli/messages.h"
@@ -102,8 +97,6 @@ static void write_formats_help(struct cy_out *out)
 			      cy_export_formats[i]->summary);
 }
 
-// ---- The event ----
-
 static struct cy_error *list_events(const struct cy_profile *profile, struct cy_error *err)
 {
 	CY_SCOPED(cy_out) names;
@@ -159,24 +152,13 @@ static struct cy_error *choose_event(struct settings *settings, const struct cy_
 	return NULL;
 }
 
-// ---- The output ----
-
-static bool is_standard_output(const char *path)
+// All that can be wrong with the output is said before the work.
+static struct cy_error *check_result(const struct settings *settings,
+				     const struct cy_result *result)
 {
-	return !path || strcmp(path, "-") == 0;
-}
-
-// All that can be wrong with the output is said before the work. *ret is -1 for a file to replace.
-static struct cy_error *open_output(const struct settings *settings, int *ret)
-{
-	const char *path = settings->output;
-	if (!is_standard_output(path) && !cy_is_stream(path))
-		return cy_check_output("-o", path, &settings->input);
-	*ret = is_standard_output(path) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-					: open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-	if (*ret < 0)
-		return cy_error_system(errno, "cannot write %s", path ?: "standard output");
-	if (settings->format->is_binary && isatty(*ret))
+	if (result->replaced)
+		return cy_check_output("-o", result->replaced, &settings->input);
+	if (settings->format->is_binary && isatty(result->out.fd))
 		return cy_error_advise(cy_error_usage("%s is binary, and the output is a terminal",
 						      settings->format->name),
 				       "name a file with -o");
@@ -184,17 +166,11 @@ static struct cy_error *open_output(const struct settings *settings, int *ret)
 }
 
 static struct cy_error *write_profile(struct settings *settings, const struct cy_profile *profile,
-				      int fd)
+				      struct cy_result *result)
 {
 	CY_TRY(choose_event(settings, profile));
-	CY_SCOPED(cy_out) out;
-	if (fd < 0)
-		cy_out_init_memory(&out);
-	else
-		cy_out_init(&out, fd);
-	CY_TRY(settings->format->write(&out, profile, &settings->options));
-	CY_TRY(cy_out_flush(&out));
-	return fd >= 0 ? NULL : cy_save_file(settings->output, cy_out_contents(&out));
+	CY_TRY(settings->format->write(&result->out, profile, &settings->options));
+	return cy_result_deliver(result);
 }
 
 static struct cy_profile_options plan_profile(const struct settings *settings)
@@ -249,21 +225,21 @@ static struct cy_error *export(struct settings *settings)
 		return cy_error_usage("--bucket: %s has no times", format->name);
 	if (settings->options.host && cy_profile_key_index(&load.options, "host") < 0)
 		return cy_error_usage("--host: %s does not name the host", format->name);
-	CY_AUTO_CLOSE int fd = -1;
-	CY_TRY(open_output(settings, &fd));
+	CY_SCOPED(cy_result) result;
+	CY_TRY(cy_result_init(&result, settings->output));
+	CY_TRY(check_result(settings, &result));
 
 	settings->input.warnings = settings->quiet ? &cy_no_warnings : NULL;
 	settings->input.symbols.with_parameters = cy_switch_is_on(settings->parameters, true);
 	CY_AUTO(cy_profile) *profile = NULL;
 	struct cy_error *err = cy_load_profile(&load, &profile);
-	cy_progress_end();
-	if (err && (err->kind != CY_ERROR_DAMAGED || !profile))
+	if (err && err->kind != CY_ERROR_DAMAGED)
 		return err;
 	// Rows of many hosts are lined up by the time of day.
 	if (load.options.wall_clock && cy_profile_key_index(&load.options, "host") >= 0 &&
 	    !settings->quiet)
 		warn_of_guessed_times(profile);
-	return cy_error_first(write_profile(settings, profile, fd), err);
+	return cy_error_first(write_profile(settings, profile, &result), err);
 }
 
 static int run(struct cy_args args)

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "cli/messages.h"
+#include "cli/option_values.h"
 #include "perfdata/off_cpu.h"
 
 #define SETS(field) CY_SETS(struct cy_input_settings, field)
@@ -24,10 +25,7 @@ static struct cy_error *choose_trace_samples(void *settings, const char *value)
 
 static struct cy_error *limit_stacks(void *settings, const char *value)
 {
-	uint64_t *limit = &((struct cy_input_settings *)settings)->max_stack;
-	if (!cy_text_to_number(cy_text_of(value), limit) || !*limit)
-		return cy_error_usage("'%s' is not a whole number of 1 or more", value);
-	return NULL;
+	return cy_parse_count(value, &((struct cy_input_settings *)settings)->max_stack);
 }
 
 static struct cy_error *set_path(void *settings, const char *path)
@@ -38,18 +36,6 @@ static struct cy_error *set_path(void *settings, const char *path)
 				       "'report' and 'export' take many");
 	input->path = path;
 	input->path_given = true;
-	return NULL;
-}
-
-static struct cy_error *add_path(void *settings, const char *path)
-{
-	struct cy_input_settings *input = settings;
-	if (strcmp(path, "-") == 0)
-		CY_FOR_EACH(known, &input->paths)
-			if (strcmp(*known, path) == 0)
-				return cy_error_usage("standard input can be read only once");
-	CY_TRY_ALLOC(cy_string_vec_push(&input->paths, path));
-	input->path = input->paths.items[0];
 	return NULL;
 }
 
@@ -65,7 +51,7 @@ const struct cy_option cy_input_options[] = {
 const struct cy_option cy_inputs_options[] = {
 	{ 'i', "input", "FILE",
 	  "a recording, folded stacks or exported rows, or - for standard input (default: perf.data); repeat it, or list files, to merge many",
-	  CY_CALLS(add_path) },
+	  SETS(paths) },
 	FORCE,
 	{ 0 },
 };
@@ -106,16 +92,12 @@ const struct cy_option cy_filter_options[] = {
 struct cy_error *cy_inputs_parse(const struct cy_command *command, struct cy_args args,
 				 void *settings, struct cy_input_settings *input)
 {
-	for (bool options_ended = false; args.count; args.items++, args.count--) {
-		size_t before = args.count;
-		if (!options_ended)
-			CY_TRY(cy_options_parse(command, &args, settings));
-		if (!args.count)
-			break;
-		options_ended |= args.count < before && strcmp(args.items[-1], "--") == 0;
-		CY_TRY(add_path(input, args.items[0]));
-	}
-	return NULL;
+	CY_TRY(cy_options_parse_mixed(command, args, settings, &input->paths));
+	size_t pipes = 0;
+	CY_FOR_EACH(path, &input->paths)
+		pipes += strcmp(*path, "-") == 0;
+	input->path = input->paths.count ? input->paths.items[0] : NULL;
+	return pipes > 1 ? cy_error_usage("standard input can be read only once") : NULL;
 }
 
 void cy_input_settings_deinit(struct cy_input_settings *settings)
@@ -130,6 +112,13 @@ const char *cy_input_path(const struct cy_input_settings *settings)
 	struct stat status;
 	bool piped = fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
 	return piped ? "-" : "perf.data";
+}
+
+bool cy_can_read_again(const char *path)
+{
+	struct stat status;
+	return strcmp(path, "-") != 0 &&
+	       (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
 static struct cy_error *open_recording(const struct cy_input_settings *settings,

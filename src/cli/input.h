@@ -53,8 +53,11 @@ struct cy_input {
 // The first input. Without any it is "-" if standard input is a pipe, or else perf.data.
 const char *cy_input_path(const struct cy_input_settings *settings);
 
-// Opens that recording, and refuses many. The progress bar is for
-// commands that print nothing until the end, or not to the terminal.
+// False for a pipe or a device, which the first reading uses up.
+bool cy_can_read_again(const char *path);
+
+// Opens the first input, and refuses many. The progress bar is for commands that print nothing
+// until the end, or not to the terminal.
 struct cy_error *cy_input_init(struct cy_input *input, const struct cy_input_settings *settings,
 			       bool with_progress);
 void cy_input_deinit(struct cy_input *input);

@@ -1,14 +1,12 @@
+// cyclops list: the events and metrics that can be named.
 #include "render/list.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/ioctl.h>
 
-#include "base/file.h"
 #include "base/optional.h"
-#include "base/replace.h"
 #include "cli/commands.h"
 #include "cli/event_options.h"
+#include "cli/output.h"
 #include "events/libpfm.h"
 
 struct settings {
@@ -83,15 +81,12 @@ static struct cy_error *take_word(struct settings *settings, const char *word)
 	return NULL;
 }
 
-// Options and words may come in any order.
 static struct cy_error *parse(struct settings *settings, struct cy_args args)
 {
-	CY_TRY(cy_options_parse(&cy_list_command, &args, settings));
-	while (args.count) {
-		CY_TRY(take_word(settings, args.items[0]));
-		args = (struct cy_args){ args.items + 1, args.count - 1 };
-		CY_TRY(cy_options_parse(&cy_list_command, &args, settings));
-	}
+	CY_SCOPED(cy_string_vec) words = { 0 };
+	CY_TRY(cy_options_parse_mixed(&cy_list_command, args, settings, &words));
+	CY_FOR_EACH(word, &words)
+		CY_TRY(take_word(settings, *word));
 	if (settings->json && settings->names_only)
 		return cy_error_usage("--json cannot be combined with --raw-dump");
 	struct cy_list_style *style = &settings->style;
@@ -104,27 +99,19 @@ static struct cy_error *parse(struct settings *settings, struct cy_args args)
 
 static struct cy_error *write_catalog(struct settings *settings, struct cy_catalog *catalog)
 {
-	const char *path = settings->output;
-	bool replaces = path && !cy_is_stream(path);
-	CY_AUTO_CLOSE int stream = -1;
-	if (path && !replaces && (stream = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY)) < 0)
-		return cy_error_system(errno, "cannot write %s", path);
-	CY_SCOPED(cy_out) out;
-	if (replaces)
-		cy_out_init_memory(&out);
-	else
-		cy_out_init(&out, path ? stream : STDOUT_FILENO);
+	CY_SCOPED(cy_result) result;
+	CY_TRY(cy_result_init(&result, settings->output));
+	struct cy_out *out = &result.out;
 	struct winsize window;
-	bool has_width = ioctl(out.fd, TIOCGWINSZ, &window) == 0 && window.ws_col;
+	bool has_width = ioctl(out->fd, TIOCGWINSZ, &window) == 0 && window.ws_col;
 	settings->style.width = has_width ? window.ws_col : 80;
 	if (settings->json)
-		cy_render_list_json(&out, catalog);
+		cy_render_list_json(out, catalog);
 	else if (settings->names_only)
-		cy_render_list_names(&out, catalog, &settings->style);
+		cy_render_list_names(out, catalog, &settings->style);
 	else
-		cy_render_list(&out, catalog, &settings->style);
-	CY_TRY(cy_out_flush(&out));
-	return replaces ? cy_save_file(path, cy_out_contents(&out)) : NULL;
+		cy_render_list(out, catalog, &settings->style);
+	return cy_result_deliver(&result);
 }
 
 // Says why the list is shorter than the user may expect.

@@ -79,15 +79,10 @@ static void close_part(struct part *part)
 	part->is_open = false;
 }
 
-static void forget_warnings(struct part *part)
-{
-	cy_string_vec_deinit(&part->held_warnings);
-}
-
 static void release_part(struct part *part)
 {
 	close_part(part);
-	forget_warnings(part);
+	cy_string_vec_deinit(&part->held_warnings);
 	cy_arena_deinit(&part->arena);
 	part->arena = (struct cy_arena){ 0 };
 	cy_profile_destroy(CY_STEAL(part->profile));
@@ -103,12 +98,23 @@ static bool part_has(const struct part *part, uint64_t field)
 
 static struct cy_error *plan(struct cy_load *load, const struct part *model)
 {
-	if (!load->plan || !model->is_text)
-		return load->plan ? load->plan(load, &model->input) : NULL;
+	if (!load->plan)
+		return NULL;
+	if (!model->is_text)
+		return load->plan(load, &model->input);
 	struct cy_event event = { .attr.sample_type = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_TIME,
 				  .name = "" };
 	struct cy_header header = { .events = { &(struct cy_event *){ &event }, 1 } };
 	return load->plan(load, &(struct cy_input){ .header = &header });
+}
+
+static struct cy_error *make_profile(struct part *part, const struct cy_profile_options *options)
+{
+	if (part->is_text)
+		return cy_import(part->fd, path_of(part), options, &part->settings.filter,
+				 &part->profile);
+	CY_TRY(cy_profile_create_empty(options, path_of(part), &part->profile));
+	return cy_profile_count(part->profile, part->input.replay, &part->input.filter);
 }
 
 static struct cy_error *count(struct part *part, const struct cy_profile_options *options)
@@ -117,9 +123,7 @@ static struct cy_error *count(struct part *part, const struct cy_profile_options
 		return cy_error_new("the recording has no memory accesses");
 	if (options->kind == CY_PROFILE_BRANCHES && !part_has(part, PERF_SAMPLE_BRANCH_STACK))
 		return cy_error_new("the recording has no branch stacks");
-	struct cy_error *err =
-		part->is_text ? cy_import(part->fd, path_of(part), options, &part->settings.filter, &part->profile)
-			      : cy_profile_create_empty(options, path_of(part), &part->profile) ?: cy_profile_count(part->profile, part->input.replay, &part->input.filter);
+	struct cy_error *err = make_profile(part, options);
 	if (err && err->kind != CY_ERROR_DAMAGED)
 		return err;
 	struct cy_origin *origin = part->profile->origins.items;
@@ -165,7 +169,7 @@ static struct part *find_model(const struct loader *loader)
 			continue;
 		}
 		close_part(part);
-		forget_warnings(part);
+		cy_string_vec_deinit(&part->held_warnings);
 	}
 	return first;
 }

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/mem_record.h"
 #include "cli/messages.h"
+#include "cli/option_values.h"
 #include "cli/report.h"
 #include "events/memory.h"
 #include "render/accesses.h"
@@ -59,10 +60,7 @@ static struct cy_error *check_layout(const struct settings *settings)
 {
 	const struct cy_report_settings *report = &settings->report;
 	bool list = settings->list_accesses;
-	const struct {
-		const char *name;
-		bool given;
-	} unfit[] = {
+	const struct cy_given_option unfit[] = {
 		{ "--stats", report->stats },
 		{ "--tui", report->tui },
 		{ "--html", report->html },
@@ -76,11 +74,9 @@ static struct cy_error *check_layout(const struct settings *settings)
 		{ "a view of branches",
 		  report->branch_summary || report->total_cycles || report->branch_history },
 	};
-	for (size_t i = 0; i < CY_COUNT(unfit); i++)
-		if (unfit[i].given && (list || report->latencies))
-			return cy_error_usage("%s and %s exclude each other",
-					      list ? "-D" : "--latency", unfit[i].name);
-	return NULL;
+	if (!list && !report->latencies)
+		return NULL;
+	return cy_check_excluded(list ? "-D" : "--latency", unfit, CY_COUNT(unfit));
 }
 
 static struct cy_error *list_accesses(struct settings *settings)
@@ -113,7 +109,7 @@ static struct cy_error *write_default_keys(struct cy_out *keys, const struct set
 		cy_out_string(keys, only_stores ? STORE_KEYS : FIRST_KEYS);
 	cy_out_string(keys, request->phys_data ? ",phys_daddr" : "");
 	cy_out_string(keys, request->data_page_size ? ",data_page_size" : "");
-	return NULL;
+	return cy_out_flush(keys);
 }
 
 static struct cy_error *report(struct settings *settings, struct cy_args args)

@@ -24,7 +24,7 @@ CY_PRINTF(1, 2) void cy_say(const char *format, ...);
 
 // The sink for the library's warnings.
 extern struct cy_warnings cy_stderr_warnings;
-// In its place for --quiet.
+// In its place for --quiet, and for the second reading of an input.
 extern struct cy_warnings cy_no_warnings;
 
 // What to say of a warning that may recur: itself the first time, and then null. After `most`

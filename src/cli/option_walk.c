@@ -1,3 +1,4 @@
+// The walk through a command's options, which parsing, help and completion all use.
 #include "cli/options.h"
 
 static struct cy_option without_taken_names(const struct cy_command *command,

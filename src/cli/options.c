@@ -65,6 +65,9 @@ static struct cy_error *store(const struct cy_option *option, void *settings, co
 	case CY_OPTION_STRING:
 		*(const char **)field = value ?: "";
 		return NULL;
+	case CY_OPTION_LIST:
+		CY_TRY_ALLOC(cy_string_vec_push(field, value));
+		return NULL;
 	case CY_OPTION_NUMBER:
 		if (!value || cy_text_to_number(cy_text_of(value), field))
 			return NULL;
@@ -111,6 +114,7 @@ static struct cy_error *clear(const struct cy_option *option, void *settings)
 		if (strcmp(option->name, "force") == 0 || strcmp(option->name, "verbose") == 0)
 			return NULL;
 		break;
+	case CY_OPTION_LIST:
 	case CY_OPTION_CALL:
 		break;
 	}
@@ -224,4 +228,18 @@ struct cy_error *cy_options_parse(const struct cy_command *command, struct cy_ar
 	}
 	return args->count && !command->takes_words ? unexpected_word(&parser, args->items[0])
 						    : NULL;
+}
+
+struct cy_error *cy_options_parse_mixed(const struct cy_command *command, struct cy_args args,
+					void *settings, struct cy_string_vec *words)
+{
+	for (bool options_ended = false; args.count;) {
+		size_t before = args.count;
+		if (!options_ended)
+			CY_TRY(cy_options_parse(command, &args, settings));
+		options_ended |= args.count < before && strcmp(args.items[-1], "--") == 0;
+		if (args.count)
+			CY_TRY_ALLOC(cy_string_vec_push(words, cy_args_take(&args)));
+	}
+	return NULL;
 }

@@ -4,12 +4,14 @@
 #pragma once
 
 #include "base/out.h"
+#include "base/vec.h"
 
 enum cy_option_kind {
 	CY_OPTION_FLAG,	    // bool
 	CY_OPTION_SWITCH,   // enum cy_switch, for a flag whose default depends on the input
 	CY_OPTION_COUNT,    // int, one more for each use
 	CY_OPTION_STRING,   // const char *
+	CY_OPTION_LIST,	    // struct cy_string_vec, with the value of each use
 	CY_OPTION_NUMBER,   // uint64_t
 	CY_OPTION_REAL,	    // double
 	CY_OPTION_CALL,	    // handed to a function
@@ -44,14 +46,15 @@ struct cy_option {
 };
 
 // The last member of a row: where the option's value goes. The field's type chooses the kind.
-#define CY_SETS(type, field)                      \
-	.kind = _Generic(((type *)0)->field,      \
-		bool: CY_OPTION_FLAG,             \
-		enum cy_switch: CY_OPTION_SWITCH, \
-		int: CY_OPTION_COUNT,             \
-		const char *: CY_OPTION_STRING,   \
-		uint64_t: CY_OPTION_NUMBER,       \
-		double: CY_OPTION_REAL),          \
+#define CY_SETS(type, field)                          \
+	.kind = _Generic(((type *)0)->field,          \
+		bool: CY_OPTION_FLAG,                 \
+		enum cy_switch: CY_OPTION_SWITCH,     \
+		int: CY_OPTION_COUNT,                 \
+		const char *: CY_OPTION_STRING,       \
+		struct cy_string_vec: CY_OPTION_LIST, \
+		uint64_t: CY_OPTION_NUMBER,           \
+		double: CY_OPTION_REAL),              \
 	.offset = offsetof(type, field)
 #define CY_CALLS(function) .kind = CY_OPTION_CALL, .call = (function)
 #define CY_ACCEPTED .kind = CY_OPTION_ACCEPTED
@@ -106,6 +109,11 @@ const struct cy_command *cy_subcommand_find(const struct cy_command *command, co
 // that and ends the program.
 struct cy_error *cy_options_parse(const struct cy_command *command, struct cy_args *args,
 				  void *settings);
+
+// The same for a command whose options may stand before, among and after its plain words, which
+// are appended to `words`.
+struct cy_error *cy_options_parse_mixed(const struct cy_command *command, struct cy_args args,
+					void *settings, struct cy_string_vec *words);
 
 // Goes through a command's options, the refused ones too, as the parser sees them: a letter or a
 // name belongs to the first row that has it, and a row that is left with neither is skipped.

@@ -1,5 +1,8 @@
 #include "cli/output.h"
 
+#include <errno.h>
+#include <fcntl.h>
+
 #include "base/file.h"
 #include "base/replace.h"
 #include "cli/shortages.h"
@@ -27,4 +30,38 @@ struct cy_error *cy_check_output(const char *option, const char *path,
 		return NULL;
 	return cy_error_advise(cy_error_usage("%s is %s, and is not overwritten", path, what),
 			       "the word after %s names the file to write", option);
+}
+
+struct cy_error *cy_result_init(struct cy_result *result, const char *path)
+{
+	*result = (struct cy_result){ .opened = -1 };
+	if (!path || strcmp(path, "-") == 0) {
+		cy_out_init(&result->out, STDOUT_FILENO);
+		return NULL;
+	}
+	if (!cy_is_stream(path)) {
+		result->replaced = path;
+		cy_out_init_memory(&result->out);
+		return NULL;
+	}
+	result->opened = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	int errnum = errno;
+	cy_out_init(&result->out, result->opened);
+	return result->opened < 0 ? cy_error_system(errnum, "cannot write %s", path) : NULL;
+}
+
+struct cy_error *cy_result_deliver(struct cy_result *result)
+{
+	CY_TRY(cy_out_flush(&result->out));
+	if (!result->replaced)
+		return NULL;
+	struct cy_text contents = cy_out_contents(&result->out);
+	return result->mode ? cy_replace_file(result->replaced, contents, result->mode)
+			    : cy_save_file(result->replaced, contents);
+}
+
+void cy_result_deinit(struct cy_result *result)
+{
+	cy_out_deinit(&result->out);
+	cy_close_at(&result->opened);
 }

@@ -1,14 +1,13 @@
 #include "cli/page.h"
 
-#include <sys/stat.h>
-
 #include "base/replace.h"
 #include "base/workers.h"
-#include "cli/annotate.h"
+#include "cli/annotated_input.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/output.h"
+#include "cli/page_panels.h"
 #include "cli/page_time.h"
-#include "cli/panels.h"
 #include "render/page_source.h"
 
 const struct cy_option cy_page_options[] = {
@@ -71,9 +70,9 @@ static struct cy_error *load_profile(struct page_load *page)
 static struct cy_error *load_source(struct page_load *page)
 {
 	struct cy_input_settings settings = *page->load.settings;
-	settings.warnings = &cy_warnings_already_given;
+	settings.warnings = &cy_no_warnings;
 	CY_SCOPED(cy_annotated_input) input = { 0 };
-	CY_AUTO(cy_error) *err = cy_annotated_input_init(&input, &settings, false);
+	CY_AUTO(cy_error) *err = cy_annotated_input_init(&input, &settings, false, NULL);
 	if (!input.annotator || (err && err->kind != CY_ERROR_DAMAGED))
 		return NULL;
 	CY_AUTO(cy_error) *problem = cy_source_panel_fill(&page->source, input.annotator);
@@ -87,36 +86,23 @@ static struct cy_error *load_part(struct cy_work *work, size_t job, size_t worke
 	return (job ? load_source : load_profile)(CY_CONTAINER_OF(work, struct page_load, work));
 }
 
-static mode_t default_mode(void)
-{
-	mode_t mask = umask(0);
-	umask(mask);
-	return DEFFILEMODE & ~mask;
-}
-
 static struct cy_error *deliver(struct page_load *page, const char *path, mode_t mode)
 {
 	struct hardware_panels hardware = { { add_hardware_panels }, page->load.settings };
 	struct cy_page_panel *const panels[] = { &page->source.panel,
 						 page->with_panels ? &hardware.panel : NULL, NULL };
-	CY_SCOPED(cy_out) out;
-	if (path)
-		cy_out_init_memory(&out);
-	else
-		cy_out_init(&out, STDOUT_FILENO);
-	CY_TRY(cy_render_page(&out, page->profile, panels));
-	CY_TRY(cy_out_flush(&out));
-	return path ? cy_replace_file(path, cy_out_contents(&out), mode ?: default_mode()) : NULL;
+	CY_SCOPED(cy_result) result;
+	CY_TRY(cy_result_init(&result, path));
+	result.mode = mode;
+	CY_TRY(cy_render_page(&result.out, page->profile, panels));
+	return cy_result_deliver(&result);
 }
 
 struct cy_error *cy_write_page(const struct cy_input_settings *input,
 			       const struct cy_profile_options *wishes, const char *path,
 			       const struct cy_page_settings *settings)
 {
-	struct cy_page_settings chosen = settings ? *settings : (struct cy_page_settings){ 0 };
-	if (strcmp(path, "-") == 0)
-		path = NULL;
-	else
+	if (strcmp(path, "-") != 0)
 		CY_TRY(cy_check_replaceable(path));
 	CY_SCOPED(page_load) page = { { input, cy_page_profile_options(wishes),
 					.with_progress = true, .plan = choose_quantum,
@@ -125,10 +111,10 @@ struct cy_error *cy_write_page(const struct cy_input_settings *input,
 	// Machines, and boots of one, have no other clock in common.
 	page.load.options.wall_clock = input->paths.count > 1;
 	cy_source_panel_init(&page.source);
-	bool with_source = cy_switch_is_on(chosen.source, true) && input->paths.count <= 1 &&
+	bool with_source = cy_switch_is_on(settings->source, true) && input->paths.count <= 1 &&
 			   cy_can_read_again(cy_input_path(input));
 	page.work = (struct cy_work){ with_source ? 2 : 1, load_part };
 	CY_TRY(cy_work_run(&page.work));
-	CY_TRY(deliver(&page, path, chosen.mode));
+	CY_TRY(deliver(&page, path, settings->mode));
 	return CY_STEAL(page.damage);
 }

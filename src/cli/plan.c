@@ -1,3 +1,4 @@
+// cyclops plan: which counters events may use, and in how many passes they fit.
 #include "render/plan.h"
 
 #include "cli/commands.h"
@@ -16,18 +17,6 @@ static void settings_deinit(struct settings *settings)
 	cy_string_vec_deinit(&settings->events);
 	cy_string_vec_deinit(&settings->metrics);
 	cy_event_context_deinit(&settings->context);
-}
-
-static struct cy_error *add_events(void *settings, const char *value)
-{
-	CY_TRY_ALLOC(cy_string_vec_push(&((struct settings *)settings)->events, value));
-	return NULL;
-}
-
-static struct cy_error *add_metrics(void *settings, const char *value)
-{
-	CY_TRY_ALLOC(cy_string_vec_push(&((struct settings *)settings)->metrics, value));
-	return NULL;
 }
 
 static struct cy_error *read_switch(const char *value, enum cy_switch *ret)
@@ -50,9 +39,10 @@ static struct cy_error *set_watchdog(void *settings, const char *value)
 }
 
 static const struct cy_option what_options[] = {
-	{ 'e', "event", "EVENTS", "the events to plan, as for stat", CY_CALLS(add_events) },
+	{ 'e', "event", "EVENTS", "the events to plan, as for stat",
+	  CY_SETS(struct settings, events) },
 	{ 'M', "metrics", "METRICS", "plan the events of these metrics or groups of metrics",
-	  CY_CALLS(add_metrics) },
+	  CY_SETS(struct settings, metrics) },
 	{ 0, "audit", NULL, "list the events that may get a counter that the vendor's list forbids",
 	  CY_SETS(struct settings, audit) },
 	{ 0, "json", NULL, "write JSON", CY_SETS(struct settings, json) },

@@ -3,11 +3,11 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/messages.h"
 #include "cli/page.h"
-#include "cli/panels.h"
 #include "cli/record.h"
 #include "cli/stop_signals.h"
 #include "render/summary.h"
@@ -29,17 +29,9 @@ static const struct cy_option output_options[] = {
 	{ 0 },
 };
 
-static struct cy_error *choose_stacks(void *settings, const char *value)
-{
-	const struct cy_option *row = cy_record_content_options;
-	while (!row->name || strcmp(row->name, "call-graph") != 0)
-		row++;
-	return row->call(settings, value);
-}
-
 static const struct cy_option stack_options[] = {
 	{ 0, "call-graph", "MODE", "how stacks are taken, as for 'record' (default: live)",
-	  CY_CALLS(choose_stacks) },
+	  CY_CALLS(cy_record_set_call_graph) },
 	{ 0, "off-cpu", NULL, "add the time that threads spent blocked", SETS(sampling.off_cpu) },
 	{ 0 },
 };
@@ -83,7 +75,7 @@ static struct cy_error *write_page(struct cy_input_settings settings, struct cy_
 	CY_SCOPED(cy_arena) arena = { 0 };
 	const char *path = cy_arena_printf(&arena, "%s.html", settings.path);
 	CY_TRY_ALLOC(path);
-	settings.warnings = &cy_warnings_already_given;
+	settings.warnings = &cy_no_warnings;
 	page.mode = status.st_mode & DEFFILEMODE;
 	CY_TRY(cy_write_page(&settings, &(struct cy_profile_options){ .with_inlined = true }, path,
 			     &page));
@@ -123,8 +115,7 @@ static struct cy_error *parse(struct cy_args *args, struct settings *all)
 	if (strcmp(settings->output, "-") == 0)
 		return cy_error_usage(
 			"--output: the summary goes to standard output, so the recording cannot");
-	struct stat status;
-	if (stat(settings->output, &status) == 0 && !S_ISREG(status.st_mode))
+	if (cy_is_stream(settings->output))
 		return cy_error_usage("--output: the recording is read back, so %s must be a file",
 				      settings->output);
 	return NULL;
@@ -141,11 +132,10 @@ static int run(struct cy_args args)
 			     ?: cy_record_run(&settings.record, args, &recorded);
 	cy_string_vec_deinit(&settings.record.events);
 	cy_release_stop_signals();
-	if (recorded)
-		pack(settings.record.output);
-	int summary_status =
-		recorded ? cy_exit_status(summarise(settings.record.output, settings.page))
-			 : CY_EXIT_OK;
+	if (!recorded)
+		return status;
+	pack(settings.record.output);
+	int summary_status = cy_exit_status(summarise(settings.record.output, settings.page));
 	return status ?: summary_status;
 }
 

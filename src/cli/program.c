@@ -118,12 +118,12 @@ static int run(struct cy_args args)
 		return cy_version_command.run(args);
 	if (!args.count)
 		return cy_exit_status(print_help(STDERR_FILENO, args)) ?: CY_EXIT_USAGE;
-	struct cy_args rest = { args.items + 1, args.count - 1 };
-	if (strcmp(args.items[0], "help") == 0)
-		return cy_exit_status(print_help(STDOUT_FILENO, rest));
+	const char *name = cy_args_take(&args);
+	if (strcmp(name, "help") == 0)
+		return cy_exit_status(print_help(STDOUT_FILENO, args));
 	const struct cy_command *command;
-	err = find_command(args.items[0], &command);
-	return err ? cy_exit_status(err) : command->run(rest);
+	err = find_command(name, &command);
+	return err ? cy_exit_status(err) : command->run(args);
 }
 
 const struct cy_command cy_program = {

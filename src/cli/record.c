@@ -4,14 +4,14 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
-#include <sys/stat.h>
+#include <signal.h>
 
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/record_dry_run.h"
 #include "cli/stop_signals.h"
 #include "measure/recorder.h"
-#include "measure/signals.h"
 
 static void say_progress(struct cy_warnings *unused, const char *message)
 {
@@ -30,16 +30,14 @@ static struct cy_error *create_recorder(const struct cy_recorder_options *option
 					struct cy_recorder **ret)
 {
 	// Opening a FIFO waits for its reader, which the user must be able to give up.
-	struct stat output;
-	if (stat(options->path, &output) == 0 && !S_ISREG(output.st_mode))
+	if (cy_is_stream(options->path))
 		return cy_recorder_create(options, ret) ?: cy_hold_stop_signals(stop_fd);
-	sigset_t mask = cy_block_stop_signals();
+	CY_TRY(cy_hold_stop_signals(stop_fd));
 	struct cy_error *err = cy_recorder_create(options, ret);
-	if (cy_stop_signal_is_due(&mask))
+	if (cy_stop_was_asked()) {
 		cy_recorder_destroy(CY_STEAL(*ret));
-	else if (!err)
-		err = cy_hold_stop_signals(stop_fd);
-	sigprocmask(SIG_SETMASK, &mask, NULL);
+		cy_obey_stop_signal();
+	}
 	return err;
 }
 
@@ -49,11 +47,9 @@ static struct cy_error *run_recorder(const struct cy_recorder_options *options,
 	CY_AUTO(cy_recorder) *recorder = NULL;
 	int stop_fd = -1, switch_fd = -1;
 	CY_TRY(create_recorder(options, &stop_fd, &recorder));
-	// A closed pipe or a file that grows too large becomes an error of the write.
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGPIPE, SIG_IGN); // a closed pipe becomes an error of the write
 	if (options->plan.switch_on_signal)
-		CY_TRY(cy_catch_switch_signal(&switch_fd));
+		CY_TRY(cy_count_signal(SIGUSR2, &switch_fd));
 	struct cy_error *err = cy_recorder_start(recorder)
 				       ?: cy_recorder_run(recorder, stop_fd, switch_fd)
 				       ?: cy_recorder_finish(recorder, ret);

@@ -10,12 +10,6 @@ static struct cy_sampling *sampling_of(void *settings)
 	return &((struct cy_record_settings *)settings)->sampling;
 }
 
-static struct cy_error *add_events(void *settings, const char *value)
-{
-	CY_TRY_ALLOC(cy_string_vec_push(&((struct cy_record_settings *)settings)->events, value));
-	return NULL;
-}
-
 static struct cy_error *parse_rate(const char *value, uint64_t *ret)
 {
 	if (!cy_text_to_number(cy_text_of(value), ret) || !*ret || *ret > INT64_MAX)
@@ -102,8 +96,7 @@ const struct cy_option cy_record_target_options[] = { CY_RECORD_TARGET_OPTIONS('
 						      { 0 } };
 
 const struct cy_option cy_record_event_options[] = {
-	{ 'e', "event", "EVENT,...", "what to sample (cycles, or else cpu-clock)",
-	  CY_CALLS(add_events) },
+	{ 'e', "event", "EVENT,...", "what to sample (cycles, or else cpu-clock)", SETS(events) },
 	{ 0, "filter", "EXPRESSION", "for the tracepoints of the last -e, such as 'count > 8'",
 	  CY_CALLS(add_filter) },
 	{ 'G', "cgroup", "NAME,...",

@@ -1,10 +1,10 @@
 // cyclops report: where the samples fell.
 #include "cli/report.h"
 
-#include "cli/branch_views.h"
 #include "cli/commands.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/report_views.h"
 #include "render/header.h"
 #include "render/latencies.h"
 #include "render/stats.h"

@@ -1,8 +1,7 @@
 // report on a terminal: the browser in place of the text.
 #include <pthread.h>
-#include <sys/stat.h>
 
-#include "cli/annotate.h"
+#include "cli/annotated_input.h"
 #include "cli/browsing.h"
 #include "cli/load.h"
 #include "cli/messages.h"
@@ -30,7 +29,7 @@ struct session {
 struct cy_error *cy_report_wants_browser(const struct cy_report_settings *settings,
 					 const char *other_view, bool *ret)
 {
-	const struct cy_text_option for_text[] = {
+	const struct cy_given_option for_text[] = {
 		{ other_view, other_view },
 		{ "--stdio", settings->stdio },
 		{ "--json", settings->json },
@@ -43,26 +42,18 @@ struct cy_error *cy_report_wants_browser(const struct cy_report_settings *settin
 	return cy_wants_browser(settings->tui, for_text, CY_COUNT(for_text), ret);
 }
 
-static void ignore_warning(struct cy_warnings *warnings, const char *text)
-{
-}
-
 static void *read_code(void *context)
 {
 	struct code_reader *reader = context;
-	reader->err = cy_annotated_input_init(&reader->annotated, &reader->settings, false);
+	reader->err = cy_annotated_input_init(&reader->annotated, &reader->settings, false, NULL);
 	return NULL;
 }
 
 static void start_reading_code(struct code_reader *reader, const struct cy_input_settings *settings)
 {
-	static struct cy_warnings heard_already = { ignore_warning };
 	*reader = (struct code_reader){ *settings };
-	reader->settings.warnings = &heard_already;
-	const char *path = cy_input_path(settings);
-	struct stat status;
-	if (settings->paths.count > 1 || strcmp(path, "-") == 0 || stat(path, &status) != 0 ||
-	    !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+	reader->settings.warnings = &cy_no_warnings;
+	if (settings->paths.count > 1 || !cy_can_read_again(cy_input_path(settings)))
 		reader->err = cy_error_new("Annotating needs one recording, in a file.");
 	else if (!(reader->is_running =
 			   pthread_create(&reader->thread, NULL, read_code, reader) == 0))
@@ -91,14 +82,8 @@ static struct cy_error *annotate(void *context, const struct cy_frame *frame, si
 	struct cy_annotator *annotator = reader->annotated.annotator;
 	if (reader->err && (reader->err->kind != CY_ERROR_DAMAGED || !annotator))
 		return cy_error_new("%s", reader->err->message);
-	const struct cy_function *function =
-		cy_annotator_find(annotator, frame->object, frame->function, frame->offset);
-	if (!function)
-		return cy_error_new(frame->inlined ? "Inlined: annotate the caller of %s."
-						   : "No samples fell in %s itself.",
-				    frame->function);
-	return cy_annotator_annotate(annotator, function, event,
-				     &(struct cy_annotation_options){ 0 }, ret);
+	return cy_annotate_frame(annotator, frame, event, &(struct cy_annotation_options){ 0 },
+				 ret);
 }
 
 // A warning is written too, so that it is still there when the browser has gone.
@@ -152,7 +137,6 @@ struct cy_error *cy_report_browse(const struct cy_report_settings *settings)
 	input.warnings = &session.warnings;
 	CY_AUTO(cy_profile) *profile = NULL;
 	struct cy_error *err = cy_load_profile(&session.load, &profile);
-	cy_progress_end();
 	if (!err || err->kind == CY_ERROR_DAMAGED)
 		err = cy_error_first(browse(&session, profile, err), err);
 	cy_string_vec_deinit(&session.heard);

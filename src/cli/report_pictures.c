@@ -1,7 +1,7 @@
 // report --html and --svg: pictures in place of the tables.
-#include "base/replace.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/option_values.h"
 #include "cli/output.h"
 #include "cli/page.h"
 #include "cli/report.h"
@@ -10,10 +10,7 @@
 // A picture has a layout of its own, in which these options would do nothing.
 static struct cy_error *check_options(const struct cy_report_settings *settings, const char *name)
 {
-	const struct {
-		const char *name;
-		bool given;
-	} unfit[] = {
+	const struct cy_given_option unfit[] = {
 		{ "--svg", settings->html && settings->svg },
 		{ "--sort", settings->sort },
 		{ "--fields", settings->fields },
@@ -28,25 +25,17 @@ static struct cy_error *check_options(const struct cy_report_settings *settings,
 		{ "--branch-stack", settings->branches == CY_SWITCH_ON },
 		{ "-g srcline or -g address", settings->graph.key != CY_FRAMES_BY_FUNCTION },
 	};
-	for (size_t i = 0; i < CY_COUNT(unfit); i++)
-		if (unfit[i].given)
-			return cy_error_usage("%s and %s exclude each other", name, unfit[i].name);
-	return NULL;
+	return cy_check_excluded(name, unfit, CY_COUNT(unfit));
 }
 
 static struct cy_error *save_svg(const struct cy_profile *profile, const char *path)
 {
-	bool to_stdout = strcmp(path, "-") == 0;
-	CY_SCOPED(cy_out) out;
-	if (to_stdout)
-		cy_out_init(&out, STDOUT_FILENO);
-	else
-		cy_out_init_memory(&out);
+	CY_SCOPED(cy_result) result;
+	CY_TRY(cy_result_init(&result, path));
 	const struct cy_origin_vec *origins = &profile->origins;
-	CY_TRY(cy_render_svg(&out, profile,
+	CY_TRY(cy_render_svg(&result.out, profile,
 			     origins->count == 1 ? cy_base_name(origins->items->path) : NULL));
-	CY_TRY(cy_out_flush(&out));
-	return to_stdout ? NULL : cy_save_file(path, cy_out_contents(&out));
+	return cy_result_deliver(&result);
 }
 
 static struct cy_error *draw_svg(const struct cy_report_settings *settings,

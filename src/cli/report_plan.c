@@ -2,6 +2,7 @@
 // recording: whether it has stacks, branches or groups.
 #include "base/duration.h"
 #include "cli/messages.h"
+#include "cli/option_values.h"
 #include "cli/report.h"
 #include "profile/latencies.h"
 
@@ -100,6 +101,19 @@ static const char *implied_keys(const struct cy_report_settings *settings,
 	return strstr(settings->sort, "symbol") ? "ipc_null" : "";
 }
 
+// For a report whose -F, if it has one, only adds columns.
+static struct cy_error *add_usual_columns(const struct cy_report_settings *settings,
+					  struct cy_columns *keys, struct cy_report_plan *plan)
+{
+	CY_TRY(cy_columns_parse(keys, implied_keys(settings, plan->profile.kind), &plan->profile));
+	CY_TRY(add_usual_figures(settings, plan));
+	if (keys->count && keys->items[0].figure)
+		plan->report.order = *keys;
+	const char *heaviest =
+		plan->report.with_children ? "overhead_children,overhead" : "overhead";
+	return cy_columns_parse(&plan->report.order, heaviest, &plan->profile);
+}
+
 // A list that starts with "+" adds to the default. With -F in place of the usual figures, or with
 // a figure first among the sort keys, rows are in the order of the keys; else the heaviest is
 // first.
@@ -113,18 +127,10 @@ static struct cy_error *choose_columns(const struct cy_report_settings *settings
 		CY_TRY(cy_columns_parse(&keys, default_sort(settings, header, plan->profile.kind),
 					&plan->profile));
 	CY_TRY(cy_columns_parse(&keys, sort + (sort[0] == '+'), &plan->profile));
-	if (!own_fields)
-		CY_TRY(cy_columns_parse(&keys, implied_keys(settings, plan->profile.kind),
-					&plan->profile));
-	if (!own_fields)
-		CY_TRY(add_usual_figures(settings, plan));
-	if (own_fields || (keys.count && keys.items[0].figure))
+	if (own_fields)
 		*order = keys;
-	if (!own_fields)
-		CY_TRY(cy_columns_parse(order,
-					plan->report.with_children ? "overhead_children,overhead"
-								   : "overhead",
-					&plan->profile));
+	else
+		CY_TRY(add_usual_columns(settings, &keys, plan));
 	CY_TRY(cy_columns_parse_fields(shown, fields + !own_fields, &plan->profile));
 	if (own_fields)
 		cy_columns_append(order, shown);
@@ -206,17 +212,12 @@ static struct cy_error *parse_widths(const char *list, struct cy_report_style *s
 static struct cy_error *plan_style(const struct cy_report_settings *settings,
 				   struct cy_report_plan *plan)
 {
-	const char *colour = settings->colour ?: "auto",
-		   *percentage = settings->percentage ?: "absolute";
+	const char *percentage = settings->percentage ?: "absolute";
 	plan->profile.hidden_in_total = strcmp(percentage, "absolute") == 0;
 	if (!plan->profile.hidden_in_total && strcmp(percentage, "relative") != 0)
 		return cy_error_usage("--percentage: '%s' is neither relative nor absolute",
 				      percentage);
-	plan->style.colour = !*colour || strcmp(colour, "always") == 0;
-	if (strcmp(colour, "auto") == 0)
-		plan->style.colour = cy_wants_colour(STDOUT_FILENO);
-	else if (!plan->style.colour && strcmp(colour, "never") != 0)
-		return cy_error_usage("--stdio-color: '%s' is not always, never or auto", colour);
+	CY_TRY(cy_choose_colour(settings->colour, &plan->style.colour));
 	if (settings->separator && (!*settings->separator || *settings->separator == '.'))
 		return cy_error_usage(
 			"--field-separator: it cannot be empty or '.', which stands for it in names");

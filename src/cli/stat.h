@@ -1,5 +1,6 @@
-// What the files of `stat` share. stat_options.c reads the command line, stat_roster.c chooses the
-// events, stat_job.c counts them for stat.c and stat_compare.c, and stat_output.c prints.
+// What the files of `stat` share. stat_options.c and stat_settings.c read the command line,
+// stat_roster.c chooses the events, stat_job.c counts them for stat.c and stat_compare.c, and
+// stat_output.c prints.
 #pragma once
 
 #include <locale.h>
@@ -21,6 +22,9 @@ enum cy_stat_action {
 	CY_STAT_RECORD,
 	CY_STAT_REPORT
 };
+
+// In a number whose default depends on other options, until the settings are complete.
+#define CY_NOT_GIVEN UINT64_MAX
 
 struct cy_stat_settings {
 	enum cy_stat_action action;
@@ -66,6 +70,8 @@ extern const struct cy_command cy_stat_record_command, cy_stat_report_command;
 // rest. Needs cy_stat_settings_deinit() even if it fails.
 struct cy_error *cy_stat_settings_init(struct cy_stat_settings *settings, struct cy_args args);
 void cy_stat_settings_deinit(struct cy_stat_settings *settings);
+struct cy_error *cy_stat_add_choice(struct cy_stat_settings *settings,
+				    struct cy_stat_choice choice);
 
 // The roster must be zeroed, and needs cy_stat_roster_deinit() even if this fails.
 struct cy_error *cy_stat_roster_init(struct cy_roster *roster,

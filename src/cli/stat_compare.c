@@ -62,8 +62,8 @@ static struct cy_error *run_side(struct contest *contest, enum cy_rival side, bo
 	// A command that fails has not done its work, so its counts would mislead.
 	if (job->failure.status) {
 		job->status = job->failure.status;
-		return cy_error_wrap(err ?: describe_failure(job), "command %c (%s)", "AB"[side],
-				     job -> settings.rivals[side]);
+		return cy_error_wrap(err ?: describe_failure(job), "command %c (%s)", 'A' + side,
+				     job->settings.rivals[side]);
 	}
 	if (err || !counts)
 		return err;

@@ -6,16 +6,18 @@
 
 static struct {
 	int fd;
-	int switch_fd;
 	bool has_workload, patient;
-	volatile sig_atomic_t heard, told;
+	volatile sig_atomic_t heard; // the number of the last
+	volatile sig_atomic_t told;  // whether `fd` was made readable
 } stop = { .fd = -1 };
+
+static int counter_fd;
 
 // Ctrl-C reaches a workload too, whose ending is then counted like the rest of its life. A handler
 // is used, and no mask, so that each workload starts with its signals as they should be.
 static void hear_signal(int number, siginfo_t *info, void *unused)
 {
-	stop.heard = true;
+	stop.heard = number;
 	if (stop.has_workload && info->si_code == SI_KERNEL)
 		return;
 	// A workload that will not end must not hold the user.
@@ -61,22 +63,28 @@ void cy_release_stop_signals(void)
 		signal(SIGHUP, SIG_DFL);
 }
 
-static void hear_switch(int unused)
+void cy_obey_stop_signal(void)
 {
-	eventfd_write(stop.switch_fd, 1);
-}
-
-struct cy_error *cy_catch_switch_signal(int *ret)
-{
-	*ret = stop.switch_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (*ret < 0)
-		return cy_error_system(errno, "cannot catch signals");
-	sigaction(SIGUSR2, &(struct sigaction){ .sa_handler = hear_switch, .sa_flags = SA_RESTART },
-		  NULL);
-	return NULL;
+	cy_release_stop_signals();
+	raise(stop.heard);
 }
 
 bool cy_stop_was_asked(void)
 {
 	return stop.heard;
+}
+
+static void count_signal(int unused)
+{
+	eventfd_write(counter_fd, 1);
+}
+
+struct cy_error *cy_count_signal(int number, int *ret)
+{
+	*ret = counter_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (*ret < 0)
+		return cy_error_system(errno, "cannot catch signals");
+	sigaction(number, &(struct sigaction){ .sa_handler = count_signal, .sa_flags = SA_RESTART },
+		  NULL);
+	return NULL;
 }

@@ -1,3 +1,4 @@
+// top's sampling: each stretch between two updates becomes a profile, and joins the older ones.
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>

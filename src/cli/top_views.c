@@ -113,12 +113,8 @@ static struct cy_error *annotate(void *context, const struct cy_frame *frame, si
 				 struct cy_annotation **ret)
 {
 	struct cy_annotator *annotator = ((struct top *)context)->session.annotator;
-	const struct cy_function *function =
-		cy_annotator_find(annotator, frame->object, frame->function, frame->offset);
-	if (!function)
-		return cy_error_new("%s has no code with samples of its own", frame->function);
-	return cy_annotator_annotate(annotator, function, event,
-				     &(struct cy_annotation_options){ 0 }, ret);
+	return cy_annotate_frame(annotator, frame, event, &(struct cy_annotation_options){ 0 },
+				 ret);
 }
 
 static struct cy_error *show(struct top *top)
@@ -178,7 +174,7 @@ static struct cy_error *browse(struct top *top)
 
 struct cy_error *cy_top_run(const struct cy_top_settings *settings)
 {
-	const struct cy_text_option for_text[] = {
+	const struct cy_given_option for_text[] = {
 		{ "--stdio", settings->stdio },
 		{ "--json", settings->report.json },
 		{ "--entries", settings->entries },

@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/option_values.h"
 #include "cli/version.h"
 
 #define SETS(field) CY_SETS(struct cy_turbostat_settings, field)
@@ -38,13 +39,6 @@ static struct cy_error *enable_debug_columns(void *settings, const char *unused)
 	return enable_columns(settings, "usec,Time_Of_Day_Seconds,APIC,X2APIC,cpuidle");
 }
 
-static struct cy_error *add_counter(void *context, const char *value)
-{
-	struct cy_turbostat_settings *settings = context;
-	CY_TRY_ALLOC(cy_string_vec_push(&settings->request.added, value));
-	return NULL;
-}
-
 // turbostat writes a range as 2-3 or 2..3.
 static struct cy_error *parse_cpus(const char *value, struct cy_int_vec *cpus)
 {
@@ -58,6 +52,7 @@ static struct cy_error *parse_cpus(const char *value, struct cy_int_vec *cpus)
 			rest.length--;
 		}
 	}
+	CY_TRY(cy_out_flush(&list));
 	CY_TRY(cy_parse_cpu_list(cy_out_contents(&list), cpus));
 	return cpus->count ? NULL : cy_error_usage("'%s' names no CPU", value);
 }
@@ -85,21 +80,14 @@ static struct cy_error *set_interval(void *context, const char *value)
 	return NULL;
 }
 
-static struct cy_error *parse_count(const char *value, uint64_t *ret)
-{
-	if (!cy_text_to_number(cy_text_of(value), ret) || !*ret)
-		return cy_error_usage("'%s' is not a whole number of 1 or more", value);
-	return NULL;
-}
-
 static struct cy_error *set_iterations(void *settings, const char *value)
 {
-	return parse_count(value, &((struct cy_turbostat_settings *)settings)->iterations);
+	return cy_parse_count(value, &((struct cy_turbostat_settings *)settings)->iterations);
 }
 
 static struct cy_error *set_header_every(void *settings, const char *value)
 {
-	return parse_count(value, &((struct cy_turbostat_settings *)settings)->header_every);
+	return cy_parse_count(value, &((struct cy_turbostat_settings *)settings)->header_every);
 }
 
 static struct cy_error *set_tj_max(void *context, const char *value)
@@ -124,7 +112,7 @@ static const struct cy_option column_options[] = {
 	{ 'a', "add", "COUNTER",
 	  "add a column: msrADDRESS or perf/PMU/EVENT, then any of cpu|core|package, u32|u64, "
 	  "delta|percent|average|raw and a name, with commas between",
-	  CY_CALLS(add_counter) },
+	  SETS(request.added) },
 	{ 'J', "Joules", NULL, "show energy in place of power", SETS(joules) },
 	{ 'l', "list", NULL, "name the columns that this machine has", SETS(list) },
 	{ 0, "why", NULL, "give each column's source, or why it is missing and the remedy",
@@ -193,14 +181,16 @@ static struct cy_error *check_files(const struct cy_turbostat_settings *settings
 static const char *what_needs_the_machine(const struct cy_turbostat_settings *settings)
 {
 	const struct cy_power_request *request = &settings->request;
-	return settings->command.count ? "a command"
-	       : settings->capture     ? "--capture"
-	       : settings->interval_ns ? "--interval"
-	       : request->added.count  ? "--add"
-	       : request->no_msr       ? "--no-msr"
-	       : request->no_perf      ? "--no-perf"
-	       : request->tj_max       ? "--TCC"
-				       : NULL;
+	const struct cy_given_option options[] = {
+		{ "a command", settings->command.count },
+		{ "--capture", settings->capture },
+		{ "--interval", settings->interval_ns },
+		{ "--add", request->added.count },
+		{ "--no-msr", request->no_msr },
+		{ "--no-perf", request->no_perf },
+		{ "--TCC", request->tj_max },
+	};
+	return cy_first_given(options, CY_COUNT(options));
 }
 
 static struct cy_error *check(const struct cy_turbostat_settings *settings)

@@ -1,20 +1,12 @@
 #include "cli/turbostat_clock.h"
 
 #include <poll.h>
-#include <time.h>
 
-static const uint64_t second_ns = 1000000000;
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * second_ns + (uint64_t)now.tv_nsec;
-}
+#include "measure/times.h"
 
 void cy_turbostat_clock_restart(struct cy_turbostat_clock *clock)
 {
-	clock->due_ns = clock->period_ns ? now_ns() + clock->period_ns : UINT64_MAX;
+	clock->due_ns = clock->period_ns ? cy_now() + clock->period_ns : UINT64_MAX;
 }
 
 // Ends that were missed, as by a stopped process, are not made up for.
@@ -49,8 +41,8 @@ static enum key read_keys(struct cy_turbostat_clock *clock)
 
 static void poll_for(struct pollfd *fds, size_t count, uint64_t ns)
 {
-	ns = CY_MIN(ns, INT32_MAX * second_ns);
-	struct timespec timeout = { (time_t)(ns / second_ns), (long)(ns % second_ns) };
+	ns = CY_MIN(ns, INT32_MAX * CY_NS_PER_SECOND);
+	struct timespec timeout = cy_timespec_of(ns);
 	if (ppoll(fds, count, &timeout, NULL) < 0)
 		for (size_t i = 0; i < count; i++)
 			fds[i].revents = 0;
@@ -64,7 +56,7 @@ enum cy_turbostat_wake cy_turbostat_clock_wait(struct cy_turbostat_clock *clock,
 				{ clock->keys, POLLIN } };
 	struct pollfd *stopper = &fds[0], *ender = &fds[1], *keys = &fds[2];
 	uint64_t patience = meter ? cy_power_meter_patience_ns(meter) : 0;
-	uint64_t now = now_ns(), poll_due = patience ? now + patience : UINT64_MAX;
+	uint64_t now = cy_now(), poll_due = patience ? now + patience : UINT64_MAX;
 	for (;;) {
 		uint64_t until = CY_MIN(clock->due_ns, poll_due);
 		poll_for(fds, CY_COUNT(fds), until > now ? until - now : 0);
@@ -77,7 +69,7 @@ enum cy_turbostat_wake cy_turbostat_clock_wait(struct cy_turbostat_clock *clock,
 		}
 		if (key == KEY_NOT_OURS)
 			keys->fd = -1;
-		now = now_ns();
+		now = cy_now();
 		if (now >= clock->due_ns) {
 			plan_next(clock, now);
 			return CY_WAKE_INTERVAL;

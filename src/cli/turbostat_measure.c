@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/signalfd.h>
+#include <sys/eventfd.h>
 
 #include "cli/stop_signals.h"
 #include "cli/turbostat.h"
@@ -115,8 +115,8 @@ static struct cy_error *end_interval(struct run *run)
 static struct cy_error *follow_hotplug(struct run *run)
 {
 	struct cy_error *err = probe(run);
-	if (err &&
-	    err->errnum == ENODEV) { // the meter stays stale, so the next interval looks again
+	// The meter stays stale, so the next interval looks again.
+	if (err && err->errnum == ENODEV) {
 		cy_error_destroy(err);
 		return NULL;
 	}
@@ -125,33 +125,20 @@ static struct cy_error *follow_hotplug(struct run *run)
 	return take_first(run);
 }
 
-static struct cy_error *catch_sigusr1(int *ret)
-{
-	sigset_t signals;
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGUSR1);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-	*ret = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-	return *ret < 0 ? cy_error_system(errno, "cannot catch SIGUSR1") : NULL;
-}
-
 static struct cy_error *measure_intervals(struct run *run)
 {
 	struct cy_turbostat_clock clock = {
 		.period_ns = run->settings->interval_ns ?: default_interval_ns,
 		.keys = fcntl(STDIN_FILENO, F_GETFD) < 0 ? -1 : STDIN_FILENO,
 	};
-	CY_AUTO_CLOSE int sigusr1 = -1;
-	CY_TRY(catch_sigusr1(&sigusr1));
-	clock.ender = sigusr1;
+	CY_TRY(cy_count_signal(SIGUSR1, &clock.ender));
 	CY_TRY(cy_catch_stop_signals(false, &clock.stopper));
 	CY_TRY(prepare(run));
 	cy_turbostat_clock_restart(&clock);
 	CY_TRY(take_first(run));
 	for (;;) {
 		enum cy_turbostat_wake wake = cy_turbostat_clock_wait(&clock, run->meter);
-		struct signalfd_siginfo heard;
-		if (wake == CY_WAKE_ENDER && read(sigusr1, &heard, sizeof(heard)) < 0)
+		if (wake == CY_WAKE_ENDER && eventfd_read(clock.ender, &(eventfd_t){ 0 }) < 0)
 			continue;
 		CY_TRY(end_interval(run));
 		if (wake == CY_WAKE_STOP || cy_turbostat_is_done(&run->output))

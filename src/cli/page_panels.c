@@ -1,8 +1,7 @@
-#include "cli/panels.h"
-
-#include <sys/stat.h>
+#include "cli/page_panels.h"
 
 #include "base/workers.h"
+#include "cli/messages.h"
 #include "cli/report.h"
 #include "cli/shortages.h"
 #include "perfdata/spe_info.h"
@@ -103,13 +102,6 @@ bool cy_panels_apply(const struct cy_header *header, const struct cy_input_setti
 	return content_of_header(header, settings->traces != CY_SWITCH_OFF) != 0;
 }
 
-bool cy_can_read_again(const char *path)
-{
-	struct stat status;
-	return strcmp(path, "-") != 0 &&
-	       (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
-}
-
 static struct cy_error *add_content(const char *path, const struct cy_input_settings *settings,
 				    unsigned *content)
 {
@@ -134,19 +126,13 @@ struct panel_work {
 	struct cy_error *problems[CY_COUNT(panels)];
 };
 
-static void stay_silent(struct cy_warnings *warnings, const char *text)
-{
-}
-
-struct cy_warnings cy_warnings_already_given = { stay_silent };
-
 static struct cy_error *make_panel(const struct panel *panel, struct cy_input_settings settings,
 				   struct cy_out *out)
 {
 	if (settings.paths.count > 1)
 		return cy_error_new(
 			"addresses and latencies of different recordings do not add up; make a page of one recording");
-	settings.warnings = &cy_warnings_already_given;
+	settings.warnings = &cy_no_warnings;
 	settings.default_itrace = panel->itrace;
 	CY_SCOPED(cy_input) input;
 	CY_TRY(cy_input_init(&input, &settings, false));

@@ -1,6 +1,7 @@
-#include "cli/branch_views.h"
+#include "cli/report_views.h"
 
 #include "cli/messages.h"
+#include "cli/option_values.h"
 #include "render/branch_views.h"
 #include "render/dump.h"
 #include "render/header.h"
@@ -15,30 +16,25 @@ static const double default_graph_threshold = 0.5;
 static struct cy_error *refuse_table_options(const struct cy_report_settings *settings,
 					     const char *view, bool has_graphs)
 {
-	const struct {
-		bool given;
-		const char *name;
-	} options[] = {
-		{ settings->sort, "--sort" },
-		{ settings->fields, "--fields" },
-		{ settings->separator, "--field-separator" },
-		{ settings->percentage, "--percentage" },
-		{ settings->time_quantum, "--time-quantum" },
-		{ settings->hierarchy, "--hierarchy" },
-		{ settings->memory, "--mem-mode" },
-		{ settings->children == CY_SWITCH_ON, "--children" },
-		{ settings->group == CY_SWITCH_ON, "--group" },
-		{ settings->sorting_event, "--group-sort-idx" },
-		{ settings->show_period, "--show-total-period" },
-		{ settings->show_modes, "--show-cpu-utilization" },
-		{ settings->graph.asked_for && !settings->graph.hidden && !has_graphs,
-		  "--call-graph" },
-		{ settings->header && settings->json, "--header beside --json" },
+	const struct cy_given_option options[] = {
+		{ "--sort", settings->sort },
+		{ "--fields", settings->fields },
+		{ "--field-separator", settings->separator },
+		{ "--percentage", settings->percentage },
+		{ "--time-quantum", settings->time_quantum },
+		{ "--hierarchy", settings->hierarchy },
+		{ "--mem-mode", settings->memory },
+		{ "--children", settings->children == CY_SWITCH_ON },
+		{ "--group", settings->group == CY_SWITCH_ON },
+		{ "--group-sort-idx", settings->sorting_event },
+		{ "--show-total-period", settings->show_period },
+		{ "--show-cpu-utilization", settings->show_modes },
+		{ "--call-graph",
+		  settings->graph.asked_for && !settings->graph.hidden && !has_graphs },
+		{ "--header beside --json", settings->header && settings->json },
 	};
-	for (size_t i = 0; i < CY_COUNT(options); i++)
-		if (options[i].given)
-			return cy_error_usage("%s does not take %s", view, options[i].name);
-	return NULL;
+	const char *given = cy_first_given(options, CY_COUNT(options));
+	return given ? cy_error_usage("%s does not take %s", view, given) : NULL;
 }
 
 static struct cy_branch_style style_of(const struct cy_input *input,
@@ -58,14 +54,6 @@ static struct cy_branch_style style_of(const struct cy_input *input,
 	return style;
 }
 
-static bool has_stacks(const struct cy_header *header)
-{
-	CY_FOR_EACH(event, &header->events)
-		if ((*event)->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
-			return true;
-	return false;
-}
-
 // Takes the outcome of the walk, and leaves in *damage an error that still lets its result be
 // shown.
 static struct cy_error *begin_view(struct cy_out *out, const struct cy_input *input,
@@ -75,7 +63,7 @@ static struct cy_error *begin_view(struct cy_out *out, const struct cy_input *in
 	cy_progress_end();
 	if (*damage && ((*damage)->kind != CY_ERROR_DAMAGED || !walk->events.count))
 		return CY_STEAL(*damage);
-	if (!walk->events.count && !has_stacks(input->header))
+	if (!walk->events.count && !(cy_recorded_fields(input->header) & PERF_SAMPLE_BRANCH_STACK))
 		return cy_error_advise(
 			cy_error_new("the recording has no branch stacks"),
 			"'cyclops record -b' records them; of an Arm SPE trace, --itrace=bl makes them");

@@ -11,7 +11,3 @@
 struct cy_error *cy_panels_write(struct cy_json *json, const struct cy_input_settings *settings);
 // Whether the header is that of a recording with memory accesses or branches.
 bool cy_panels_apply(const struct cy_header *header, const struct cy_input_settings *settings);
-
-// For any second reading of an input: whether there can be one, and where its warnings go.
-bool cy_can_read_again(const char *path);
-extern struct cy_warnings cy_warnings_already_given;

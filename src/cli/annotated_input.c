@@ -1,17 +1,9 @@
-#include "cli/annotate.h"
+#include "cli/annotated_input.h"
 #include "cli/messages.h"
 
 struct cy_error *cy_annotated_input_init(struct cy_annotated_input *annotated,
 					 const struct cy_input_settings *settings,
-					 bool with_progress)
-{
-	return cy_annotated_input_init_narrow(annotated, settings, with_progress, NULL);
-}
-
-struct cy_error *cy_annotated_input_init_narrow(struct cy_annotated_input *annotated,
-						const struct cy_input_settings *settings,
-						bool with_progress,
-						struct cy_function_choice *choice)
+					 bool with_progress, struct cy_function_choice *choice)
 {
 	*annotated = (struct cy_annotated_input){ 0 };
 	struct cy_input *input = &annotated->input;
