@@ -61,7 +61,6 @@ struct cy_attr {
 _Static_assert(sizeof(struct cy_attr) == 144, "the layout is the kernel's");
 
 #define CY_FORMAT_LOST CY_BIT(4)
-#define CY_SAMPLE_BRANCH_PRIV_SAVE CY_BIT(18)
 #define CY_SAMPLE_BRANCH_COUNTERS CY_BIT(19)
 #define CY_CONTEXT_USER_DEFERRED ((uint64_t)-640)
 

@@ -88,12 +88,8 @@ static struct cy_error *set_state(struct cy_plan_machine *machine, uint64_t flag
 	CY_TRY(cy_api_check_flags(flags, smt | watchdog));
 	if ((flags & smt) == smt || (flags & watchdog) == watchdog)
 		return cy_error_usage("neither SMT nor the watchdog can be both on and off");
-	if (flags & (machine->smt ? CYCLOPS_PLAN_SMT_OFF : CYCLOPS_PLAN_SMT_ON)) {
-		machine->smt = !machine->smt;
-		// The counters that this machine has now say nothing about it with SMT switched.
-		if (machine->model->core->general)
-			machine->general = 0;
-	}
+	if (flags & smt)
+		cy_plan_machine_set_smt(machine, flags & CYCLOPS_PLAN_SMT_ON);
 	if (flags & watchdog)
 		machine->watchdog = flags & CYCLOPS_PLAN_WATCHDOG_ON;
 	return NULL;

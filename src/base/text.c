@@ -3,6 +3,8 @@
 #include <locale.h>
 #include <strings.h>
 
+#include "base/ints.h"
+
 static bool is_blank(char c)
 {
 	return c == ' ' || (c >= '\t' && c <= '\r');
@@ -147,14 +149,9 @@ bool cy_text_take_line(struct cy_text *rest, struct cy_text *ret)
 	return cy_text_take_item(rest, '\n', ret);
 }
 
-static int compare_ints(const void *a, const void *b)
-{
-	return CY_COMPARE(*(const int *)a, *(const int *)b);
-}
-
 static void sort_without_repeats(struct cy_int_vec *numbers)
 {
-	cy_int_vec_sort(numbers, compare_ints);
+	cy_int_vec_sort(numbers, cy_compare_ints);
 	size_t kept = 0;
 	CY_FOR_EACH(number, numbers)
 		if (!kept || *number != numbers->items[kept - 1])

@@ -5,17 +5,10 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "base/ints.h"
 #include "base/optional.h"
 #include "machine/topology.h"
 #include "measure/tasks.h"
-
-static bool contains(const struct cy_int_vec *numbers, int wanted)
-{
-	CY_FOR_EACH(number, numbers)
-		if (*number == wanted)
-			return true;
-	return false;
-}
 
 static struct cy_error *choose_cpus(struct cy_target *target, const char *list)
 {
@@ -24,7 +17,7 @@ static struct cy_error *choose_cpus(struct cy_target *target, const char *list)
 		return cy_online_cpus(&target->cpus);
 	CY_TRY(cy_parse_cpu_list(cy_text_of(list), &target->cpus));
 	CY_FOR_EACH(cpu, &target->cpus)
-		if (!contains(&target->online_cpus, *cpu))
+		if (!cy_ints_contain(&target->online_cpus, *cpu))
 			return cy_error_usage("CPU %d is offline or does not exist", *cpu);
 	return target->cpus.count ? NULL : cy_error_usage("the list of CPUs is empty");
 }
@@ -40,19 +33,14 @@ static struct cy_error *add_task(struct cy_target *target, struct cy_text word)
 	struct cy_task task;
 	if (!cy_task_find((int)id, &task))
 		return cy_error_new("there is no %s %d", noun, (int)id);
-	if (!contains(&target->pids, task.pid)) {
+	if (!cy_ints_contain(&target->pids, task.pid)) {
 		CY_TRY_ALLOC(cy_int_vec_push(&target->pids, task.pid));
 		if (whole_process)
 			return cy_list_threads(task.pid, &target->tids);
 	}
-	if (!whole_process && !contains(&target->tids, (int)id))
+	if (!whole_process && !cy_ints_contain(&target->tids, (int)id))
 		CY_TRY_ALLOC(cy_int_vec_push(&target->tids, (int)id));
 	return NULL;
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-	return CY_COMPARE(*(const int *)a, *(const int *)b);
 }
 
 static struct cy_error *add_all_threads(struct cy_target *target)
@@ -61,7 +49,7 @@ static struct cy_error *add_all_threads(struct cy_target *target)
 	CY_TRY(cy_list_processes(&target->pids));
 	CY_FOR_EACH(pid, &target->pids)
 		CY_TRY(cy_list_threads(*pid, &target->tids));
-	cy_int_vec_sort(&target->tids, compare_ids);
+	cy_int_vec_sort(&target->tids, cy_compare_ints);
 	return target->tids.count ? NULL : cy_error_new("/proc lists no threads");
 }
 
@@ -69,7 +57,7 @@ static struct cy_error *add_tasks(struct cy_target *target, const char *list)
 {
 	for (struct cy_text rest = cy_text_of(list), word; cy_text_take_item(&rest, ',', &word);)
 		CY_TRY(add_task(target, word));
-	cy_int_vec_sort(&target->tids, compare_ids);
+	cy_int_vec_sort(&target->tids, cy_compare_ints);
 	if (!target->pids.count)
 		return cy_error_usage("'%s' names nothing that runs", list);
 	return target->tids.count ? NULL
@@ -103,7 +91,7 @@ static struct cy_error *add_processes_of(struct cy_target *target, const char *u
 		CY_TRY_ALLOC(cy_int_vec_push(&target->pids, *pid));
 		CY_TRY(cy_list_threads(*pid, &target->tids));
 	}
-	cy_int_vec_sort(&target->tids, compare_ids);
+	cy_int_vec_sort(&target->tids, cy_compare_ints);
 	return target->tids.count ? NULL : cy_error_new("user %s has no processes", user);
 }
 
@@ -154,7 +142,7 @@ struct cy_error *cy_target_cpus_for(const struct cy_target *target, const struct
 {
 	size_t before = cpus->count;
 	CY_FOR_EACH(cpu, &target->cpus)
-		if (!served->count || contains(served, *cpu))
+		if (!served->count || cy_ints_contain(served, *cpu))
 			CY_TRY_ALLOC(cy_int_vec_push(cpus, *cpu));
 	if (is_core || cpus->count > before)
 		return NULL;
@@ -166,7 +154,7 @@ struct cy_error *cy_target_cpus_for(const struct cy_target *target, const struct
 size_t cy_target_index_of(const struct cy_target *target, int tid)
 {
 	const int *found =
-		bsearch(&tid, target->tids.items, target->tids.count, sizeof(tid), compare_ids);
+		bsearch(&tid, target->tids.items, target->tids.count, sizeof(tid), cy_compare_ints);
 	return (size_t)(found - target->tids.items);
 }
 

@@ -1,19 +1,12 @@
 #include <fcntl.h>
 #include <time.h>
 
+#include "base/ints.h"
 #include "machine/affinity.h"
 #include "machine/sysfs.h"
+#include "measure/allowances.h"
 #include "measure/times.h"
 #include "power/source.h"
-
-static void allow_more_files(void)
-{
-	struct rlimit limit;
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
 
 // Neither the kernel's PMU nor the registers hide that some models count in steps.
 static void apply_multiplier(struct cy_power_meter *meter)
@@ -55,7 +48,7 @@ struct cy_error *cy_power_meter_create(const struct cy_power_request *request,
 	meter->no_perf = request->no_perf;
 	meter->online_fd = open(CY_POWER_TEXT(meter, "%s/devices/system/cpu/online", cy_sysfs()),
 				O_RDONLY | O_CLOEXEC);
-	allow_more_files();
+	cy_allow_more_files();
 	CY_TRY(probe(meter, request));
 	*ret = CY_STEAL(meter);
 	return NULL;
@@ -198,7 +191,7 @@ static struct cy_error *notice_hotplug(struct cy_power_meter *meter,
 	meter->stale = true;
 	for (size_t cpu = 0; cpu < snapshot->cpu_count; cpu++)
 		snapshot->cpus[cpu].lost |=
-			!cy_power_lists(&online, meter->description.cpus.items[cpu].number);
+			!cy_ints_contain(&online, meter->description.cpus.items[cpu].number);
 	return NULL;
 }
 

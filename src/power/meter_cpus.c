@@ -1,6 +1,7 @@
 // Which CPUs are measured, where each one sits, and in which order they come.
 #include <errno.h>
 
+#include "base/ints.h"
 #include "machine/affinity.h"
 #include "machine/cpuid.h"
 #include "machine/sysfs.h"
@@ -52,7 +53,7 @@ static struct cy_error *read_cpuset(struct cy_int_vec *cpus)
 
 static bool admits(const struct cy_int_vec *limit, int cpu)
 {
-	return !limit->count || cy_power_lists(limit, cpu);
+	return !limit->count || cy_ints_contain(limit, cpu);
 }
 
 static struct cy_error *check_chosen(const struct cy_int_vec *chosen,
@@ -60,7 +61,7 @@ static struct cy_error *check_chosen(const struct cy_int_vec *chosen,
 				     const struct cy_int_vec *cpuset)
 {
 	CY_FOR_EACH(cpu, chosen) {
-		if (!cy_power_lists(online, *cpu))
+		if (!cy_ints_contain(online, *cpu))
 			return cy_error_advise(
 				cy_error_usage("cpu %d is offline or not present", *cpu),
 				"/sys/devices/system/cpu/online lists those that can be measured");

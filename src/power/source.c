@@ -46,11 +46,3 @@ void cy_power_rule_out(struct cy_power_meter *meter, size_t counter, const char 
 	missing->remedy = NULL;
 	meter->routes.items[counter].hopeless = true;
 }
-
-bool cy_power_lists(const struct cy_int_vec *cpus, int cpu)
-{
-	CY_FOR_EACH(listed, cpus)
-		if (*listed == cpu)
-			return true;
-	return false;
-}

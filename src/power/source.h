@@ -36,6 +36,7 @@ struct cy_power_tap {
 	struct {
 		uint32_t pmu_type;
 		bool leads;
+		bool starved; // other programs held the hardware ever since the last read
 		struct cy_power_tap *next; // in its group
 		uint64_t count, enabled, running, read_at;
 	} perf;
@@ -108,8 +109,6 @@ struct cy_error *cy_power_add_counter(struct cy_power_meter *meter, const char *
 #define CY_POWER_TEXT(meter, ...) \
 	cy_power_checked(meter, cy_arena_printf(&(meter)->description.arena, __VA_ARGS__))
 const char *cy_power_checked(struct cy_power_meter *meter, const char *text);
-
-bool cy_power_lists(const struct cy_int_vec *cpus, int cpu);
 
 // Appends an unclaimed counter, whose index is then the last.
 bool cy_power_append(struct cy_power_meter *meter, struct cy_power_counter counter);

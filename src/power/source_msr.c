@@ -266,22 +266,25 @@ static void offer_rapl(struct cy_power_meter *meter, enum cy_power_kind kind, ui
 	}
 }
 
-void cy_power_probe_msrs(struct cy_power_meter *meter)
+static void probe_rapl(struct cy_power_meter *meter)
 {
-	probe_architectural(meter);
-	probe_residencies(meter);
-	bool has_amd_energy = meter->model->power->features & CY_HAS_AMD_ENERGY &&
-			      cy_cpuid(0x80000007).edx & CY_BIT(14);
+	bool is_amd = meter->model->power->features & CY_HAS_AMD_ENERGY;
+	bool has_amd_energy = is_amd && cy_cpuid(0x80000007).edx & CY_BIT(14);
 	if (cpuid_has(meter, CY_POWER_CORE_ENERGY, has_amd_energy))
 		offer_rapl(meter, CY_POWER_CORE_ENERGY, MSR_AMD_CORE_ENERGY);
 	for (size_t i = 0; i < CY_COUNT(intel_rapl); i++) {
 		const struct model_register *row = &intel_rapl[i];
-		if (row->kind != CY_POWER_PACKAGE_ENERGY ||
-		    !(meter->model->power->features & CY_HAS_AMD_ENERGY)) {
-			if (model_has(meter, row->kind, row->features))
-				offer_rapl(meter, row->kind, row->address);
-		} else if (cpuid_has(meter, row->kind, has_amd_energy)) {
+		bool amd_has_its_own = is_amd && row->kind == CY_POWER_PACKAGE_ENERGY;
+		if (amd_has_its_own && cpuid_has(meter, row->kind, has_amd_energy))
 			offer_rapl(meter, row->kind, MSR_AMD_PACKAGE_ENERGY);
-		}
+		else if (!amd_has_its_own && model_has(meter, row->kind, row->features))
+			offer_rapl(meter, row->kind, row->address);
 	}
+}
+
+void cy_power_probe_msrs(struct cy_power_meter *meter)
+{
+	probe_architectural(meter);
+	probe_residencies(meter);
+	probe_rapl(meter);
 }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <sys/syscall.h>
 
+#include "base/ints.h"
 #include "events/terms.h"
 #include "machine/access.h"
 #include "measure/times.h"
@@ -55,7 +56,7 @@ static bool serves(const struct cy_pmu *pmu, int cpu)
 	CY_SCOPED(cy_int_vec) cpus = { 0 };
 	if (pmu->cpus)
 		cy_error_destroy(cy_parse_cpu_list(cy_text_of(pmu->cpus), &cpus));
-	return !pmu->cpus || cy_power_lists(&cpus, cpu);
+	return !pmu->cpus || cy_ints_contain(&cpus, cpu);
 }
 
 static const struct cy_pmu *core_pmu_of(const struct cy_power_meter *meter, int cpu)
@@ -151,7 +152,7 @@ static enum cy_tap_outcome read_tap(CY_MAYBE_UNUSED struct cy_power_meter *meter
 				    struct cy_power_tap *tap)
 {
 	if (!tap->perf.leads) // its leader came before it
-		return CY_TAP_READ;
+		return tap->perf.starved ? CY_TAP_FAILED : CY_TAP_READ;
 	struct {
 		uint64_t size, enabled, running, counts[LARGEST_GROUP];
 	} group;
@@ -169,13 +170,14 @@ static enum cy_tap_outcome read_tap(CY_MAYBE_UNUSED struct cy_power_meter *meter
 		if (running && running < enabled) // it shared the hardware with another program
 			growth = (uint64_t)((double)growth * (double)enabled / (double)running);
 		member->perf.count = group.counts[index];
+		member->perf.starved = tap->perf.read_at && enabled && !running;
 		member->raw += growth;
 	}
 	// Its clock stops for good when its CPU goes offline, even if that is back by now.
 	uint64_t now = cy_now(), before = tap->perf.read_at;
 	tap->perf.read_at = now;
 	bool stopped = before && now - before > enabled + enabled / 8 + CY_NS_PER_SECOND / 4;
-	return stopped ? CY_TAP_DEAD : CY_TAP_READ;
+	return stopped ? CY_TAP_DEAD : tap->perf.starved ? CY_TAP_FAILED : CY_TAP_READ;
 }
 
 static const struct cy_power_source source = { true, open_tap, NULL, read_tap };

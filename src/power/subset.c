@@ -1,14 +1,11 @@
 #include "power/subset.h"
 
+#include "base/ints.h"
+
 struct member {
 	size_t holders[CY_POWER_SCOPES];
 	int lowest_in_core; // of the members
 };
-
-static int compare_ints(const void *a, const void *b)
-{
-	return CY_COMPARE(*(const int *)a, *(const int *)b);
-}
 
 // The table's order: a core's place in its package is that of its lowest measured CPU.
 static int compare_members(const void *first, const void *second)
@@ -32,7 +29,7 @@ static size_t find_members(const struct cy_power_description *whole, const struc
 		if (cpu->leads[CY_POWER_CORE])
 			next.lowest_in_core = -1;
 		if (cpus->count &&
-		    !bsearch(&cpu->number, cpus->items, cpus->count, sizeof(int), compare_ints))
+		    !bsearch(&cpu->number, cpus->items, cpus->count, sizeof(int), cy_compare_ints))
 			continue;
 		if (next.lowest_in_core < 0)
 			next.lowest_in_core = cpu->number;

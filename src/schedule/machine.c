@@ -4,29 +4,23 @@
 
 #include "events/vendor.h"
 #include "machine/access.h"
+#include "machine/cpuid.h"
 #include "machine/sysfs.h"
 
-#ifdef __x86_64__
-#include <cpuid.h>
-
 static void ask_processor(struct cy_plan_machine *machine)
 {
-	unsigned eax, ebx, ecx, edx;
+	const struct cy_model *model = machine->model;
 	// A hybrid processor answers with what its kinds of core have in common.
-	if (machine->model->vendor == CY_VENDOR_INTEL && !machine->model->small_core &&
-	    __get_cpuid(0xa, &eax, &ebx, &ecx, &edx)) {
-		machine->general = (unsigned)CY_MIN(cy_bits(eax, 8, 8), (uint64_t)CY_FIRST_FIXED);
-		machine->fixed = (unsigned)cy_bits(edx, 0, 4);
-	} else if (machine->model->vendor == CY_VENDOR_AMD &&
-		   __get_cpuid(0x80000022, &eax, &ebx, &ecx, &edx) && eax & 1) {
-		machine->general = (unsigned)cy_bits(ebx, 0, 4);
+	if (model->vendor == CY_VENDOR_INTEL && !model->small_core) {
+		struct cy_cpuid pmu = cy_cpuid(0xa);
+		machine->general =
+			(unsigned)CY_MIN(cy_bits(pmu.eax, 8, 8), (uint64_t)CY_FIRST_FIXED);
+		machine->fixed = (unsigned)cy_bits(pmu.edx, 0, 4);
+	} else if (model->vendor == CY_VENDOR_AMD) {
+		struct cy_cpuid pmu = cy_cpuid(0x80000022);
+		machine->general = pmu.eax & 1 ? (unsigned)cy_bits(pmu.ebx, 0, 4) : 0;
 	}
 }
-#else
-static void ask_processor(struct cy_plan_machine *machine)
-{
-}
-#endif
 
 struct cy_error *cy_plan_machine_init(struct cy_plan_machine *machine,
 				      struct cy_event_context *context)
@@ -47,6 +41,14 @@ struct cy_error *cy_plan_machine_init(struct cy_plan_machine *machine,
 	if (!context->cpu && !getenv("PERF_CPUID"))
 		ask_processor(machine);
 	return NULL;
+}
+
+void cy_plan_machine_set_smt(struct cy_plan_machine *machine, bool smt)
+{
+	// The counters that this machine has now say nothing about it with SMT switched.
+	if (smt != machine->smt && machine->model->core->general)
+		machine->general = 0;
+	machine->smt = smt;
 }
 
 struct cy_bank cy_core_bank(const struct cy_plan_machine *machine, const char *pmu_name)

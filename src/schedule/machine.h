@@ -17,6 +17,7 @@ struct cy_plan_machine {
 // This machine as it is now or, for a CPU that the user named, one with SMT and the watchdog on.
 struct cy_error *cy_plan_machine_init(struct cy_plan_machine *machine,
 				      struct cy_event_context *context);
+void cy_plan_machine_set_smt(struct cy_plan_machine *machine, bool smt);
 
 struct cy_bank cy_core_bank(const struct cy_plan_machine *machine, const char *pmu_name);
 struct cy_bank cy_bank_of(const struct cy_plan_machine *machine, const struct cy_pmu *pmu);

@@ -47,6 +47,14 @@ class Frequency(Turbostat):
         rows = self.rows(knights_landing(), "CPU,TSC_MHz,IPC,CPU%c1,CPU%c6")
         self.assertEqual(rows[:2], ["- 1400 1.69 37.50 40.00", "0 1400 2.00 30.00 20.00"])
 
+    def test_shared_counters_are_scaled_and_those_that_never_ran_are_not_zero(self):
+        for share, expected in (0.25, "0 2.00 4 1500"), (0, "0 1500"):
+            with self.subTest(share=share):
+                machine = skylake()
+                machine["pmus"]["cpu"]["share"] = share
+                row = self.rows(machine, "CPU,IPC,LLCMRPS,Avg_MHz")[1]
+                self.assertEqual(" ".join(row.split()), expected)
+
     def test_an_added_counter_is_not_multiplied(self):
         result = self.turbostat(knights_landing(), "-q", "-i", "1.024", "-n", "1",
                                 "--add", "msr0xe8,steps")

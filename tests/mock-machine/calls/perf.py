@@ -44,15 +44,16 @@ class Event:
         k.count(task, "perf_reads", self.cpu)
         k.note(task, f"perf read {self.pmu} of cpu{self.cpu}")
         events, wanted = self.group(k, task), self.read_format
-        times = [self.time] * bin(wanted & 3).count("1")
+        share = self.machine.pmus[self.pmu].get("share", 1)
+        times = [self.time] * bool(wanted & 1) + [int(self.time * share)] * bool(wanted & 2)
 
         def tail(event):
             return [event.serial] * bool(wanted & 4) + [0] * bool(wanted & 16)
 
-        words = [self.total, *times, *tail(self)]
+        words = [int(self.total * share), *times, *tail(self)]
         if wanted & 8:
             words = [len(events), *times] + [word for event in events
-                                             for word in (event.total, *tail(event))]
+                                             for word in (int(event.total * share), *tail(event))]
         if size < 8 * len(words):
             raise Refusal(ENOSPC)
         return struct.pack(f"{len(words)}Q", *words)
