@@ -33,7 +33,7 @@ static const struct plain_event {
 // A part of a cache event's name has several spellings. The first is the one that is printed; of an
 // operation, the second is its plural. Each table is indexed by the part's number in the config.
 enum {
-	SPELLINGS = 5
+	SPELLINGS = 6
 };
 
 static const char *const caches[][SPELLINGS] = {
@@ -42,7 +42,7 @@ static const char *const caches[][SPELLINGS] = {
 	{ "LLC", "L2" },
 	{ "dTLB", "d-tlb", "Data-TLB" },
 	{ "iTLB", "i-tlb", "Instruction-TLB" },
-	{ "branch", "bpu", "btb", "bpc" },
+	{ "branch", "branches", "bpu", "btb", "bpc" },
 	{ "node" },
 };
 

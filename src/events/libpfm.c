@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <linux/perf_event.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "base/optional.h"
@@ -49,7 +50,7 @@ struct pfm_encoding {
 };
 
 static struct {
-	bool tried, works;
+	bool works;
 	int (*initialize)(void);
 	int (*get_pmu_info)(int pmu, struct pfm_pmu *ret);
 	int (*get_event_next)(int event);
@@ -71,17 +72,20 @@ static bool initialize(void)
 	return works;
 }
 
-bool cy_libpfm_is_present(void)
+static void load(void)
 {
-	if (pfm.tried)
-		return pfm.works;
-	pfm.tried = true;
 	void *library = cy_optional_load(CY_LIBPFM_NAME);
 #define FIND(name) (pfm.name = dlsym(library, "pfm_" #name))
 	pfm.works = library && FIND(initialize) && FIND(get_pmu_info) && FIND(get_event_next) &&
 		    FIND(get_event_info) && FIND(get_event_attr_info) &&
 		    FIND(get_os_event_encoding) && initialize();
 #undef FIND
+}
+
+bool cy_libpfm_is_present(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, load);
 	return pfm.works;
 }
 

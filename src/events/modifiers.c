@@ -59,3 +59,10 @@ void cy_modifiers_apply_to_leader(struct cy_modifiers group, struct cy_event_spe
 	leader->attr.pinned |= has(group, 'D');
 	leader->attr.exclusive |= has(group, 'e');
 }
+
+const char *cy_name_for_user_only(struct cy_arena *arena, const char *name)
+{
+	const char *mark = strrchr(name, ':') ?: strrchr(name, '/');
+	bool ends_in_modifiers = mark && !mark[1 + strspn(mark + 1, CY_MODIFIER_LETTERS)];
+	return cy_arena_printf(arena, "%s%su", name, ends_in_modifiers ? "" : ":");
+}

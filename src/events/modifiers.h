@@ -1,6 +1,7 @@
 // The letters after an event or a group, such as the "upp" of cycles:upp.
 #pragma once
 
+#include "base/arena.h"
 #include "base/text.h"
 
 struct cy_event_spec;
@@ -26,3 +27,6 @@ struct cy_modifiers cy_modifiers_join(struct cy_modifiers own, struct cy_modifie
 void cy_modifiers_apply(struct cy_modifiers modifiers, struct cy_event_spec *spec);
 // Only D and e, which concern a group as a whole, and which the kernel takes from its leader.
 void cy_modifiers_apply_to_leader(struct cy_modifiers group, struct cy_event_spec *leader);
+
+// An event's name with the modifier u added, or null if memory runs out.
+const char *cy_name_for_user_only(struct cy_arena *arena, const char *name);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "events/modifiers.h"
+
 struct builder {
 	struct cy_rows *rows;
 	struct cy_roster *roster;
@@ -128,8 +130,7 @@ static const char *name_of(const struct builder *builder, size_t event)
 	if (!name || !builder->roster->fates[event].denied_kernel ||
 	    builder->roster->fates[event].failure)
 		return name;
-	bool has_colon = strchr(name, ':') && spec->attr.type != PERF_TYPE_TRACEPOINT;
-	return cy_arena_printf(arena, "%s%su", name, has_colon || strchr(name, '/') ? "" : ":");
+	return cy_name_for_user_only(arena, name);
 }
 
 static struct cy_count merged_count(const struct builder *builder, size_t event, size_t place)

@@ -7,18 +7,11 @@
 #include "perfdata/writer.h"
 #include "perfdata/writer_encode.h"
 
-static bool ends_in_modifiers(const char *name)
-{
-	const char *mark = strrchr(name, ':') ?: strrchr(name, '/');
-	return mark && !mark[1 + strspn(mark + 1, CY_MODIFIER_LETTERS)];
-}
-
 static struct cy_error *describe(const struct cy_counter *counter, struct cy_header *header)
 {
 	const char *name = counter->spec.name;
 	if (counter->denied_kernel)
-		name = cy_arena_printf(&header->arena, "%s%su", name,
-				       ends_in_modifiers(name) ? "" : ":");
+		name = cy_name_for_user_only(&header->arena, name);
 	CY_TRY_ALLOC(name);
 	struct cy_event *event;
 	CY_TRY(cy_header_add_event(header, &counter->spec.attr, &event));

@@ -219,7 +219,8 @@ class Reasons(StatTest):
         if PARANOID.read_text().strip() != "2":
             self.skipTest("perf_event_paranoid is not 2")
         self.become_ordinary_user()
-        text = self.text("-e", "cs,page-faults", "sleep", 0.001)
+        text = self.text("-e", "cs,page-faults,faults/name='a:b c'/", "sleep", 0.001)
+        self.assertRegex(text, r"\d +a:b c:u ")
         self.assertRegex(text, r"<not counted> +cs ")
         self.assertRegex(text, r"\d +page-faults:u ")
         self.assertRegex(text, r"cs: kernel.perf_event_paranoid is 2")

@@ -53,6 +53,7 @@ static void names_give_codes(void **state)
 	expect_code("l1d", PERF_TYPE_HW_CACHE, 0);
 	expect_code("llc-misses", PERF_TYPE_HW_CACHE, 0x10002);
 	expect_code("dTLB-prefetches", PERF_TYPE_HW_CACHE, 0x203);
+	expect_code("branches-load-misses", PERF_TYPE_HW_CACHE, 0x10005);
 	expect_code("rffffffffffff01c2", PERF_TYPE_RAW, 0xffffffffffff01c2);
 }
 
