@@ -1,4 +1,5 @@
-// What each key does. Where perf's browser has a key for the same thing, it is that one.
+// What each key does in popups and prompts, and which view gets it otherwise. Where perf's browser
+// has a key for the same thing, it is that one.
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -116,7 +117,7 @@ void cy_browser_show_information(struct cy_browser *browser)
 	show_prose(browser, "Information", cy_out_contents(&text).start);
 }
 
-static bool move_in_sheet(const struct cy_browser *browser, struct cy_sheet *sheet, int key)
+bool cy_browser_move_in_sheet(const struct cy_browser *browser, struct cy_sheet *sheet, int key)
 {
 	if (key == CY_PRESS_HOME || key == CY_PRESS_END)
 		cy_sheet_move(sheet,
@@ -135,7 +136,7 @@ static void press_in_popup(struct cy_browser *browser, int key)
 	struct cy_sheet *sheet = &browser->popup;
 	int chosen = sheet->lines.count ? sheet->lines.items[sheet->cursor].key : 0;
 	bool chooses = chosen && (key == CY_PRESS_ENTER || key == CY_PRESS_RIGHT);
-	if (!chooses && move_in_sheet(browser, sheet, key))
+	if (!chooses && cy_browser_move_in_sheet(browser, sheet, key))
 		return;
 	cy_sheet_deinit(sheet);
 	if (chooses)
@@ -169,128 +170,14 @@ static void press_in_prompt(struct cy_browser *browser, int key)
 		prompt->take(browser, prompt->answer);
 }
 
-// ---- Code ----
+// ---- Any key ----
 
-static void lay_out_code(struct cy_browser *browser)
-{
-	cy_sheet_deinit(&browser->code);
-	cy_sheet_of_code(&browser->code, browser->annotation, browser->code_form,
-			 browser->pen.width);
-}
-
-void cy_browser_open_code(struct cy_browser *browser, struct cy_annotation *annotation)
-{
-	struct cy_caller_view caller = { browser->annotation, browser->code_form,
-					 browser->code.cursor };
-	if (caller.annotation && !cy_caller_view_vec_push(&browser->callers, caller))
-		cy_annotation_destroy(caller.annotation);
-	browser->annotation = annotation;
-	lay_out_code(browser);
-}
-
-void cy_browser_close_code(struct cy_browser *browser)
-{
-	CY_FOR_EACH(caller, &browser->callers)
-		cy_annotation_destroy(caller->annotation);
-	browser->callers.count = 0;
-	cy_annotation_destroy(CY_STEAL(browser->annotation));
-	cy_sheet_deinit(&browser->code);
-}
-
-static void go_back(struct cy_browser *browser)
-{
-	if (!browser->callers.count) {
-		cy_browser_close_code(browser);
-		browser->left = !browser->outline.report.profile;
-		return;
-	}
-	struct cy_caller_view caller = browser->callers.items[--browser->callers.count];
-	cy_annotation_destroy(browser->annotation);
-	browser->annotation = caller.annotation;
-	browser->code_form = caller.form;
-	lay_out_code(browser);
-	cy_sheet_move(&browser->code, (ptrdiff_t)caller.cursor - (ptrdiff_t)browser->code.cursor);
-}
-
-// The one that the rows are sorted by, as an index in the profile.
-static size_t event_in_view(const struct cy_outline *outline)
-{
-	const struct cy_table *table = cy_outline_table(outline);
-	if (!table)
-		return 0;
-	size_t member = outline->options.sorting_event;
-	return (size_t)(table->events[member < table->event_count ? member : 0] -
-			outline->report.profile->events.items);
-}
-
-void cy_browser_annotate(struct cy_browser *browser, const struct cy_frame *frame)
+void cy_browser_hand_on(struct cy_browser *browser, int key, bool to_caller)
 {
 	const struct cy_browser_options *options = &browser->options;
-	if (!options->annotate)
-		return cy_browser_say(browser, "This view cannot annotate other code.");
-	if (!frame || !frame->function)
-		return cy_browser_say(browser, "There is no function here to annotate.");
-	struct cy_annotation *annotation = NULL;
-	CY_AUTO(cy_error) *err = options->annotate(options->context, frame,
-						   event_in_view(&browser->outline), &annotation);
-	if (err)
-		return cy_browser_say(browser, "%s", err->message);
-	cy_browser_open_code(browser, annotation);
-}
-
-static void follow(struct cy_browser *browser)
-{
-	struct cy_sheet *sheet = &browser->code;
-	const struct cy_sheet_line *line =
-		sheet->lines.count ? &sheet->lines.items[sheet->cursor] : NULL;
-	if (line && line->target)
-		sheet->cursor = line->target - 1;
-	else if (line && line->callee)
-		cy_browser_annotate(
-			browser, &(struct cy_frame){ browser->annotation->object, line->callee });
-	else
-		cy_browser_say(browser, "Enter follows jumps and calls.");
-}
-
-static void find_in_code(struct cy_browser *browser, const char *text)
-{
-	if (*text)
-		snprintf(browser->sought, sizeof(browser->sought), "%s", text);
-	if (!cy_sheet_find(&browser->code, browser->sought))
-		cy_browser_say(browser, "No line has '%s'.", browser->sought);
-}
-
-static void press_in_code(struct cy_browser *browser, int key)
-{
-	if (move_in_sheet(browser, &browser->code, key))
-		return;
-	switch (key) {
-	case 'H':
-		return cy_sheet_move_to_hottest(&browser->code);
-	case '\t':
-	case CY_PRESS_BACK_TAB:
-		return cy_sheet_move_by_heat(&browser->code, key == '\t' ? 1 : -1);
-	case CY_PRESS_ENTER:
-		return follow(browser);
-	case 's':
-		browser->code_form = (browser->code_form + 1) % CY_CODE_FORMS;
-		return lay_out_code(browser);
-	case '/':
-		browser->prompt = (struct cy_prompt){ "Search", find_in_code };
-		return;
-	case 'n':
-		return find_in_code(browser, "");
-	case 'q':
-	case CY_PRESS_ESCAPE:
-	case CY_PRESS_LEFT:
-		return go_back(browser);
-	default:
-		if (browser->outline.report.profile || key > UINT8_MAX ||
-		    !browser->options.on_key ||
-		    !browser->options.on_key(browser->options.context, key))
-			cy_browser_say(browser,
-				       "That key does nothing here; ? lists those that do.");
-	}
+	if (!to_caller || key > UINT8_MAX || !options->on_key ||
+	    !options->on_key(options->context, key))
+		cy_browser_say(browser, "That key does nothing here; ? lists those that do.");
 }
 
 void cy_browser_press(struct cy_browser *browser, int key)
@@ -307,7 +194,7 @@ void cy_browser_press(struct cy_browser *browser, int key)
 	else if (key == 'w')
 		show_warnings(browser);
 	else if (browser->code.title)
-		press_in_code(browser, key);
+		cy_browser_press_in_code(browser, key);
 	else if (!browser->outline.report.profile)
 		browser->left = key == 'q';
 	else

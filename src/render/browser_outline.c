@@ -29,72 +29,12 @@ const struct cy_table *cy_outline_table(const struct cy_outline *outline)
 	return tables->count ? &tables->items[outline->table % tables->count] : NULL;
 }
 
-// ---- Rows ----
-
-static const struct cy_label *label_at(const struct cy_outline *outline, const struct cy_row *row,
-				       size_t key)
-{
-	return &outline->report.profile->labels.items[row->labels[key]];
-}
-
-static const char *text_of(const struct cy_outline *outline, const struct cy_row *row,
-			   const char *key_name)
-{
-	int key = cy_profile_key_index(&outline->report.profile->options, key_name);
-	if (key < 0 || (size_t)key >= row->label_count)
-		return NULL;
-	return cy_text_trim(label_at(outline, row, (size_t)key)->text).start;
-}
-
-static const struct cy_frame *any_frame(const struct cy_outline *outline, const struct cy_row *row)
-{
-	return row->rows.count ? any_frame(outline, row->rows.items[0])
-			       : &outline->report.profile->frames.all.items[row->frame];
-}
-
-const struct cy_frame *cy_outline_frame(const struct cy_outline *outline, const struct cy_row *row)
-{
-	return text_of(outline, row, "symbol") ? any_frame(outline, row) : NULL;
-}
-
-const char *cy_outline_task(const struct cy_outline *outline, const struct cy_row *row)
-{
-	return text_of(outline, row, "pid") ?: text_of(outline, row, "tgid") ?: text_of(outline, row, "comm");
-}
-
-const char *cy_outline_object(const struct cy_outline *outline, const struct cy_row *row)
-{
-	const char *name = text_of(outline, row, "dso") ?: text_of(outline, row, "dso_from");
-	const struct cy_frame *frame = name ? NULL : cy_outline_frame(outline, row);
-	return frame ? frame->object ?: "[unknown]" : name;
-}
-
-static bool contains(const struct cy_outline *outline, const struct cy_row *row, const char *part)
-{
-	const char *symbol = text_of(outline, row, "symbol");
-	if (symbol)
-		return strcasestr(symbol + CY_KEY_MARK_LENGTH, part);
-	for (size_t key = 0; key < row->label_count; key++)
-		if (strcasestr(label_at(outline, row, key)->text.start, part))
-			return true;
-	return false;
-}
-
-static bool passes(const struct cy_outline *outline, const struct cy_row *row)
-{
-	const struct cy_zoom *zoom = &outline->zoom;
-	return (!zoom->task || strcmp(cy_outline_task(outline, row) ?: "", zoom->task) == 0) &&
-	       (!zoom->object ||
-		strcmp(cy_outline_object(outline, row) ?: "", zoom->object) == 0) &&
-	       (!zoom->kernel || any_frame(outline, row)->mode == CY_MODE_KERNEL) &&
-	       (!zoom->search || contains(outline, row, zoom->search));
-}
-
 static uint64_t name_of(const struct cy_outline *outline, const struct cy_row *row)
 {
+	const struct cy_label *labels = outline->report.profile->labels.items;
 	uint64_t name = 1;
 	for (size_t key = 0; key < row->label_count; key++)
-		name = cy_hash_mix(name, cy_hash_label(*label_at(outline, row, key)));
+		name = cy_hash_mix(name, cy_hash_label(labels[row->labels[key]]));
 	return name;
 }
 
@@ -139,7 +79,8 @@ static bool list_rows(struct cy_outline *outline, const struct cy_row *parent, b
 	bool any = false;
 	CY_FOR_EACH(item, &parent->rows) {
 		struct cy_row *row = *item;
-		if (!row->rows.count && !passes(outline, row))
+		if (!row->rows.count &&
+		    !cy_zoom_passes(&outline->zoom, outline->report.profile, row))
 			continue;
 		size_t before = outline->entries.count;
 		bool listed = in_sight && cy_percentage(cy_row_weight(&outline->report, row, 0),
@@ -407,7 +348,5 @@ void cy_outline_deinit(struct cy_outline *outline)
 	cy_u64_map_deinit(&outline->wishes);
 	cy_report_deinit(&outline->report);
 	cy_error_destroy(outline->failure);
-	free(outline->zoom.task);
-	free(outline->zoom.object);
-	free(outline->zoom.search);
+	cy_zoom_deinit(&outline->zoom);
 }

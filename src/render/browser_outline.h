@@ -4,13 +4,7 @@
 #pragma once
 
 #include "profile/report_paths.h"
-
-// Zooms choose among rows, and never count again. Each is null or false for none.
-struct cy_zoom {
-	char *task, *object, *search;
-	bool kernel;
-	double least_percentage;
-};
+#include "render/browser_zoom.h"
 
 // A frame of a call graph.
 struct cy_outline_line {
@@ -83,8 +77,3 @@ void cy_outline_move_to(struct cy_outline *outline, struct cy_outline_place plac
 void cy_outline_toggle(struct cy_outline *outline, bool deep);
 void cy_outline_close_row(struct cy_outline *outline);
 void cy_outline_open_all(struct cy_outline *outline, bool open);
-
-// What a row is of, or null if the sort keys do not tell.
-const char *cy_outline_task(const struct cy_outline *outline, const struct cy_row *row);
-const char *cy_outline_object(const struct cy_outline *outline, const struct cy_row *row);
-const struct cy_frame *cy_outline_frame(const struct cy_outline *outline, const struct cy_row *row);

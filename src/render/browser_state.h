@@ -56,6 +56,11 @@ struct cy_browser {
 
 void cy_browser_press(struct cy_browser *browser, int key);
 void cy_browser_press_in_table(struct cy_browser *browser, int key);
+void cy_browser_press_in_code(struct cy_browser *browser, int key);
+// False if the key is not one that moves.
+bool cy_browser_move_in_sheet(const struct cy_browser *browser, struct cy_sheet *sheet, int key);
+// For a key that a view has no use for. Unless the caller gets it and has one, the user is told.
+void cy_browser_hand_on(struct cy_browser *browser, int key, bool to_caller);
 // How many lines a key moves the cursor, short of Home and End.
 int cy_browser_lines_of_key(const struct cy_browser *browser, int key);
 

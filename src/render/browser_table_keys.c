@@ -77,8 +77,9 @@ static struct subject subject_of(struct cy_outline *outline)
 		return (struct subject){ .sign = ' ' };
 	const struct cy_row *row = outline->entries.items[outline->cursor.entry].row;
 	const struct cy_outline_line *line = cy_outline_line(outline, outline->cursor);
-	struct subject subject = { cy_outline_frame(outline, row), cy_outline_task(outline, row),
-				   cy_outline_object(outline, row), cy_outline_sign(outline, row) };
+	const struct cy_profile *profile = outline->report.profile;
+	struct subject subject = { cy_row_function(profile, row), cy_row_task(profile, row),
+				   cy_row_object(profile, row), cy_outline_sign(outline, row) };
 	if (line) {
 		subject.frame = line->frame;
 		subject.sign = line->sign;
@@ -168,15 +169,6 @@ static void turn_graphs(struct cy_browser *browser)
 										: "callers");
 }
 
-static void press_other(struct cy_browser *browser, int key)
-{
-	const struct cy_browser_options *options = &browser->options;
-	if (key >= '0' && key <= '9')
-		sort_by_event(browser, (size_t)(key - '0'));
-	else if (key > UINT8_MAX || !options->on_key || !options->on_key(options->context, key))
-		cy_browser_say(browser, "That key does nothing here; ? lists those that do.");
-}
-
 void cy_browser_press_in_table(struct cy_browser *browser, int key)
 {
 	struct cy_outline *outline = &browser->outline;
@@ -247,6 +239,8 @@ void cy_browser_press_in_table(struct cy_browser *browser, int key)
 		browser->left = true;
 		return;
 	default:
-		press_other(browser, key);
+		if (key >= '0' && key <= '9')
+			return sort_by_event(browser, (size_t)(key - '0'));
+		return cy_browser_hand_on(browser, key, true);
 	}
 }
