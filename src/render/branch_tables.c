@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "render/json_parts.h"
+
 void cy_write_mode_mark(struct cy_out *out, const struct cy_frame *frame)
 {
 	static const char marks[] = "?k.Hgu??";
@@ -30,22 +32,14 @@ void cy_json_instruction(struct cy_json *json, const char *key, const struct cy_
 	cy_json_end_object(json);
 }
 
-static void write_if_known(struct cy_json *json, const char *key, uint64_t count, bool known)
-{
-	if (known)
-		cy_json_unsigned(json, key, count);
-	else
-		cy_json_null(json, key);
-}
-
 void cy_json_branch_counts(struct cy_json *json, const struct cy_branch_counts *counts,
 			   const struct cy_branch_event *totals)
 {
 	cy_json_unsigned(json, "seen", counts->seen);
 	cy_json_unsigned(json, "taken", counts->seen - counts->not_taken);
-	write_if_known(json, "not_taken", counts->not_taken, totals->knows_not_taken);
-	write_if_known(json, "predicted", counts->judged - counts->mispredicted, counts->judged);
-	write_if_known(json, "mispredicted", counts->mispredicted, counts->judged);
+	cy_json_count_if(json, "not_taken", totals->knows_not_taken, counts->not_taken);
+	cy_json_count_if(json, "predicted", counts->judged, counts->judged - counts->mispredicted);
+	cy_json_count_if(json, "mispredicted", counts->judged, counts->mispredicted);
 	cy_json_unsigned(json, "aborted", counts->aborted);
 	if (counts->timed)
 		cy_json_double(json, "mean_cycles", (double)counts->cycles / (double)counts->timed,
@@ -87,9 +81,9 @@ static struct cy_error *write_json(struct cy_branch_tables *tables)
 		cy_json_unsigned(json, "samples", totals->samples);
 		cy_json_unsigned(json, "period", totals->period);
 		cy_json_unsigned(json, "branches", totals->branches);
-		write_if_known(json, "mispredicted", totals->mispredicted,
-			       totals->knows_prediction);
-		write_if_known(json, "cycles", totals->cycles, totals->cycles);
+		cy_json_count_if(json, "mispredicted", totals->knows_prediction,
+				 totals->mispredicted);
+		cy_json_count_if(json, "cycles", totals->cycles, totals->cycles);
 		cy_json_bool(json, "taken_only", !totals->knows_not_taken);
 		CY_TRY(tables->write_json(tables, totals));
 		cy_json_end_object(json);

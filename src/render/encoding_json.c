@@ -1,11 +1,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/json.h"
 #include "events/fields.h"
 #include "events/terms.h"
 #include "render/encoding.h"
 #include "render/encoding_flags.h"
+#include "render/json_parts.h"
 
 enum {
 	VERSION = 1,
@@ -81,14 +81,6 @@ struct cy_error *cy_render_encoded_json(struct cy_out *out, struct cy_event_cont
 	return NULL;
 }
 
-static void write_names(struct cy_json *json, const char *key, const struct cy_string_vec *names)
-{
-	cy_json_begin_array(json, key);
-	CY_FOR_EACH(name, names)
-		cy_json_string(json, NULL, *name);
-	cy_json_end_array(json);
-}
-
 // The fields of an event selector that scripts want most, each 0 where the PMU lacks it.
 static void write_selector(struct cy_json *json, const struct cy_event_spec *spec)
 {
@@ -127,8 +119,8 @@ struct cy_error *cy_render_decoded_json(struct cy_out *out, struct cy_event_cont
 	struct cy_json json = { .out = out };
 	cy_json_begin_object(&json, NULL);
 	cy_json_unsigned(&json, "version", VERSION);
-	write_names(&json, "matches", &decoded->matches);
-	write_names(&json, "aliases", &decoded->aliases);
+	cy_json_strings(&json, "matches", &decoded->matches);
+	cy_json_strings(&json, "aliases", &decoded->aliases);
 	write_codes(&json, context, spec);
 	if (spec->attr.type != PERF_TYPE_HARDWARE && spec->attr.type != PERF_TYPE_HW_CACHE)
 		write_selector(&json, spec);

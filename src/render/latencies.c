@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "render/json_parts.h"
 #include "render/report.h"
 
 enum {
@@ -82,22 +83,13 @@ struct cy_error *cy_render_latencies(struct cy_out *out, const struct cy_report 
 static void write_row_json(struct cy_json *json, const struct cy_profile *profile,
 			   const struct cy_latencies *spread)
 {
-	const struct {
-		const char *key;
-		uint64_t value;
-	} percentiles[] = { { "median", spread->median },
-			    { "p90", spread->p90 },
-			    { "p99", spread->p99 } };
 	cy_json_begin_object(json, NULL);
 	cy_render_keys_json(json, profile, spread->row);
 	cy_json_unsigned(json, "samples", spread->row->shares[0].samples);
 	cy_json_unsigned(json, "weight", spread->row->shares[0].self);
-	for (size_t i = 0; i < CY_COUNT(percentiles); i++) {
-		if (spread->timed)
-			cy_json_unsigned(json, percentiles[i].key, percentiles[i].value);
-		else
-			cy_json_null(json, percentiles[i].key);
-	}
+	cy_json_count_if(json, "median", spread->timed, spread->median);
+	cy_json_count_if(json, "p90", spread->timed, spread->p90);
+	cy_json_count_if(json, "p99", spread->timed, spread->p99);
 	cy_json_begin_array(json, "histogram");
 	for (size_t i = 0; i < CY_LATENCY_BUCKETS; i++)
 		cy_json_unsigned(json, NULL, spread->buckets[i]);

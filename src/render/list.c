@@ -1,6 +1,7 @@
 #include "render/list.h"
 
 #include "base/json.h"
+#include "render/layout.h"
 
 enum {
 	TYPE_COLUMN = 53,
@@ -16,22 +17,20 @@ static void write_string(struct cy_out *out, const char *string)
 static void write_note(struct cy_out *out, const struct cy_list_style *style,
 		       const char *const *parts, size_t count)
 {
-	size_t column = 0;
+	struct cy_paragraph note = { out, .indent = NOTE_INDENT, .width = style->width - 1 };
 	for (size_t i = 0; i < count; i++) {
 		struct cy_text rest = cy_text_of(parts[i] ?: ""), word;
 		while (cy_text_take_word(&rest, &word)) {
-			if (!column || column + word.length + 2 > style->width) {
-				cy_out_printf(out, "%s%*s%c", column ? "\n" : "", NOTE_INDENT, "",
-					      column ? ' ' : '[');
-				column = NOTE_INDENT;
-			} else {
-				cy_out_char(out, ' ');
+			if (note.column) {
+				cy_paragraph_add(&note, word);
+				continue;
 			}
+			cy_out_printf(out, "%*s[", NOTE_INDENT, "");
 			cy_out_printable(out, word);
-			column += word.length + 1;
+			note.column = NOTE_INDENT + 1 + word.length;
 		}
 	}
-	if (column)
+	if (note.column)
 		cy_out_string(out, "]\n");
 }
 

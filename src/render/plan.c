@@ -1,5 +1,7 @@
 #include "render/plan.h"
 
+#include "render/layout.h"
+
 enum {
 	PAGE_WIDTH = 100,
 	COUNTERS_WIDTH = 14,
@@ -34,26 +36,13 @@ static void write_subject(struct cy_out *out, const struct cy_plan_subject *subj
 	cy_out_printf(out, "), SMT %s", machine->smt ? "on" : "off");
 }
 
-static void write_padded(struct cy_out *out, const char *name, int width)
-{
-	cy_out_printable(out, cy_text_of(name));
-	cy_out_repeat(out, ' ', width - (ptrdiff_t)strlen(name));
-}
-
-// Breaks the lines at blanks.
 static void write_item(struct cy_out *out, const char *text)
 {
-	struct cy_text rest = cy_text_of(text), word;
-	size_t column = 3;
-	cy_out_string(out, "  -");
-	for (; cy_text_take_word(&rest, &word); column += 1 + word.length) {
-		if (column > 3 && column + 1 + word.length > PAGE_WIDTH) {
-			cy_out_string(out, "\n   ");
-			column = 3;
-		}
-		cy_out_char(out, ' ');
-		cy_out_text(out, word);
-	}
+	static const char mark[] = "  -";
+	struct cy_paragraph item = { out, strlen(mark), strlen(mark), PAGE_WIDTH };
+	cy_out_string(out, mark);
+	for (struct cy_text rest = cy_text_of(text), word; cy_text_take_word(&rest, &word);)
+		cy_paragraph_add(&item, word);
 	cy_out_char(out, '\n');
 }
 
@@ -68,7 +57,7 @@ static ptrdiff_t slack(const struct grid *grid, const struct column_kind *kind)
 static void write_cells(const struct grid *grid, const char *name, const char *cells)
 {
 	cy_out_string(grid->out, "  ");
-	write_padded(grid->out, name, grid->name_width);
+	cy_write_padded(grid->out, name, -grid->name_width);
 	for (size_t i = 0; i < CY_COUNT(column_kinds); i++) {
 		cy_counters left = grid->columns & column_kinds[i].all;
 		if (!left)
@@ -85,7 +74,7 @@ static void write_heading(const struct grid *grid)
 {
 	char numbers[CY_MAX_COUNTERS] = { 0 };
 	cy_out_char(grid->out, '\n');
-	write_padded(grid->out, grid->plan->pmus[grid->pmu].name, grid->name_width + 2);
+	cy_write_padded(grid->out, grid->plan->pmus[grid->pmu].name, -(grid->name_width + 2));
 	for (size_t i = 0; i < CY_COUNT(column_kinds); i++) {
 		const struct column_kind *kind = &column_kinds[i];
 		int first = cy_counters_first(kind->all);
@@ -237,7 +226,7 @@ static void write_counters_column(struct cy_out *out, cy_counters set)
 	CY_SCOPED(cy_out) cell;
 	cy_out_init_memory(&cell);
 	cy_counters_write(&cell, set & CY_ALL_GENERAL);
-	write_padded(out, cy_out_contents(&cell).start, COUNTERS_WIDTH);
+	cy_write_padded(out, cy_out_contents(&cell).start, -COUNTERS_WIDTH);
 }
 
 void cy_render_audit(struct cy_out *out, const struct cy_plan_subject *subject,

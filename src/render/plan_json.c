@@ -1,5 +1,6 @@
-#include "base/json.h"
 #include "render/plan.h"
+
+#include "render/json_parts.h"
 
 static void begin(struct cy_json *json, const struct cy_plan_subject *subject)
 {
@@ -63,10 +64,7 @@ void cy_render_plan_json(struct cy_out *out, const struct cy_plan_subject *subje
 	write_passes(&json, plan);
 	cy_json_bool(&json, "proved", plan->least_passes == plan->pass_count);
 	cy_json_unsigned(&json, "least_passes", plan->least_passes);
-	cy_json_begin_array(&json, "reasons");
-	CY_FOR_EACH(reason, &plan->reasons)
-		cy_json_string(&json, NULL, *reason);
-	cy_json_end_array(&json);
+	cy_json_strings(&json, "reasons", &plan->reasons);
 	cy_json_end_object(&json);
 }
 

@@ -1,5 +1,5 @@
 // turbostat --json: a line for each interval.
-#include "base/json.h"
+#include "render/json_parts.h"
 #include "render/power_cells.h"
 #include "render/power_view.h"
 
@@ -33,14 +33,6 @@ static void write_values(struct cy_json *json, const char *key,
 	cy_json_end_object(json);
 }
 
-static void write_place(struct cy_json *json, const char *key, int number)
-{
-	if (number < 0)
-		cy_json_null(json, key);
-	else
-		cy_json_signed(json, key, number);
-}
-
 static struct cy_error *show(struct cy_power_view *view, const struct cy_power_interval *interval)
 {
 	struct cy_json json = { .out = CY_CONTAINER_OF(view, struct json_view, view)->out };
@@ -56,9 +48,9 @@ static struct cy_error *show(struct cy_power_view *view, const struct cy_power_i
 	for (size_t i = 0; i < interval->row_count; i++) {
 		const struct cy_power_row *row = &interval->rows[i];
 		cy_json_begin_object(&json, NULL);
-		write_place(&json, "package", row->package);
-		write_place(&json, "core", row->core);
-		write_place(&json, "cpu", row->cpu);
+		cy_json_id(&json, "package", row->package);
+		cy_json_id(&json, "core", row->core);
+		cy_json_id(&json, "cpu", row->cpu);
 		write_values(&json, "values", interval, row, &scratch);
 		cy_json_end_object(&json);
 	}

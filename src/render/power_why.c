@@ -1,6 +1,7 @@
 #include "render/power_why.h"
 
 #include "power/description.h"
+#include "render/layout.h"
 
 enum {
 	STATUS_WIDTH = sizeof("missing  ") - 1
@@ -47,8 +48,7 @@ void cy_render_power_why(struct cy_out *out, const struct cy_power_column_vec *c
 	CY_FOR_EACH(column, columns)
 		width = CY_MAX(width, (int)strlen(column->name) + 2);
 	CY_FOR_EACH(column, columns) {
-		cy_out_printable(out, cy_text_of(column->name));
-		cy_out_repeat(out, ' ', width - (int)strlen(column->name));
+		cy_write_padded(out, column->name, -width);
 		if (column->present)
 			print_sources(out, column);
 		else

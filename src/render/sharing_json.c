@@ -1,5 +1,5 @@
 // c2c's report as one JSON document.
-#include "base/json.h"
+#include "render/json_parts.h"
 #include "render/sharing.h"
 
 static void write_counts(struct cy_json *json, const char *key,
@@ -23,14 +23,6 @@ static void write_homes(struct cy_json *json, const struct cy_homes *homes)
 {
 	cy_json_unsigned(json, "physical_addresses", homes->addresses);
 	write_numbers(json, "memory_nodes", homes->nodes);
-}
-
-static void write_number_if(struct cy_json *json, const char *key, bool known, int64_t number)
-{
-	if (known)
-		cy_json_signed(json, key, number);
-	else
-		cy_json_null(json, key);
 }
 
 static void write_row_keys(struct cy_json *json, const struct cy_sharing_row *row, unsigned by)
@@ -65,7 +57,7 @@ static void write_row(struct cy_json *json, const struct cy_sharing_row *row, un
 	cy_json_begin_array(json, "nodes");
 	CY_FOR_EACH(share, &row->nodes) {
 		cy_json_begin_object(json, NULL);
-		write_number_if(json, "node", share->node >= 0, share->node);
+		cy_json_id(json, "node", share->node);
 		write_numbers(json, "cpus", share->cpus);
 		cy_json_unsigned(json, "ranked_loads", share->ranked);
 		cy_json_unsigned(json, "stores", share->stores);
@@ -80,7 +72,7 @@ static void write_field(struct cy_json *json, const struct cy_sharing_field *fie
 	cy_json_begin_object(json, NULL);
 	cy_json_unsigned(json, "offset", field->offset);
 	cy_json_string(json, "variable", field->variable);
-	write_number_if(json, "variable_offset", field->variable, (int64_t)field->into_variable);
+	cy_json_count_if(json, "variable_offset", field->variable, field->into_variable);
 	write_numbers(json, "readers", field->readers);
 	write_numbers(json, "writers", field->writers);
 	cy_json_unsigned(json, "contended_loads", field->contended);
@@ -93,7 +85,7 @@ static void write_line(struct cy_json *json, const struct cy_sharing *sharing,
 	cy_json_begin_object(json, NULL);
 	cy_json_hex(json, "address", line->is.address);
 	cy_json_string(json, "object", line->is.object);
-	write_number_if(json, "pid", line->is.place.is_private, (int32_t)line->is.place.owner);
+	cy_json_id(json, "pid", line->is.place.is_private ? (int32_t)line->is.place.owner : -1);
 	cy_json_double(json, "percent", cy_shared_line_percent(sharing, line), 2);
 	cy_json_string(json, "sharing", cy_sharing_verdict_name(line->verdict));
 	write_counts(json, "counts", &line->counts);
@@ -115,10 +107,7 @@ void cy_render_sharing_json(struct cy_out *out, const struct cy_sharing *sharing
 	struct cy_json json = { .out = out };
 	cy_json_begin_object(&json, NULL);
 	cy_json_unsigned(&json, "version", 1);
-	cy_json_begin_array(&json, "events");
-	CY_FOR_EACH(event, &sharing->events)
-		cy_json_string(&json, NULL, *event);
-	cy_json_end_array(&json);
+	cy_json_strings(&json, "events", &sharing->events);
 	cy_json_string(&json, "ranked_by", sharing->options.ranking->name);
 	cy_json_unsigned(&json, "line_size", sharing->line_size);
 	write_counts(&json, "totals", &sharing->totals);

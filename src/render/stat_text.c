@@ -1,6 +1,7 @@
 // stat's table for people. Numbers follow the calling thread's locale.
 #include <math.h>
 
+#include "render/layout.h"
 #include "render/stat_format.h"
 
 enum {
@@ -17,18 +18,9 @@ enum {
 	TABLES_PER_HEADING = 26,
 };
 
-// A negative width pads on the right.
-static void write_padded(struct cy_out *out, const char *text, int width)
-{
-	ptrdiff_t length = (ptrdiff_t)strlen(text);
-	cy_out_repeat(out, ' ', width - length);
-	cy_out_printable(out, cy_text_of(text));
-	cy_out_repeat(out, ' ', -width - length);
-}
-
 static void write_thread(struct cy_out *out, const char *name)
 {
-	write_padded(out, name, THREAD_NAME_WIDTH);
+	cy_write_padded(out, name, THREAD_NAME_WIDTH);
 	cy_out_char(out, '-');
 }
 
@@ -83,8 +75,8 @@ static void write_metric_table(struct cy_out *out, const struct cy_stat_table *t
 	if (heading) {
 		write_start_heading(out, table);
 		for (size_t i = 0; i < first->figure_count; i++) {
-			write_padded(out, first->figures[i].metric->label,
-				     column_width(&first->figures[i]));
+			cy_write_padded(out, first->figures[i].metric->label,
+					column_width(&first->figures[i]));
 			cy_out_char(out, ' ');
 		}
 		cy_out_char(out, '\n');
@@ -105,7 +97,7 @@ static void write_count(struct cy_out *out, const struct cy_stat_table *table,
 {
 	const char *placeholder = cy_stat_placeholder(&row->count);
 	if (placeholder)
-		write_padded(out, placeholder, COUNT_WIDTH);
+		cy_write_padded(out, placeholder, COUNT_WIDTH);
 	else
 		cy_out_printf(out, table->big_numbers ? "%'*.*f" : "%*.*f", COUNT_WIDTH,
 			      row->fractional ? 2 : 0, row->count.value);
@@ -126,7 +118,7 @@ static void write_figures(struct cy_out *out, const struct cy_stat_table *table,
 		cy_out_string(out, " # ");
 		write_figure(out, &row->figures[i], FIGURE_WIDTH);
 		cy_out_char(out, ' ');
-		write_padded(out, row->figures[i].metric->label, -LABEL_WIDTH);
+		cy_write_padded(out, row->figures[i].metric->label, -LABEL_WIDTH);
 	}
 }
 
@@ -136,11 +128,11 @@ static void write_row(struct cy_out *out, const struct cy_stat_table *table,
 	write_start(out, table, row);
 	write_count(out, table, row);
 	cy_out_char(out, ' ');
-	write_padded(out, row->unit, -(unit_width + 1));
-	write_padded(out, row->name, -NAME_WIDTH);
+	cy_write_padded(out, row->unit, -(unit_width + 1));
+	cy_write_padded(out, row->name, -NAME_WIDTH);
 	if (row->cgroup) {
 		cy_out_char(out, ' ');
-		write_padded(out, row->cgroup, -CGROUP_WIDTH);
+		cy_write_padded(out, row->cgroup, -CGROUP_WIDTH);
 	}
 	write_figures(out, table, row,
 		      COUNT_WIDTH + unit_width + 2 + NAME_WIDTH +

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "render/layout.h"
+
 enum {
 	BAR_WIDTH = 25,
 	INDENT = 2,
@@ -69,10 +71,8 @@ static void draw_children(const struct tree *tree, const struct cy_metric *paren
 		if (!is_child(tree, node, parent))
 			continue;
 		cy_out_repeat(tree->out, ' ', (ptrdiff_t)indent);
-		cy_out_printable(tree->out, cy_text_of(node->name));
-		cy_out_repeat(tree->out, ' ',
-			      (ptrdiff_t)tree->name_width -
-				      (ptrdiff_t)(indent + strlen(node->name)));
+		cy_write_padded(tree->out, node->name,
+				CY_MIN((int)indent - (int)tree->name_width, 0));
 		if (isnan(node->value))
 			cy_out_string(tree->out, "       ?  not measured");
 		else
@@ -88,16 +88,10 @@ static void explain(struct cy_out *out, const struct cy_metric *node)
 	cy_out_string(out, "\n ");
 	cy_out_printable(out, cy_text_of(node->name));
 	cy_out_char(out, ':');
-	size_t column = strlen(node->name) + 2;
+	struct cy_paragraph sentence = { out, strlen(node->name) + 2, .width = LINE_WIDTH };
 	struct cy_text rest = cy_text_of(node->description), word;
 	while (cy_text_take_word(&rest, &word)) {
-		column += 1 + word.length;
-		if (column > LINE_WIDTH) {
-			cy_out_char(out, '\n');
-			column = 1 + word.length;
-		}
-		cy_out_char(out, ' ');
-		cy_out_printable(out, word);
+		cy_paragraph_add(&sentence, word);
 		if (word.start[word.length - 1] == '.' && !memchr(word.start, '.', word.length - 1))
 			break;
 	}
