@@ -69,10 +69,15 @@ static struct cy_error *collect_moments(struct firefox *firefox)
 	return NULL;
 }
 
+// There are two for each sample, and printf would take longer over them than all else.
 static void write_time(struct cy_json *json, const char *key, uint64_t nanoseconds)
 {
-	cy_json_double(json, key, (double)nanoseconds / MILLISECOND,
-		       nanoseconds % MICROSECOND ? 6 : 3);
+	uint64_t fraction = nanoseconds % MILLISECOND;
+	cy_json_unsigned(json, key, nanoseconds / MILLISECOND);
+	cy_out_char(json->out, '.');
+	char *at = cy_out_room(json->out, CY_DIGITS_ROOM);
+	json->out->at = fraction % MICROSECOND ? cy_put_decimal(at, fraction, 6, '0')
+					       : cy_put_decimal(at, fraction / MICROSECOND, 3, '0');
 }
 
 static int compare_gaps(const void *a, const void *b)

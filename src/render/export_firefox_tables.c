@@ -47,7 +47,7 @@ static void table_deinit(struct cy_firefox_table *table)
 
 void cy_firefox_tables_deinit(struct cy_firefox_tables *tables)
 {
-	table_deinit(&tables->stacks);
+	cy_stack_tree_deinit(&tables->stacks);
 	table_deinit(&tables->lines);
 	table_deinit(&tables->functions);
 	table_deinit(&tables->resources);
@@ -65,15 +65,14 @@ static uint32_t number_in(struct cy_firefox_tables *tables, struct cy_firefox_ta
 	return tables->failed ? 0 : (uint32_t)*number - 1;
 }
 
-// A row of stacks is the stack before it plus 1, and below that the profile's number of its frame.
 uint32_t cy_firefox_add_stack(struct cy_firefox_tables *tables, const struct cy_u32_vec *frames)
 {
-	uint64_t before = 0;
-	for (size_t i = frames->count; i--;) {
-		uint64_t row = before << 32 | frames->items[i];
-		before = number_in(tables, &tables->stacks, row, row) + 1;
-	}
-	return (uint32_t)before - 1;
+	struct cy_stack_tree *stacks = &tables->stacks;
+	uint32_t node = 0;
+	tables->failed |= !stacks->nodes.count && !cy_stack_tree_add_root(stacks);
+	for (size_t i = frames->count; i-- && !tables->failed;)
+		tables->failed = !cy_stack_tree_descend(stacks, frames->items[i], &node);
+	return node - 1;
 }
 
 // Rows of all but resources have a frame in their lower half.
@@ -112,34 +111,34 @@ static void begin_table(struct cy_json *json, const char *key, size_t count)
 	cy_json_unsigned(json, "length", count);
 }
 
-static void write_categories(struct cy_json *json, const struct cy_firefox_tables *tables,
-			     const struct cy_u64_vec *rows)
+static void write_category(struct cy_json *json, const struct cy_firefox_tables *tables,
+			   uint64_t row)
 {
-	CY_FIREFOX_COLUMN(
-		json, "category", rows->count,
-		cy_json_unsigned(json, NULL, category_of(frame_in(tables, rows->items[i]))));
-	write_same(json, "subcategory", rows->count, 0);
+	cy_json_unsigned(json, NULL, category_of(frame_in(tables, row)));
 }
 
 // A row of lines is how deeply it is inlined, and its frame. `depths` has that for earlier stacks.
 static uint32_t line_of_stack(struct cy_firefox_tables *tables, uint32_t *depths, size_t stack)
 {
-	uint64_t row = tables->stacks.rows.items[stack], before = row >> 32;
-	depths[stack] = before && frame_in(tables, row)->inlined ? depths[before - 1] + 1 : 0;
-	uint64_t line = (uint64_t)depths[stack] << 32 | (uint32_t)row;
+	struct cy_stack_node node = tables->stacks.nodes.items[stack + 1];
+	bool is_inlined = node.parent && frame_in(tables, node.frame)->inlined;
+	depths[stack] = is_inlined ? depths[node.parent - 1] + 1 : 0;
+	uint64_t line = (uint64_t)depths[stack] << 32 | node.frame;
 	return number_in(tables, &tables->lines, line, line);
 }
 
 static struct cy_error *write_stacks(struct cy_json *json, struct cy_firefox_tables *tables)
 {
-	const struct cy_u64_vec *rows = &tables->stacks.rows;
-	CY_AUTO_FREE uint32_t *depths = calloc(rows->count + 1, sizeof(*depths));
+	const struct cy_stack_node *rows = tables->stacks.nodes.items + 1;
+	size_t count = tables->stacks.nodes.count - 1;
+	CY_AUTO_FREE uint32_t *depths = calloc(count, sizeof(*depths));
 	CY_TRY_ALLOC(depths);
-	begin_table(json, "stackTable", rows->count);
-	CY_FIREFOX_COLUMN(json, "prefix", rows->count, write_index(json, rows->items[i] >> 32));
-	CY_FIREFOX_COLUMN(json, "frame", rows->count,
+	begin_table(json, "stackTable", count);
+	CY_FIREFOX_COLUMN(json, "prefix", count, write_index(json, rows[i].parent));
+	CY_FIREFOX_COLUMN(json, "frame", count,
 			  cy_json_unsigned(json, NULL, line_of_stack(tables, depths, i)));
-	write_categories(json, tables, rows);
+	CY_FIREFOX_COLUMN(json, "category", count, write_category(json, tables, rows[i].frame));
+	write_same(json, "subcategory", count, 0);
 	cy_json_end_object(json);
 	return NULL;
 }
@@ -174,7 +173,8 @@ static void write_lines(struct cy_json *json, struct cy_firefox_tables *tables)
 			  cy_json_unsigned(json, NULL, function_of(tables, rows[i])));
 	CY_FIREFOX_COLUMN(json, "inlineDepth", count, cy_json_unsigned(json, NULL, rows[i] >> 32));
 	CY_FIREFOX_COLUMN(json, "line", count, write_line_number(json, source_of(tables, rows[i])));
-	write_categories(json, tables, &tables->lines.rows);
+	CY_FIREFOX_COLUMN(json, "category", count, write_category(json, tables, rows[i]));
+	write_same(json, "subcategory", count, 0);
 	write_same(json, "address", count, -1);
 	write_nulls(json, "nativeSymbol", count);
 	write_nulls(json, "innerWindowID", count);

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "profile/profile.h"
 #include "render/export_strings.h"
+#include "render/stack_tree.h"
 
 // Gives keys numbers in the order of first sight, and keeps what each row is made from.
 struct cy_firefox_table {
@@ -16,7 +17,8 @@ struct cy_firefox_table {
 // Set `frames`, and zero the rest.
 struct cy_firefox_tables {
 	const struct cy_frames *frames;
-	struct cy_firefox_table stacks, lines, functions, resources;
+	struct cy_stack_tree stacks; // the file has no root, so its numbers are 1 less
+	struct cy_firefox_table lines, functions, resources;
 	struct cy_strings names;
 	struct cy_string_table strings;
 	bool failed;
@@ -25,7 +27,8 @@ struct cy_firefox_tables {
 void cy_firefox_tables_deinit(struct cy_firefox_tables *tables);
 // The number of a stack, whose frames are from the leaf outwards.
 uint32_t cy_firefox_add_stack(struct cy_firefox_tables *tables, const struct cy_u32_vec *frames);
-// As members of the thread's object. Libraries are the profile's binaries, less number 0.
+// As members of the thread's object, once it has a stack. Libraries are the profile's binaries,
+// less number 0.
 struct cy_error *cy_firefox_write_tables(struct cy_json *json, struct cy_firefox_tables *tables);
 // The member of `meta` that the tables' categories refer to.
 void cy_firefox_write_categories(struct cy_json *json);

@@ -5,6 +5,7 @@
 #include "render/export_cells.h"
 #include "render/export_protobuf.h"
 #include "render/export_strings.h"
+#include "render/frame_looks.h"
 
 // The numbers of the fields, by message.
 // clang-format off
@@ -137,7 +138,7 @@ static struct cy_error *write_sample(struct pprof *pprof, const struct cy_tally 
 		const struct cy_tally *location = cy_tallies_at(
 			&pprof->locations, (struct cy_words){ stack->items + first, end - first });
 		CY_TRY_ALLOC(location);
-		cy_protobuf_varint(&pprof->part, location->number + 1);
+		cy_write_leb128(&pprof->part, location->number + 1);
 		first = end;
 	}
 	cy_protobuf_nest(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
@@ -146,8 +147,8 @@ static struct cy_error *write_sample(struct pprof *pprof, const struct cy_tally 
 		if (!cy_export_wants(pprof->options, event))
 			continue;
 		bool is_its = event == cy_export_event(profile, cell);
-		cy_protobuf_varint(&pprof->part, is_its ? cell->weight : 0);
-		cy_protobuf_varint(&pprof->part, is_its ? cell->samples : 0);
+		cy_write_leb128(&pprof->part, is_its ? cell->weight : 0);
+		cy_write_leb128(&pprof->part, is_its ? cell->samples : 0);
 	}
 	cy_protobuf_nest(&pprof->message, SAMPLE_VALUES, &pprof->part);
 	write_labels(pprof, cell);
@@ -202,7 +203,7 @@ static size_t main_program(const struct pprof *pprof)
 	size_t best = 0;
 	for (size_t i = 1; i < binaries->count; i++) {
 		const char *name = binaries->items[i].name;
-		if (name[0] != '[' && !strstr(name, ".so") &&
+		if (name[0] != '[' && !cy_is_library(name) &&
 		    pprof->mappings[i].locations > pprof->mappings[best].locations)
 			best = i;
 	}

@@ -1,11 +1,11 @@
 #include "render/page_data.h"
 
-#include "render/frame_place.h"
+#include "render/frame_looks.h"
+#include "render/leb128.h"
 #include "render/report_notes.h"
 
 enum {
 	FORMAT_VERSION = 1,
-	LONGEST_NUMBER = 10, // bytes
 	SECOND = 1000000000
 };
 
@@ -111,43 +111,37 @@ static void write_extents(struct cy_json *json, const struct cy_page_tables *tab
 	cy_json_unsigned(json, "duration_ns", tables->duration);
 	cy_json_unsigned(json, "bucket_ns", tables->bucket_length);
 	cy_json_unsigned(json, "buckets", (tables->duration - 1) / tables->bucket_length + 1);
-	cy_json_unsigned(json, "node_count", tables->parent_of_node.count);
-	cy_json_unsigned(json, "cell_count", tables->cells.all.count);
-}
-
-// Unsigned LEB128.
-CY_INLINE void write_number(struct cy_out *out, uint64_t number)
-{
-	char *at = cy_out_room(out, LONGEST_NUMBER);
-	for (; number > 0x7f; number >>= 7)
-		*at++ = (char)(number | 0x80);
-	*at++ = (char)number;
-	out->at = at;
+	cy_json_unsigned(json, "node_count", tables->tree.nodes.count);
+	cy_json_unsigned(json, "cell_count", tables->cells.count);
 }
 
 // Most nodes are the child of the one before, and most new nodes just follow the highest so far, so
 // those are written as distances, which compress well.
 static void write_columns(struct cy_out *out, const struct cy_page_tables *tables)
 {
-	for (size_t node = 0; node < tables->parent_of_node.count; node++)
-		write_number(out, node - tables->parent_of_node.items[node]);
-	CY_FOR_EACH(function, &tables->function_of_node)
-		write_number(out, *function);
+	const struct cy_stack_node_vec *nodes = &tables->tree.nodes;
+	for (size_t node = 0; node < nodes->count; node++)
+		cy_write_leb128(out, node - nodes->items[node].parent);
+	CY_FOR_EACH(node, nodes)
+		cy_write_leb128(out, node->frame);
 
-	const struct cy_tally_vec *cells = &tables->cells.all;
-	for (size_t word = 0; word < CY_PAGE_NODE; word++)
-		CY_FOR_EACH(cell, cells)
-			write_number(out, (*cell)->words[word]);
+	const struct cy_page_cell_vec *cells = &tables->cells;
+	CY_FOR_EACH(cell, cells)
+		cy_write_leb128(out, cell->event);
+	CY_FOR_EACH(cell, cells)
+		cy_write_leb128(out, cell->thread);
+	CY_FOR_EACH(cell, cells)
+		cy_write_leb128(out, cell->bucket);
 	uint64_t highest = 0;
 	CY_FOR_EACH(cell, cells) {
-		uint64_t node = (*cell)->words[CY_PAGE_NODE];
-		write_number(out, node > highest ? 2 * (node - highest) + 1 : 2 * node);
+		uint64_t node = cell->node;
+		cy_write_leb128(out, node > highest ? 2 * (node - highest) + 1 : 2 * node);
 		highest = CY_MAX(highest, node);
 	}
 	CY_FOR_EACH(cell, cells)
-		write_number(out, (*cell)->samples);
+		cy_write_leb128(out, cell->samples);
 	CY_FOR_EACH(cell, cells)
-		write_number(out, (*cell)->weight);
+		cy_write_leb128(out, cell->weight);
 }
 
 struct cy_error *cy_render_page_data(struct cy_out *out, const struct cy_page_tables *tables,

@@ -1,5 +1,6 @@
 #include "render/page_tables.h"
 
+#include "render/frame_looks.h"
 #include "render/page.h"
 
 enum {
@@ -12,7 +13,8 @@ enum {
 
 enum {
 	MOST_BUCKETS = 2000,
-	MILLISECOND = 1000000
+	MILLISECOND = 1000000,
+	RECENT_CELLS = 1 << 17
 };
 
 struct cy_profile_options cy_page_profile_options(const struct cy_profile_options *wishes)
@@ -48,7 +50,8 @@ struct builder {
 	const struct cy_profile *profile;
 	struct cy_u32_vec function_of_frame;
 	struct cy_frame_map function_numbers;
-	struct cy_number_map function_of_command, threads, nodes;
+	struct cy_number_map function_of_command, threads;
+	struct cy_u32_vec recent_cells; // their numbers, by their hashes
 };
 
 static void builder_deinit(struct builder *builder)
@@ -57,7 +60,7 @@ static void builder_deinit(struct builder *builder)
 	cy_number_map_deinit(&builder->function_of_command);
 	cy_frame_map_deinit(&builder->function_numbers);
 	cy_number_map_deinit(&builder->threads);
-	cy_number_map_deinit(&builder->nodes);
+	cy_u32_vec_deinit(&builder->recent_cells);
 }
 
 // All copies of an inlined function are one, and so are an object's places without a symbol.
@@ -134,34 +137,12 @@ static void plan_buckets(struct cy_page_tables *tables, const struct cy_profile 
 	tables->bucket_length = widen_step(step, tables->duration);
 }
 
-static bool add_node(struct cy_page_tables *tables, uint32_t parent, uint32_t function)
-{
-	return cy_u32_vec_push(&tables->parent_of_node, parent) &&
-	       cy_u32_vec_push(&tables->function_of_node, function);
-}
-
-static bool add_root(struct cy_page_tables *tables)
-{
-	return cy_page_function_vec_push(&tables->functions, (struct cy_page_function){ "all" }) &&
-	       add_node(tables, 0, 0);
-}
-
-// Moves *node to its child for the function. A new stack's nodes are made in a row, so most are
-// found just after their parent, and only the others need the map.
-CY_INLINE bool descend(struct builder *builder, uint32_t function, uint32_t *node)
+static bool start_building(struct builder *builder)
 {
 	struct cy_page_tables *tables = builder->tables;
-	uint32_t parent = (*node)++, count = (uint32_t)tables->parent_of_node.count;
-	if (*node == count)
-		return add_node(tables, parent, function);
-	if (tables->function_of_node.items[*node] == function &&
-	    tables->parent_of_node.items[*node] == parent)
-		return true;
-	uint32_t *child = cy_number_map_at(&builder->nodes, (uint64_t)parent << 32 | function);
-	if (!child)
-		return false;
-	*node = *child = *child ?: count;
-	return *node < count || add_node(tables, parent, function);
+	return cy_page_function_vec_push(&tables->functions, (struct cy_page_function){ "all" }) &&
+	       cy_stack_tree_add_root(&tables->tree) &&
+	       cy_u32_vec_extend(&builder->recent_cells, RECENT_CELLS);
 }
 
 static bool enter_command(struct builder *builder, const struct cy_label *label, uint32_t *node)
@@ -176,31 +157,20 @@ static bool enter_command(struct builder *builder, const struct cy_label *label,
 					       (struct cy_page_function){ label->text.start }))
 			return false;
 	}
-	return function && descend(builder, *function, node);
-}
-
-// A stack may be missing, or start elsewhere than where a precise event places its sample.
-static bool starts_at(const struct builder *builder, struct cy_words stack, uint32_t function)
-{
-	CY_FOR_EACH(frame, &stack) {
-		if (builder->function_of_frame.items[*frame] == function)
-			return true;
-		if (!builder->profile->frames.all.items[*frame].inlined)
-			break;
-	}
-	return false;
+	return function && cy_stack_tree_descend(&builder->tables->tree, *function, node);
 }
 
 static bool enter_stack(struct builder *builder, const struct cy_tally *cell, uint32_t *node)
 {
+	struct cy_stack_tree *tree = &builder->tables->tree;
 	const uint32_t *function_of = builder->function_of_frame.items;
 	struct cy_words stack = cy_cell_stack(builder->profile, cell);
 	builder->tables->has_stacks |= stack.count > 0;
 	for (size_t i = stack.count; i--;)
-		if (!descend(builder, function_of[stack.items[i]], node))
+		if (!cy_stack_tree_descend(tree, function_of[stack.items[i]], node))
 			return false;
-	uint32_t leaf = function_of[cell->words[CY_CELL_LEAF]];
-	return starts_at(builder, stack, leaf) || descend(builder, leaf, node);
+	return !cy_stack_lacks_leaf(builder->profile, cell) ||
+	       cy_stack_tree_descend(tree, function_of[cell->words[CY_CELL_LEAF]], node);
 }
 
 static bool find_thread(struct builder *builder, const struct cy_tally *cell, uint32_t *ret)
@@ -216,30 +186,37 @@ static bool find_thread(struct builder *builder, const struct cy_tally *cell, ui
 			 cy_page_thread_vec_push(&builder->tables->threads, thread));
 }
 
-static struct cy_error *add_to(struct cy_page_tables *tables, const uint32_t *words,
-			       const struct cy_tally *cell)
+// A profile's cells come roughly in order of time, so those that are one here are near each other.
+// A table of all of them would find few more, and would take most of the memory.
+static bool add_to_cells(struct builder *builder, struct cy_page_cell cell)
 {
-	struct cy_tally *sum =
-		cy_tallies_at(&tables->cells, (struct cy_words){ words, CY_PAGE_CELL_WORDS });
-	CY_TRY_ALLOC(sum);
-	sum->samples += cell->samples;
-	sum->weight += cell->weight;
-	return NULL;
+	struct cy_page_cell_vec *cells = &builder->tables->cells;
+	size_t key_size = offsetof(struct cy_page_cell, samples);
+	uint32_t *recent =
+		&builder->recent_cells.items[cy_hash_bytes(&cell, key_size) % RECENT_CELLS];
+	if (*recent < cells->count && memcmp(&cells->items[*recent], &cell, key_size) == 0) {
+		cells->items[*recent].samples += cell.samples;
+		cells->items[*recent].weight += cell.weight;
+		return true;
+	}
+	*recent = (uint32_t)cells->count;
+	return cy_page_cell_vec_push(cells, cell);
 }
 
-static struct cy_error *add_cell(struct builder *builder, const struct cy_tally *cell)
+static bool add_cell(struct builder *builder, const struct cy_tally *cell)
 {
-	struct cy_page_tables *tables = builder->tables;
+	const struct cy_page_tables *tables = builder->tables;
 	uint64_t time = time_of(builder->profile, cell) ?: tables->start;
-	uint32_t words[CY_PAGE_CELL_WORDS] = {
-		[CY_PAGE_EVENT] = cell->words[CY_CELL_EVENT],
-		[CY_PAGE_BUCKET] = (uint32_t)((time - tables->start) / tables->bucket_length),
+	struct cy_page_cell its = {
+		.event = cell->words[CY_CELL_EVENT],
+		.bucket = (uint32_t)((time - tables->start) / tables->bucket_length),
+		.samples = cell->samples,
+		.weight = cell->weight,
 	};
-	const struct cy_label *command = cy_cell_label(builder->profile, cell, KEY_COMMAND);
-	CY_TRY_ALLOC(find_thread(builder, cell, &words[CY_PAGE_THREAD]) &&
-		     enter_command(builder, command, &words[CY_PAGE_NODE]) &&
-		     enter_stack(builder, cell, &words[CY_PAGE_NODE]));
-	return add_to(tables, words, cell);
+	return find_thread(builder, cell, &its.thread) &&
+	       enter_command(builder, cy_cell_label(builder->profile, cell, KEY_COMMAND),
+			     &its.node) &&
+	       enter_stack(builder, cell, &its.node) && add_to_cells(builder, its);
 }
 
 struct cy_error *cy_page_tables_init(struct cy_page_tables *tables,
@@ -248,10 +225,10 @@ struct cy_error *cy_page_tables_init(struct cy_page_tables *tables,
 	*tables = (struct cy_page_tables){ .profiles = { profile } };
 	CY_SCOPED(builder) builder = { tables };
 	plan_buckets(tables, profile);
-	CY_TRY_ALLOC(add_root(tables));
+	CY_TRY_ALLOC(start_building(&builder));
 	CY_TRY(enter_profile(&builder, profile, NULL));
 	CY_FOR_EACH(cell, &profile->cells.all)
-		CY_TRY(add_cell(&builder, *cell));
+		CY_TRY_ALLOC(add_cell(&builder, *cell));
 	return NULL;
 }
 
@@ -267,13 +244,14 @@ static struct cy_error *add_side(struct builder *builder, uint32_t first_event)
 	}
 	CY_FOR_EACH(cell, &profile->cells.all) {
 		uint64_t time = key < 0 ? 0 : cy_cell_label(profile, *cell, (size_t)key)->value;
-		uint32_t words[CY_PAGE_CELL_WORDS] = {
-			[CY_PAGE_EVENT] = first_event + (*cell)->words[CY_CELL_EVENT],
-			[CY_PAGE_BUCKET] =
+		struct cy_page_cell its = {
+			.event = first_event + (*cell)->words[CY_CELL_EVENT],
+			.bucket =
 				(uint32_t)((time - first) / ((last - first) / CY_PAGE_SLICES + 1)),
+			.samples = (*cell)->samples,
+			.weight = (*cell)->weight,
 		};
-		CY_TRY_ALLOC(enter_stack(builder, *cell, &words[CY_PAGE_NODE]));
-		CY_TRY(add_to(builder->tables, words, *cell));
+		CY_TRY_ALLOC(enter_stack(builder, *cell, &its.node) && add_to_cells(builder, its));
 	}
 	return NULL;
 }
@@ -283,7 +261,7 @@ struct cy_error *cy_page_tables_init_difference(struct cy_page_tables *tables,
 {
 	*tables = (struct cy_page_tables){ .duration = 1, .bucket_length = 1 };
 	CY_SCOPED(builder) builder = { tables };
-	CY_TRY_ALLOC(add_root(tables));
+	CY_TRY_ALLOC(start_building(&builder));
 	uint32_t first_event = 0;
 	for (size_t side = 0; side < CY_SIDES; side++) {
 		tables->profiles[side] = difference->profiles[side];
@@ -298,7 +276,6 @@ void cy_page_tables_deinit(struct cy_page_tables *tables)
 {
 	cy_page_function_vec_deinit(&tables->functions);
 	cy_page_thread_vec_deinit(&tables->threads);
-	cy_u32_vec_deinit(&tables->parent_of_node);
-	cy_u32_vec_deinit(&tables->function_of_node);
-	cy_tallies_deinit(&tables->cells);
+	cy_stack_tree_deinit(&tables->tree);
+	cy_page_cell_vec_deinit(&tables->cells);
 }

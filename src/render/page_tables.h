@@ -3,6 +3,7 @@
 #pragma once
 
 #include "profile/difference.h"
+#include "render/stack_tree.h"
 
 struct cy_page_function {
 	const char *name, *object;
@@ -13,12 +14,10 @@ struct cy_page_thread {
 	const struct cy_label *task, *host;
 };
 
-enum {
-	CY_PAGE_EVENT,
-	CY_PAGE_THREAD,
-	CY_PAGE_BUCKET,
-	CY_PAGE_NODE,
-	CY_PAGE_CELL_WORDS
+// Two cells may differ in nothing but their figures, which then add up.
+struct cy_page_cell {
+	uint32_t event, thread, bucket, node;
+	uint64_t samples, weight;
 };
 
 enum {
@@ -27,13 +26,14 @@ enum {
 
 CY_DEFINE_VEC(cy_page_function_vec, struct cy_page_function);
 CY_DEFINE_VEC(cy_page_thread_vec, struct cy_page_thread);
+CY_DEFINE_VEC(cy_page_cell_vec, struct cy_page_cell);
 
 struct cy_page_tables {
 	const struct cy_profile *profiles[CY_SIDES + 1]; // a null pointer ends them
 	struct cy_page_function_vec functions;
 	struct cy_page_thread_vec threads;
-	struct cy_u32_vec parent_of_node, function_of_node; // node 0 is the root
-	struct cy_tallies cells;
+	struct cy_stack_tree tree; // its frames are the numbers of functions
+	struct cy_page_cell_vec cells;
 	uint64_t start, duration, bucket_length; // in nanoseconds
 	bool has_stacks;
 };

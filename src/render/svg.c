@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "profile/report.h"
-#include "render/frame_place.h"
+#include "render/frame_looks.h"
 #include "render/svg_flames.h"
 
 // Lengths are in pixels.

@@ -2,6 +2,8 @@
 // So the work is bounded by what can be seen, however many stacks there are.
 #include "render/svg_flames.h"
 
+#include "render/frame_looks.h"
+
 // A cell on its way up from the root.
 struct climber {
 	const struct cy_tally *cell;
@@ -93,12 +95,12 @@ static bool step_at(const struct growth *growth, const struct cy_tally *cell, ui
 		return true;
 	}
 	struct cy_words stack = cy_cell_stack(growth->profile, cell);
-	if (!stack.count)
-		stack = (struct cy_words){ &cell->words[CY_CELL_LEAF], 1 };
-	if (depth > stack.count)
-		return false;
-	*ret = growth->namesakes.items[stack.items[stack.count - depth]];
-	return true;
+	if (depth <= stack.count) {
+		*ret = growth->namesakes.items[stack.items[stack.count - depth]];
+		return true;
+	}
+	*ret = growth->namesakes.items[cell->words[CY_CELL_LEAF]];
+	return depth == stack.count + 1 && cy_stack_lacks_leaf(growth->profile, cell);
 }
 
 static struct cy_flame *candidate_at(struct growth *growth, uint32_t parent, uint32_t depth,

@@ -99,6 +99,14 @@ class PanelTest(ProgramTest):
         self.assertEqual(self.browser.texts(".hw-panel h2"), [ODD])
         self.assertEqual(self.browser.texts(".hw-functions code"), [ODD, "plain"])
 
+    def test_levels_that_perf_merges_stay_apart(self):
+        rec = recording(ACCESS_FIELDS)
+        for number, weight in ((5, 30), (6, 20), (15, 10)):
+            rec.sample(PLAIN_CODE, addr=DATA, data_src=LOAD | HIT | number << 33, weight=weight)
+        self.show(rec, "memory")
+        self.assertEqual([row.split("|")[0] for row in self.rows(".hw-levels")],
+                         ["L2MHBhit", "Memory-sideCachehit", "N/Aunknownlevel"])
+
     def test_filters_apply(self):
         self.show(accesses(), "memory", "-S", "plain")
         self.assertEqual(len(self.assert_levels_are_the_commands()), 3)

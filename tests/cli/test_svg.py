@@ -59,6 +59,13 @@ class SvgTest(ProgramTest):
         self.assertLess(add.y, main.y)
         self.assertLess(main.y, boxes["app (100.00%, 4 samples)"].y)
 
+    def test_a_chain_that_starts_elsewhere_gets_the_sampled_function(self):
+        self.begin([b"main", b"caller", b"sampled"])
+        self.rec.sample(address(2), chain=[KERNEL_CONTEXT, address(1), address(0)])
+        boxes = self.boxes()
+        self.assertLess(boxes["sampled (100.00%, 1 sample)"].y,
+                        boxes["caller (100.00%, 1 sample)"].y)
+
     def test_each_event_with_samples_has_a_graph(self):
         self.begin([b"one", b"two"], events=("cycles", "idle", "faults"))
         self.stack(0, event=self.events[0])

@@ -87,6 +87,10 @@ export const parts = {
 		),
 };
 
+function panelBody(content) {
+	return element("div", { class: "hw-panel", tabindex: -1 }, content);
+}
+
 /** The document in a member of the page's data, or null. */
 export function panelDocument(data, member) {
 	return data[member]?.document ? JSON.parse(data[member].document) : null;
@@ -103,9 +107,7 @@ export function registerCommandPanel({ id, title, command, hasContent, draw }) {
 			const { problem } = data[id];
 			fill(
 				root,
-				element(
-					"div",
-					{ class: "hw-panel", tabindex: -1 },
+				panelBody(
 					problem
 						? parts.section("This panel could not be made", `Because ${problem}.`)
 						: [
@@ -129,9 +131,7 @@ registerPanel({
 	mount(root) {
 		fill(
 			root,
-			element(
-				"div",
-				{ class: "hw-panel", tabindex: -1 },
+			panelBody(
 				parts.section(
 					"These panels could not be made",
 					"The input was a stream, which can be read only once. If it holds memory accesses or branches, " +
