@@ -43,9 +43,10 @@ struct pprof {
 	struct cy_export_keys keys;
 	struct cy_out whole, message, part; // each holds the next
 	struct cy_string_table strings;
-	struct cy_tallies locations; // each a real function's frame, after those inlined there
-	struct cy_u64_map functions; // ids, by the numbers of name and file
-	struct mapping *mappings;    // by binary
+	struct cy_tallies locations;	  // each a real function's frame, after those inlined there
+	struct cy_u32_vec lone_locations; // by frame, the id of the location that has it alone
+	struct cy_u64_map functions;	  // ids, by the numbers of name and file
+	struct mapping *mappings;	  // by binary
 	struct cy_u32_vec stack;
 };
 
@@ -56,6 +57,7 @@ static void pprof_deinit(struct pprof *pprof)
 	cy_out_deinit(&pprof->part);
 	cy_string_table_deinit(&pprof->strings);
 	cy_tallies_deinit(&pprof->locations);
+	cy_u32_vec_deinit(&pprof->lone_locations);
 	cy_u64_map_deinit(&pprof->functions);
 	free(pprof->mappings);
 	cy_u32_vec_deinit(&pprof->stack);
@@ -127,19 +129,31 @@ static void write_labels(struct pprof *pprof, const struct cy_tally *cell)
 	write_label(pprof, "host", string(pprof, pprof->options->host ?: host));
 }
 
+// Takes the frames of a location off the stack, and returns its id, or 0 if memory runs out.
+static uint32_t take_location(struct pprof *pprof, struct cy_words *stack)
+{
+	const struct cy_frame *all = pprof->profile->frames.all.items;
+	struct cy_words taken = { stack->items, 1 };
+	uint32_t *lone = &pprof->lone_locations.items[*stack->items], id = *lone;
+	if (!id) {
+		while (taken.count < stack->count && all[taken.items[taken.count - 1]].inlined)
+			taken.count++;
+		const struct cy_tally *location = cy_tallies_at(&pprof->locations, taken);
+		id = location ? location->number + 1 : 0;
+		*lone = all[*taken.items].inlined ? 0 : id;
+	}
+	*stack = (struct cy_words){ stack->items + taken.count, stack->count - taken.count };
+	return id;
+}
+
 static struct cy_error *write_sample(struct pprof *pprof, const struct cy_tally *cell)
 {
 	const struct cy_profile *profile = pprof->profile;
-	struct cy_u32_vec *stack = &pprof->stack;
-	CY_TRY(cy_export_stack(profile, cell, stack));
-	for (size_t first = 0, end = 1; end <= stack->count; end++) {
-		if (end < stack->count && profile->frames.all.items[stack->items[end - 1]].inlined)
-			continue;
-		const struct cy_tally *location = cy_tallies_at(
-			&pprof->locations, (struct cy_words){ stack->items + first, end - first });
-		CY_TRY_ALLOC(location);
-		cy_write_leb128(&pprof->part, location->number + 1);
-		first = end;
+	CY_TRY(cy_export_stack(profile, cell, &pprof->stack));
+	for (struct cy_words rest = { pprof->stack.items, pprof->stack.count }; rest.count;) {
+		uint32_t id = take_location(pprof, &rest);
+		CY_TRY_ALLOC(id);
+		cy_write_leb128(&pprof->part, id);
 	}
 	cy_protobuf_nest(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
 
@@ -313,6 +327,7 @@ static struct cy_error *write_pprof(struct cy_out *out, const struct cy_profile 
 	cy_out_init_memory(&pprof.whole);
 	cy_out_init_memory(&pprof.message);
 	cy_out_init_memory(&pprof.part);
+	CY_TRY_ALLOC(cy_u32_vec_extend(&pprof.lone_locations, profile->frames.all.count));
 	string(&pprof, "");
 	write_sample_types(&pprof);
 	CY_FOR_EACH(cell, &profile->cells.all)
