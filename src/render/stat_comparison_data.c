@@ -1,5 +1,6 @@
 // A comparison for programs. docs/compare.md lists the fields and keys.
 #include "base/json.h"
+#include "render/layout.h"
 #include "render/stat_comparison.h"
 
 enum {
@@ -34,7 +35,8 @@ static void write_fields(struct cy_out *out, const struct cy_quantity *quantity,
 				   difference - margin,
 				   difference + margin,
 				   cy_percent_of_a(quantity, difference) };
-	cy_out_printf(out, "%s%s%s%s", quantity->name, separator, quantity->unit, separator);
+	cy_write_separated(out, quantity->name, "", separator);
+	cy_write_separated(out, quantity->unit, "", separator);
 	for (size_t i = 0; i < CY_COUNT(numbers); i++) {
 		if (isfinite(numbers[i]))
 			cy_out_printf(out, "%.*f", DECIMALS, numbers[i]);

@@ -1,22 +1,8 @@
 // stat's output with -x. The fields and their order are perf's; docs/stat.md lists them.
 #include <math.h>
 
+#include "render/layout.h"
 #include "render/stat_format.h"
-
-// For names that others chose. They must neither add a field nor become a spreadsheet's formula.
-static void write_foreign(struct cy_out *out, const char *text, const char *suffix,
-			  const char *separator)
-{
-	bool quoted = strstr(text, separator) || strchr(text, '"');
-	cy_out_string(out, quoted ? "\"" : "");
-	cy_out_string(out, *text && strchr("=+-@", *text) ? "'" : "");
-	for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
-		cy_out_printable(out, (struct cy_text){ text, (size_t)(quote - text) });
-		cy_out_string(out, "\"\"");
-	}
-	cy_out_printable(out, cy_text_of(text));
-	cy_out_printf(out, "%s%s%s", suffix, quoted ? "\"" : "", separator);
-}
 
 static void write_start(struct cy_out *out, const struct cy_stat_table *table,
 			const struct cy_row *row)
@@ -30,7 +16,7 @@ static void write_start(struct cy_out *out, const struct cy_stat_table *table,
 	if (table->aggregation == CY_AGGREGATE_THREAD) {
 		char id[CY_DIGITS_ROOM + 1] = "-";
 		*cy_put_decimal(id + 1, (uint64_t)row->place->numbers[0], 0, ' ') = '\0';
-		write_foreign(out, row->place->label, id, separator);
+		cy_write_separated(out, row->place->label, id, separator);
 	} else if (aggregation->name) {
 		cy_out_printf(out, "%s%s", row->place->label, separator);
 	}
@@ -55,7 +41,7 @@ static void write_metric_heading(struct cy_out *out, const struct cy_stat_table 
 			cy_out_printf(out, "%s%s", names[i], table->separator);
 	const struct cy_row *first = table->rows.items;
 	for (size_t i = 0; i < first->figure_count; i++)
-		write_foreign(out, first->figures[i].metric->label, "", table->separator);
+		cy_write_separated(out, first->figures[i].metric->label, "", table->separator);
 	cy_out_char(out, '\n');
 }
 
@@ -79,7 +65,7 @@ static void write_count(struct cy_out *out, const struct cy_stat_table *table,
 		cy_out_printf(out, "%.*f", row->fractional ? 2 : 0, count->value);
 	cy_out_printf(out, "%s%s%s%s%s", separator, row->unit, separator, row->name, separator);
 	if (row->cgroup)
-		write_foreign(out, row->cgroup, "", separator);
+		cy_write_separated(out, row->cgroup, "", separator);
 	if (table->with_deviation)
 		cy_out_printf(out, "%.2f%%%s", cy_stat_percent(count->deviation, count->value),
 			      separator);

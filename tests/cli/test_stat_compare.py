@@ -1,5 +1,6 @@
 """`stat --compare`: the order of runs, the three outputs, and how a series ends early."""
 
+import csv
 import json
 import statistics
 
@@ -46,6 +47,12 @@ class Compare(test_stat.StatTest):
         fields = self.text("-x;", *arguments).splitlines()[1].split(";")
         self.assertEqual((len(fields), fields[8], fields[9]), (12, "lower", "5"))
         self.assertAlmostEqual(float(fields[3]) - float(fields[2]), float(fields[4]), 3)
+
+    def test_a_separator_in_a_name_adds_no_field(self):
+        event = "software/config=2,config1=0/"
+        lines = self.text("-x,", "-e", event, "-r", 2, "--compare", "true", "true").splitlines()
+        fields = list(csv.reader(lines))[1]
+        self.assertEqual((len(fields), fields[0]), (12, event))
 
     def test_both_get_a_shell_if_one_needs_it(self):
         for command in "true | true", "X=1 true", "exit 0":
