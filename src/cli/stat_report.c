@@ -1,4 +1,5 @@
 // cyclops stat report: shows the counts that `stat record` kept, whether perf's or ours.
+#include "base/intern.h"
 #include "cli/shortages.h"
 #include "cli/stat_record.h"
 #include "perfdata/features.h"
@@ -25,6 +26,8 @@ struct report {
 	struct cy_pmu pmu; // of every event
 	struct cy_roster roster;
 	struct cy_places places;
+	struct cy_text_map place_indexes; // by the bytes of their numbers
+	struct cy_u32_vec node_of_cpu;	  // plus 1
 	struct cy_place_vec threads;
 	struct counter_vec counters;
 	struct cy_u64_vec counter_places; // for the counters of the rounds so far
@@ -40,6 +43,8 @@ static void report_deinit(struct report *report)
 	cy_u64_vec_deinit(&report->counter_places);
 	counter_vec_deinit(&report->counters);
 	cy_place_vec_deinit(&report->threads);
+	cy_u32_vec_deinit(&report->node_of_cpu);
+	cy_text_map_deinit(&report->place_indexes);
 	cy_places_deinit(&report->places);
 	cy_stat_roster_deinit(&report->roster);
 	cy_features_deinit(&report->features);
@@ -143,16 +148,16 @@ static struct cy_error *take_count(struct report *report, struct cy_cursor *body
 	return NULL;
 }
 
-// -1 if the file does not say.
-static struct cy_error *find_node(const struct cy_numa_nodes *nodes, int cpu, int *ret)
+static struct cy_error *index_nodes(struct report *report)
 {
-	*ret = -1;
-	CY_FOR_EACH(node, nodes) {
+	CY_FOR_EACH(node, &report->features.numa_nodes) {
 		CY_SCOPED(cy_int_vec) cpus = { 0 };
 		CY_TRY(cy_only_shortage(cy_parse_cpu_list(node->cpus, &cpus)));
-		CY_FOR_EACH(member, &cpus)
-			if (*member == cpu)
-				*ret = (int)node->node;
+		CY_FOR_EACH(cpu, &cpus) {
+			uint32_t *slot = cy_u32_vec_reach(&report->node_of_cpu, (size_t)*cpu);
+			CY_TRY_ALLOC(slot);
+			*slot = node->node + 1;
+		}
 	}
 	return NULL;
 }
@@ -163,11 +168,10 @@ static struct cy_error *cannot_aggregate(enum cy_aggregation_kind kind)
 }
 
 // The numbers of a CPU's place, from the widest domain in.
-static struct cy_error *find_numbers(const struct cy_features *features,
-				     enum cy_aggregation_kind kind, int cpu,
-				     int numbers[CY_PLACE_PARTS])
+static struct cy_error *find_numbers(const struct report *report, enum cy_aggregation_kind kind,
+				     int cpu, int numbers[CY_PLACE_PARTS])
 {
-	const struct cy_cpu_topology *cpus = &features->cpus;
+	const struct cy_cpu_topology *cpus = &report->features.cpus;
 	bool by_topology = kind == CY_AGGREGATE_CORE || kind == CY_AGGREGATE_DIE ||
 			   kind == CY_AGGREGATE_SOCKET;
 	if (by_topology && (size_t)cpu < cpus->count) {
@@ -177,8 +181,8 @@ static struct cy_error *find_numbers(const struct cy_features *features,
 		return NULL;
 	}
 	numbers[0] = kind == CY_AGGREGATE_CPU ? cpu : -1;
-	if (kind == CY_AGGREGATE_NODE)
-		CY_TRY(find_node(&features->numa_nodes, cpu, &numbers[0]));
+	if (kind == CY_AGGREGATE_NODE && (size_t)cpu < report->node_of_cpu.count)
+		numbers[0] = (int)(report->node_of_cpu.items[cpu] - 1);
 	return numbers[0] < 0 ? cannot_aggregate(kind) : NULL;
 }
 
@@ -194,13 +198,26 @@ static struct cy_error *locate(struct report *report, const struct counter *coun
 		return ret->numbers[0] < 0 ? cannot_aggregate(kind) : NULL;
 	}
 	int numbers[CY_PLACE_PARTS] = { 0 };
-	CY_TRY(find_numbers(&report->features, kind, counter->cpu, numbers));
+	CY_TRY(find_numbers(report, kind, counter->cpu, numbers));
 	const struct cy_place_part *parts = cy_aggregations[kind].parts;
 	for (size_t i = 0; i < CY_PLACE_PARTS && parts[i].prefix; i++) {
 		ret->numbers[i] = numbers[i];
 		CY_TRY_ALLOC(ret->label = cy_arena_printf(&report->places.arena, "%s%s%d",
 							  ret->label, parts[i].prefix, numbers[i]));
 	}
+	return NULL;
+}
+
+static struct cy_error *add_place_once(struct report *report, struct cy_place place, uint32_t *ret)
+{
+	struct cy_text key = { (const char *)place.numbers, sizeof(place.numbers) };
+	const uint32_t *known = cy_text_map_find(&report->place_indexes, key);
+	*ret = known ? *known : (uint32_t)report->places.all.count;
+	if (known)
+		return NULL;
+	CY_TRY_ALLOC(key.start = cy_arena_copy(&report->places.arena, key.start, key.length));
+	CY_TRY_ALLOC(cy_text_map_set(&report->place_indexes, key, *ret) &&
+		     cy_place_vec_push(&report->places.all, place));
 	return NULL;
 }
 
@@ -211,12 +228,9 @@ static struct cy_error *place_new_counters(struct report *report)
 	while (indexes->count < report->counters.count) {
 		struct cy_place place;
 		CY_TRY(locate(report, &report->counters.items[indexes->count], &place));
-		size_t at = 0;
-		while (at < all->count &&
-		       memcmp(all->items[at].numbers, place.numbers, sizeof(place.numbers)) != 0)
-			at++;
-		CY_TRY_ALLOC((at < all->count || cy_place_vec_push(all, place)) &&
-			     cy_u64_vec_push(indexes, at));
+		uint32_t index;
+		CY_TRY(add_place_once(report, place, &index));
+		CY_TRY_ALLOC(cy_u64_vec_push(indexes, index));
 	}
 	if (!all->count || all->count * report->roster.written > MOST_COUNTS)
 		return cy_error_damaged("a round has no counts, or more than %d", MOST_COUNTS);
@@ -268,6 +282,8 @@ static struct cy_error *open_output(struct report *report)
 	    (kind != CY_AGGREGATE_NODE || report->features.numa_nodes.count))
 		settings->aggregation = kind;
 	report->places.kind = settings->aggregation;
+	if (settings->aggregation == CY_AGGREGATE_NODE)
+		CY_TRY(index_nodes(report));
 	return cy_stat_output_open(&report->output);
 }
 

@@ -30,6 +30,19 @@ class Shortage(ProgramTest):
         out = self.write("out", OLD)
         return self.cyclops(*command.split(), binary=True, **options), out.read_bytes()
 
+    def failing_malloc(self):
+        """The environment in which FAILING_ALLOCATION has its effect."""
+        if b"__asan_init" in self.program.read_bytes():
+            self.skipTest("AddressSanitizer has a malloc of its own")
+        return {"LD_PRELOAD": str(self.compile("failing_malloc.c", "-shared", "-fPIC")),
+                "CYCLOPS_THREADS": "1"}
+
+    def closed_pipe(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        return writer
+
     def assert_no_draft_is_left(self):
         self.assertEqual({path.name for path in self.folder.iterdir()}
                          - {"home", "perf.data", "out", "out.old", "failing_malloc"}, set())
@@ -55,30 +68,17 @@ class NoRoom(Shortage):
                               self.attempt(command, stdout=full, status=1)[0].stderr)
 
     def test_a_closed_pipe_is_no_error(self):
-        reader, writer = os.pipe()
-        os.close(reader)
-        self.addCleanup(os.close, writer)
+        writer = self.closed_pipe()
         for command in PRINTING:
             with self.subTest(command):
                 result, _ = self.attempt(command, stdout=writer, status=(0, -signal.SIGPIPE))
                 self.assertNotIn("pipe", result.stderr)
 
-    def test_a_counted_command_is_still_ended_by_its_own_limit(self):
-        probe = self.cyclops("stat", "-e", "task-clock:u", "true", status=(0, 1))
-        if probe.returncode:
-            self.skipTest("nothing can be counted here")
-        self.cyclops("stat", "-e", "task-clock:u", "--", "sh", "-c",
-                     f"head -c 200 /dev/zero >out; test $? = {128 + signal.SIGXFSZ}",
-                     preexec_fn=allow_tiny_files)
-
 
 class NoMemory(Shortage):
     def setUp(self):
         super().setUp()
-        if b"__asan_init" in self.program.read_bytes():
-            self.skipTest("AddressSanitizer has a malloc of its own")
-        self.preload = {"LD_PRELOAD": str(self.compile("failing_malloc.c", "-shared", "-fPIC")),
-                        "CYCLOPS_THREADS": "1"}
+        self.preload = self.failing_malloc()
 
     def failures(self, command, count=FAILURES):
         """Yields the result of each failed allocation that makes a difference."""
@@ -125,3 +125,69 @@ class NoMemory(Shortage):
         self.assertTrue(errors)
         for error in errors:
             self.assertRegex(error, "(?i)memory")
+
+
+class Measuring(Shortage):
+    RECORD, STAT = "record -e cpu-clock:u", "stat -e task-clock:u"
+    TOP = f"top -e cpu-clock:u -p {os.getpid()} -d 0.01"
+
+    def setUp(self):
+        super().setUp()
+        if self.cyclops(*self.STAT.split(), "true", status=(0, 1)).returncode:
+            self.skipTest("nothing can be counted here")
+
+    def assert_the_earlier_file_is_kept(self, out):
+        """The new file takes its name once it can be read, and the earlier one moves aside."""
+        if out != OLD:
+            self.assertEqual((self.folder / "out.old").read_bytes(), OLD)
+            (self.folder / "out.old").unlink()
+            self.assertIn("-clock", self.cyclops("evlist", "-i", "out").stdout)
+        self.assert_no_draft_is_left()
+
+    def test_a_file_that_cannot_grow_replaces_nothing(self):
+        for command in f"{self.RECORD} -o out true", f"{self.STAT} record -o out true":
+            with self.subTest(command):
+                result, out = self.attempt(command, status=1, preexec_fn=allow_tiny_files)
+                self.assertIn("File too large", result.stderr)
+                self.assertEqual(out, OLD)
+                self.assert_no_draft_is_left()
+
+    def printing(self):
+        """None of these would end by itself."""
+        pid = os.getpid()
+        return (f"{self.RECORD} -o - -p {pid}", f"{self.STAT} --log-fd 1 -I 10 -p {pid}",
+                f"{self.STAT} record -o - -I 10 -p {pid}", self.TOP, f"{self.TOP} --json")
+
+    def test_a_full_disk_is_named(self):
+        for command in self.printing():
+            with self.subTest(command), open("/dev/full", "wb") as full:
+                self.assertIn("No space left",
+                              self.attempt(command, stdout=full, status=1)[0].stderr)
+
+    def test_a_closed_pipe_ends_the_measuring(self):
+        for command in self.printing():
+            with self.subTest(command):
+                result, _ = self.attempt(command, stdout=self.closed_pipe(),
+                                         status=(0, -signal.SIGPIPE))
+                self.assertNotIn("pipe", result.stderr)
+
+    def test_a_counted_command_is_still_ended_by_its_own_limit(self):
+        self.cyclops(*self.STAT.split(), "--", "sh", "-c",
+                     f"head -c 200 /dev/zero >out; test $? = {128 + signal.SIGXFSZ}",
+                     preexec_fn=allow_tiny_files)
+
+    def test_a_failed_allocation_ends_in_a_message_and_loses_nothing(self):
+        preload = self.failing_malloc()
+        for command in (f"{self.RECORD} -g -o out true", f"{self.STAT} -r 2 true",
+                        f"{self.STAT} record -o out true", f"{self.TOP} --iterations 1"):
+            numbers = range(1, int(self.attempt(command, env=preload)[0].stderr.split()[-1]) + 1)
+            said = ""
+            for number in random.Random(command).sample(numbers, min(2 * FAILURES, len(numbers))):
+                with self.subTest(command, allocation=number):
+                    result, out = self.attempt(command, status=(0, 1),
+                                               env=preload | {"FAILING_ALLOCATION": str(number)})
+                    if result.returncode:
+                        self.assertRegex(result.stderr, "(?m)^cyclops: (?!warning|wrote|.*crash)")
+                    self.assert_the_earlier_file_is_kept(out)
+                    said += result.stderr
+            self.assertIn("memory", said, command)
