@@ -7,11 +7,7 @@
 
 static struct cy_error *choose_syntax(void *settings, const char *name)
 {
-	bool *intel = &((struct cy_annotate_settings *)settings)->code.intel_syntax;
-	*intel = cy_text_is_nocase(cy_text_of(name), "intel");
-	if (*intel || cy_text_is_nocase(cy_text_of(name), "att"))
-		return NULL;
-	return cy_error_usage("'%s' is neither att nor intel", name);
+	return cy_parse_syntax(name, &((struct cy_annotate_settings *)settings)->code.intel_syntax);
 }
 
 static struct cy_error *choose_percent_type(void *settings, const char *name)

@@ -12,6 +12,14 @@ struct cy_error *cy_parse_count(const char *value, uint64_t *ret)
 	return NULL;
 }
 
+struct cy_error *cy_parse_syntax(const char *name, bool *is_intel)
+{
+	*is_intel = cy_text_is_nocase(cy_text_of(name), "intel");
+	if (*is_intel || cy_text_is_nocase(cy_text_of(name), "att"))
+		return NULL;
+	return cy_error_usage("'%s' is neither att nor intel", name);
+}
+
 struct cy_error *cy_choose_colour(const char *when, bool *ret)
 {
 	if (!when || strcmp(when, "auto") == 0)

@@ -6,6 +6,8 @@
 
 // A whole number of 1 or more.
 struct cy_error *cy_parse_count(const char *value, uint64_t *ret);
+// The value of -M.
+struct cy_error *cy_parse_syntax(const char *name, bool *is_intel);
 // The value of --stdio-color, which is null if that was not given, for standard output.
 struct cy_error *cy_choose_colour(const char *when, bool *ret);
 

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/option_values.h"
 #include "cli/report_views.h"
 #include "render/header.h"
 #include "render/latencies.h"
@@ -11,6 +12,11 @@
 
 #define SETS(field) CY_SETS(struct cy_report_settings, field)
 #define IN_ANNOTATE "'cyclops annotate' has it"
+
+static struct cy_error *choose_syntax(void *settings, const char *name)
+{
+	return cy_parse_syntax(name, &((struct cy_report_settings *)settings)->intel_syntax);
+}
 
 const struct cy_option cy_report_options[] = {
 	{ 's', "sort", "KEYS",
@@ -76,6 +82,8 @@ const struct cy_option cy_report_options[] = {
 	{ 0, "branch-history", NULL, "the branches that led to each place", SETS(branch_history) },
 	{ 'D', "dump-raw-trace", NULL, "show every record", SETS(dump) },
 	{ 0, "tui", NULL, "browse the report (default: on a terminal)", SETS(tui) },
+	{ 'M', "disassembler-style", "STYLE", "for x86 code in the browser, att (default) or intel",
+	  CY_CALLS(choose_syntax) },
 	{ 0, "stdio", NULL, "write text, on a terminal too", SETS(stdio) },
 	{ 0, "skip-empty", NULL, "no effect: events without samples are always left out",
 	  CY_ACCEPTED },
@@ -84,7 +92,6 @@ const struct cy_option cy_report_options[] = {
 	{ 0, "addr2line-style", "STYLE", "no effect: there is one reader of source lines",
 	  CY_ACCEPTED },
 	{ 0, "unwind-style", "STYLE", "no effect: there is one unwinder", CY_ACCEPTED },
-	CY_REFUSE('M', "disassembler-style", IN_ANNOTATE),
 	CY_REFUSE('p', "parent"),
 	CY_REFUSE('T', "threads", "-s tid gives a row for each thread"),
 	CY_REFUSE('x', "exclude-other"),

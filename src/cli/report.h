@@ -28,7 +28,7 @@ struct cy_report_settings {
 	bool memory, hierarchy, show_samples, show_period, show_modes;
 	bool full_source_paths, nanoseconds;
 	bool header, header_only, full_header, stats, json, quiet;
-	bool tui, stdio;
+	bool tui, stdio, intel_syntax;
 };
 
 extern const struct cy_option cy_report_options[];

@@ -11,6 +11,7 @@
 // Annotating takes a second pass over the recording, which is made while the user reads the table.
 struct code_reader {
 	struct cy_input_settings settings;
+	struct cy_annotation_options options;
 	pthread_t thread;
 	bool is_running;
 	struct cy_annotated_input annotated;
@@ -82,8 +83,7 @@ static struct cy_error *annotate(void *context, const struct cy_frame *frame, si
 	struct cy_annotator *annotator = reader->annotated.annotator;
 	if (reader->err && (reader->err->kind != CY_ERROR_DAMAGED || !annotator))
 		return cy_error_new("%s", reader->err->message);
-	return cy_annotate_frame(annotator, frame, event, &(struct cy_annotation_options){ 0 },
-				 ret);
+	return cy_annotate_frame(annotator, frame, event, &reader->options, ret);
 }
 
 // A warning is written too, so that it is still there when the browser has gone.
@@ -113,6 +113,7 @@ static struct cy_error *browse(struct session *session, struct cy_profile *profi
 	}
 	CY_SCOPED(code_reader) reader;
 	start_reading_code(&reader, &session->settings->input);
+	reader.options.intel_syntax = session->settings->intel_syntax;
 	struct cy_browser_options options = { session->plan.report, session->plan.style,
 					      cy_locale_is_utf8(), .annotate = annotate,
 					      .context = &reader };

@@ -12,6 +12,7 @@ static struct cy_error *check_options(const struct cy_report_settings *settings,
 {
 	const struct cy_given_option unfit[] = {
 		{ "--svg", settings->html && settings->svg },
+		{ "-M intel", settings->intel_syntax },
 		{ "--sort", settings->sort },
 		{ "--fields", settings->fields },
 		{ "--json", settings->json },

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/option_values.h"
 
 #define SETS(field) CY_SETS(struct cy_top_settings, field)
 #define RECORD(field) CY_SETS(struct cy_record_settings, field)
@@ -22,6 +23,11 @@ static const struct cy_option sampling_options[] = {
 	{ 'U', "hide_user_symbols", NULL, "sample only the kernel", RECORD(sampling.all_kernel) },
 	{ 0 },
 };
+
+static struct cy_error *choose_syntax(void *settings, const char *name)
+{
+	return cy_parse_syntax(name, &((struct cy_top_settings *)settings)->report.intel_syntax);
+}
 
 static const struct cy_option view_options[] = {
 	{ 'd', "delay", "SECONDS", "the time between updates (2)", SETS(delay) },
@@ -57,6 +63,8 @@ static const struct cy_option view_options[] = {
 	  SETS(entries) },
 	{ 0, "iterations", "N", "end after so many updates; implies --stdio", SETS(iterations) },
 	{ 0, "tui", NULL, "browse the updates (default: on a terminal)", SETS(report.tui) },
+	{ 'M', "disassembler-style", "STYLE", "for x86 code in the browser, att (default) or intel",
+	  CY_CALLS(choose_syntax) },
 	{ 0, "no-bpf-event", NULL, "no effect: BPF programs' code is never read", CY_ACCEPTED },
 	CY_IGNORE_VMLINUX_OPTION,
 	{ 'v', "verbose", NULL, "no effect: names are shown whole", CY_ACCEPTED },
@@ -68,7 +76,6 @@ static const struct cy_option view_options[] = {
 	CY_REFUSE('D', "dump-symtab"),
 	CY_REFUSE('f', "count-filter", "use --percent-limit"),
 	CY_REFUSE('j', "branch-filter"),
-	CY_REFUSE('M', "disassembler-style"),
 	CY_REFUSE('r', "realtime"),
 	CY_REFUSE(0, "all-cgroups"),
 	CY_REFUSE(0, "asm-raw"),

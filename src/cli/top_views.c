@@ -112,9 +112,10 @@ static bool take_key(void *context, int key)
 static struct cy_error *annotate(void *context, const struct cy_frame *frame, size_t event,
 				 struct cy_annotation **ret)
 {
-	struct cy_annotator *annotator = ((struct top *)context)->session.annotator;
-	return cy_annotate_frame(annotator, frame, event, &(struct cy_annotation_options){ 0 },
-				 ret);
+	const struct top *top = context;
+	struct cy_annotation_options options = { .intel_syntax =
+							 top->settings->report.intel_syntax };
+	return cy_annotate_frame(top->session.annotator, frame, event, &options, ret);
 }
 
 static struct cy_error *show(struct top *top)

@@ -161,6 +161,15 @@ class Screen(TopTest):
         terminal.press("a")
         terminal.wait_for("volatile int i")
 
+    def test_top_and_report_show_code_in_the_chosen_syntax(self):
+        if os.uname().machine != "x86_64":
+            self.skipTest("only x86 has two syntaxes")
+        self.cyclops("record", "-e", "cpu-clock:u", self.spin, 50)
+        for terminal in Terminal(self, f"{self.program} report -M intel"), self.open("-M intel"):
+            terminal.wait_for("[.] spin")
+            terminal.press("a")
+            terminal.wait_for("eax", without=["%eax"])
+
     def test_freezing_and_zeroing(self):
         terminal = self.open()
         terminal.wait_for("[.] spin")
