@@ -22,6 +22,8 @@ endif
 
 # GCC joins neighbouring small stores and loads into vectors, which then cannot be forwarded.
 add_project_arguments(cc.get_supported_arguments('-fno-tree-slp-vectorize'), language: 'c')
+# Only the public functions leave the library, so the others may be inlined.
+add_project_arguments('-fno-semantic-interposition', language: 'c')
 
 fuzzer = get_option('fuzzer')
 if fuzzer

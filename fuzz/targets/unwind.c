@@ -32,14 +32,15 @@ static struct cy_error *apply(const struct cy_cfi *cfi, const struct cy_cfi_row 
 {
 	CY_AUTO_FREE struct cy_rule *rule = malloc(sizeof(*rule) + sizeof(row->registers));
 	CY_TRY_ALLOC(rule);
-	*rule = (struct cy_rule){ CY_RULE_CALL, 0, cfi, row->cfa,
-				  row->registers[row->return_register] };
+	*rule = (struct cy_rule){ CY_RULE_CALL, .cfi = cfi, .cfa = row->cfa,
+				  .pc = row->registers[row->return_register] };
 	for (size_t i = 0; i < CY_CFI_REGISTERS; i++) {
 		struct cy_cfi_location saved = row->registers[i];
 		saved.target = (uint8_t)i;
 		if (saved.kind != CY_CFI_SAME)
 			rule->saved[rule->count++] = saved;
 	}
+	rule->plain_depth = cy_rule_plain_depth(rule);
 	static const char *const machines[] = { "x86_64", "aarch64" };
 	for (size_t i = 0; i < CY_COUNT(machines); i++) {
 		struct cy_cfi_frame frame = frame_on(input);

@@ -233,3 +233,10 @@ struct cy_field_place cy_attr_time_place(const struct cy_attr *attr)
 			PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID,
 			trailer_fields & ~(uint64_t)PERF_SAMPLE_TID);
 }
+
+size_t cy_attr_chain_place(const struct cy_attr *attr)
+{
+	uint64_t type = attr->sample_type;
+	bool is_fixed = type & PERF_SAMPLE_CALLCHAIN && !(type & PERF_SAMPLE_READ);
+	return is_fixed ? 8 * count_of(type, plain_fields) : 0;
+}

@@ -122,6 +122,8 @@ struct cy_field_place {
 
 struct cy_field_place cy_attr_id_place(const struct cy_attr *attr);
 struct cy_field_place cy_attr_time_place(const struct cy_attr *attr);
+// That of a sample's call chain. 0 if it has none, or if the distance varies.
+size_t cy_attr_chain_place(const struct cy_attr *attr);
 size_t cy_attr_trailer_size(const struct cy_attr *attr);
 
 // The field of a kernel's record, or 0 if it has none.

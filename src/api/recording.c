@@ -13,7 +13,7 @@ struct cyclops_recording {
 	struct cy_source *source;
 	struct cy_replay *replay;
 	struct cy_source_wishes wishes;
-	struct cy_source_finder finder;
+
 	struct frame_vec frames; // of the sample at hand
 	struct cy_visitor visitor;
 	cyclops_sample_fn *visit; // null until it is read
@@ -46,7 +46,6 @@ static struct cy_error *create(const char *path, const struct cyclops_recording_
 	CY_TRY(cy_recording_open(path, &recording->source));
 	CY_TRY(cy_off_cpu_interpose(&recording->source, warnings));
 	CY_TRY(cy_replay_create(recording->source, &replay, &recording->replay));
-	recording->finder.replay = recording->replay;
 	recording->wishes.inlined = options.flags & CYCLOPS_RECORDING_INLINED;
 	recording->wishes.lines = options.flags & CYCLOPS_RECORDING_LINES;
 	*ret = CY_STEAL(recording);
@@ -65,7 +64,7 @@ void cyclops_recording_destroy(struct cyclops_recording *recording)
 	if (!recording)
 		return;
 	frame_vec_deinit(&recording->frames);
-	cy_source_finder_deinit(&recording->finder);
+
 	cy_replay_destroy(recording->replay);
 	cy_source_destroy(recording->source);
 	cy_arena_deinit(&recording->arena);
@@ -90,15 +89,15 @@ static bool add_frame(struct cyclops_recording *recording, const struct cy_place
 	return frame_vec_push(&recording->frames, frame);
 }
 
-static struct cy_error *find_frames(struct cyclops_recording *recording, const struct cy_hit *hit,
-				    struct cy_stack stack)
+static struct cy_error *find_frames(struct cyclops_recording *recording, struct cy_stack stack)
 {
 	struct frame_vec *frames = &recording->frames;
 	frames->count = 0;
-	cy_source_finder_start(&recording->finder, hit, stack, recording->wishes);
+
 	for (size_t i = 0; i < stack.count; i++) {
 		const struct cy_place *place = &stack.items[i];
-		struct cy_place_source source = cy_source_finder_at(&recording->finder, i);
+		struct cy_place_source source =
+			cy_replay_source(recording->replay, place, recording->wishes);
 		for (size_t j = 0; j < source.inlined.count; j++)
 			CY_TRY_ALLOC(add_frame(recording, place, &source.inlined.frames[j], true));
 		CY_TRY_ALLOC(add_frame(recording, place, source.own, false));
@@ -119,7 +118,7 @@ static struct cy_error *pass_on(struct cy_visitor *visitor, struct cy_replay *re
 		leaf = cy_replay_leaf(replay, hit);
 		stack = (struct cy_stack){ &leaf, 1 };
 	}
-	CY_TRY(find_frames(recording, hit, stack));
+	CY_TRY(find_frames(recording, stack));
 	struct cyclops_sample sample = {
 		.event = hit->event->name,
 		.command = hit->thread->name.start,

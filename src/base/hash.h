@@ -27,11 +27,6 @@ CY_INLINE uint64_t cy_hash_pointer(const void *pointer)
 	return cy_hash_integer((uintptr_t)pointer);
 }
 
-CY_INLINE bool cy_equal_pointer(const void *a, const void *b)
-{
-	return a == b;
-}
-
 static inline uint64_t cy_hash_bytes(const void *bytes, size_t size)
 {
 	const unsigned char *at = bytes;
@@ -46,9 +41,4 @@ static inline uint64_t cy_hash_bytes(const void *bytes, size_t size)
 static inline uint64_t cy_hash_string(const char *text)
 {
 	return cy_hash_bytes(text, strlen(text));
-}
-
-static inline bool cy_equal_string(const char *a, const char *b)
-{
-	return strcmp(a, b) == 0;
 }

@@ -127,7 +127,7 @@ struct cy_error *cy_event_context_vendor_list(struct cy_event_context *context,
 
 bool cy_event_context_uses_libpfm(struct cy_event_context *context, const char **table)
 {
-	struct cy_vendor_list *list;
+	struct cy_vendor_list *list = NULL;
 	CY_AUTO(cy_error) *err = cy_event_context_vendor_list(context, &list);
 	*table = cy_event_context_model(context)->libpfm;
 	bool is_this_machine = !context->cpu && !getenv("PERF_CPUID");

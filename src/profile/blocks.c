@@ -22,7 +22,7 @@ static uint32_t start_of(struct cy_branch_walk *walk, const struct cy_hit *hit, 
 static struct cy_error *count_blocks(struct cy_branch_walk *walk, const struct cy_hit *hit,
 				     struct cy_branches branches)
 {
-	struct cy_tallies *tallies = &CY_CONTAINER_OF(walk, struct cy_blocks, walk)->tallies;
+	struct cy_tally_queue *queue = &CY_CONTAINER_OF(walk, struct cy_blocks, walk)->queue;
 	for (size_t i = 0; i < branches.count; i++) {
 		unsigned cycles = cy_branch_cycles(branches.items[i].flags);
 		if (!cycles)
@@ -30,13 +30,13 @@ static struct cy_error *count_blocks(struct cy_branch_walk *walk, const struct c
 		struct cy_place end = cy_replay_place(walk->replay, hit, branches.items[i].from);
 		if (cy_filter_judge(walk->filter, hit, &end) != CY_KEEP)
 			continue;
-		uint32_t *key = cy_tallies_room(tallies, KEY_WORDS);
+		uint32_t *key = cy_tally_queue_room(queue, KEY_WORDS);
 		CY_TRY_ALLOC(key);
 		key[EVENT] = (uint32_t)hit->event->index;
 		key[START] = start_of(walk, hit,
 				      i + 1 < branches.count ? branches.items[i + 1].to : 0, &end);
 		key[END] = cy_branch_walk_frame(walk, &end);
-		CY_TRY_ALLOC(cy_tallies_queue(tallies, KEY_WORDS, cycles));
+		CY_TRY_ALLOC(cy_tally_queue_add(queue, KEY_WORDS, cycles));
 	}
 	return NULL;
 }
@@ -63,7 +63,7 @@ static int costlier_first(const void *left, const void *right, void *frames)
 static struct cy_error *gather(struct cy_blocks *blocks)
 {
 	struct cy_block_vec *all = &blocks->all;
-	CY_TRY_ALLOC(cy_tallies_flush(&blocks->tallies) &&
+	CY_TRY_ALLOC(cy_tally_queue_flush(&blocks->queue) &&
 		     cy_block_vec_reserve(all, blocks->tallies.all.count + 1));
 	cy_tally_vec_sort(&blocks->tallies.all, by_end);
 	struct cy_block *block = NULL;
@@ -84,12 +84,14 @@ static struct cy_error *gather(struct cy_blocks *blocks)
 struct cy_error *cy_blocks_take(struct cy_blocks *blocks, struct cy_replay *replay,
 				const struct cy_filter *filter)
 {
+	blocks->queue.tallies = &blocks->tallies;
 	struct cy_error *err = cy_branch_walk_run(&blocks->walk, replay, filter, count_blocks);
 	return cy_error_first(gather(blocks), err);
 }
 
 void cy_blocks_deinit(struct cy_blocks *blocks)
 {
+	cy_tally_queue_deinit(&blocks->queue);
 	cy_tallies_deinit(&blocks->tallies);
 	cy_block_vec_deinit(&blocks->all);
 	cy_branch_walk_deinit(&blocks->walk);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "profile/branch_walk.h"
-#include "profile/tallies.h"
+#include "profile/tally_queue.h"
 
 struct cy_block {
 	uint32_t event;
@@ -18,6 +18,7 @@ struct cy_blocks {
 	struct cy_branch_walk walk;
 	struct cy_block_vec all; // by event, and then the most cycles first
 	struct cy_tallies tallies;
+	struct cy_tally_queue queue;
 };
 
 // Counts into zeroed blocks. The filter judges each block by its end. After an error of kind

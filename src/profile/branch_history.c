@@ -54,7 +54,7 @@ static struct cy_error *count_history(struct cy_branch_walk *walk, const struct 
 	struct cy_stack stack =
 		has_calls ? (struct cy_stack){ 0 } : cy_replay_stack(walk->replay, hit);
 	uint32_t *words =
-		cy_tallies_room(&history->histories, STEPS + branches.count + stack.count);
+		cy_tally_queue_room(&history->queue, STEPS + branches.count + stack.count);
 	CY_TRY_ALLOC(words);
 	words[EVENT] = (uint32_t)hit->event->index;
 	words[LEAF] = cy_frames_number(&walk->frames, &leaf, CY_BY_FUNCTION);
@@ -74,9 +74,8 @@ static struct cy_error *count_history(struct cy_branch_walk *walk, const struct 
 		CY_TRY_ALLOC(step);
 		steps[count++] = (uint32_t)(step - history->steps.items);
 	}
-	CY_TRY_ALLOC(cy_tallies_queue(&history->histories,
-				      STEPS + CY_MIN(count, history->most_steps),
-				      hit->sample.period));
+	CY_TRY_ALLOC(cy_tally_queue_add(&history->queue, STEPS + CY_MIN(count, history->most_steps),
+					hit->sample.period));
 	return NULL;
 }
 
@@ -105,7 +104,7 @@ static struct cy_error *gather(struct cy_branch_history *history)
 {
 	struct cy_history_row_vec *rows = &history->rows;
 	CY_SCOPED(cy_tallies) row_keys = { 0 };
-	CY_TRY_ALLOC(cy_tallies_flush(&history->histories));
+	CY_TRY_ALLOC(cy_tally_queue_flush(&history->queue));
 	CY_FOR_EACH(cell, &history->histories.all) {
 		const struct cy_tally *key =
 			cy_tallies_at(&row_keys, (struct cy_words){ (*cell)->words, STEPS });
@@ -123,6 +122,7 @@ static struct cy_error *gather(struct cy_branch_history *history)
 struct cy_error *cy_branch_history_take(struct cy_branch_history *history, struct cy_replay *replay,
 					const struct cy_filter *filter)
 {
+	history->queue.tallies = &history->histories;
 	struct cy_error *err = cy_branch_walk_run(&history->walk, replay, filter, count_history);
 	return cy_error_first(gather(history), err);
 }
@@ -134,6 +134,7 @@ void cy_branch_history_deinit(struct cy_branch_history *history)
 	cy_history_row_vec_deinit(&history->rows);
 	cy_step_vec_deinit(&history->steps);
 	cy_tallies_deinit(&history->step_keys);
+	cy_tally_queue_deinit(&history->queue);
 	cy_tallies_deinit(&history->histories);
 	cy_branch_walk_deinit(&history->walk);
 }

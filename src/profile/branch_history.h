@@ -4,6 +4,7 @@
 
 #include "profile/branch_walk.h"
 #include "profile/graph.h"
+#include "profile/tally_queue.h"
 
 struct cy_step {
 	uint32_t event;
@@ -30,6 +31,7 @@ struct cy_branch_history {
 	struct cy_step_vec steps;
 	struct cy_history_row_vec rows; // by event, and then the heaviest first
 	struct cy_tallies step_keys, histories;
+	struct cy_tally_queue queue; // of the histories
 };
 
 // After an error of kind CY_ERROR_DAMAGED, the history holds every whole sample.

@@ -1,5 +1,8 @@
 #include "profile/counting.h"
 
+#include "profile/framer.h"
+#include "profile/tally_queue.h"
+
 struct cy_profiler {
 	struct cy_visitor visitor;
 	struct cy_profile *profile;
@@ -7,107 +10,45 @@ struct cy_profiler {
 	struct cy_subject subject;
 	uint64_t (*values[CY_MAX_KEYS + 2])(const struct cy_subject *subject); // null ends it
 	bool needs_leaf, needs_data, needs_times;
-	enum cy_frame_key row_key;
-	struct cy_source_wishes wishes; // of stacks
-	struct cy_source_finder sources;
-	struct cy_u32_vec stack, twin;
+	struct cy_framer framer;
+	struct cy_tally_queue cells;
 };
 
-CY_INLINE size_t put_stack(struct cy_profiler *profiler, struct cy_stack stack, uint32_t *words)
-{
-	size_t depth = 0;
-	bool only_resolved = profiler->filter->only_resolved;
-	for (size_t i = 0; i < stack.count; i++)
-		if (stack.items[i].function || !only_resolved)
-			words[depth++] = cy_frames_number(profiler->subject.frames, &stack.items[i],
-							  CY_BY_CALL);
-	return depth;
-}
-
-CY_INLINE bool push_frame(struct cy_profiler *profiler, const struct cy_place *place,
-			  const struct cy_source_frame *source, bool inlined)
-{
-	struct cy_profile *profile = profiler->profile;
-	struct cy_frames *frames = &profile->frames;
-	uint32_t for_graph = source || profiler->wishes.lines
-				     ? cy_frames_in_source(frames, place, source, inlined,
-							   profile->options.graph_key)
-				     : cy_frames_number(frames, place, CY_BY_CALL);
-	if (!profile->has_twin_stacks)
-		return cy_u32_vec_push(&profiler->stack, for_graph);
-	return cy_u32_vec_push(&profiler->twin, for_graph) &&
-	       cy_u32_vec_push(&profiler->stack, cy_frames_in_source(frames, place, source, inlined,
-								     profiler->row_key));
-}
-
-// Leaves the stack's words in the profiler.
-static struct cy_error *expand_stack(struct cy_profiler *profiler, struct cy_stack stack)
-{
-	profiler->stack.count = profiler->twin.count = 0;
-	cy_source_finder_start(&profiler->sources, profiler->subject.hit, stack, profiler->wishes);
-	for (size_t i = 0; i < stack.count; i++) {
-		const struct cy_place *place = &stack.items[i];
-		if (!place->function && profiler->filter->only_resolved)
-			continue;
-		struct cy_place_source source = cy_source_finder_at(&profiler->sources, i);
-		for (size_t call = 0; call < source.inlined.count; call++)
-			CY_TRY_ALLOC(
-				push_frame(profiler, place, &source.inlined.frames[call], true));
-		CY_TRY_ALLOC(push_frame(profiler, place, source.own, false));
-	}
-	CY_FOR_EACH(frame, &profiler->twin)
-		CY_TRY_ALLOC(cy_u32_vec_push(&profiler->stack, *frame));
-	return NULL;
-}
-
-CY_INLINE uint32_t leaf_frame(const struct cy_profiler *profiler)
-{
-	const struct cy_subject *subject = &profiler->subject;
-	if (CY_LIKELY(profiler->row_key == CY_FRAMES_BY_FUNCTION))
-		return cy_frames_number(subject->frames, &subject->leaf, CY_BY_FUNCTION);
-	struct cy_place_source source = cy_replay_source(
-		subject->replay, &subject->leaf, (struct cy_source_wishes){ .lines = true });
-	return cy_frames_in_source(subject->frames, &subject->leaf, source.own, false,
-				   profiler->row_key);
-}
-
-CY_INLINE struct cy_error *count_subject(struct cy_profiler *profiler, struct cy_stack stack,
+CY_INLINE struct cy_error *count_subject(struct cy_profiler *profiler, struct cy_words stack,
 					 uint64_t weight)
 {
 	const struct cy_subject *subject = &profiler->subject;
-	struct cy_tallies *cells = &profiler->profile->cells;
-	bool expands = stack.count && (profiler->wishes.inlined || profiler->wishes.lines);
-	if (expands)
-		CY_TRY(expand_stack(profiler, stack));
-	size_t depth = expands ? profiler->stack.count : stack.count;
-	uint32_t *words = cy_tallies_room(cells, profiler->profile->stack_at + depth);
+	size_t length = profiler->profile->stack_at + stack.count;
+	uint32_t *words = cy_tally_queue_room(&profiler->cells, length);
 	CY_TRY_ALLOC(words);
 	words[CY_CELL_EVENT] = (uint32_t)subject->hit->event->index;
-	words[CY_CELL_LEAF] = profiler->needs_leaf ? leaf_frame(profiler) : 0;
-	size_t length = CY_CELL_VALUES;
+	words[CY_CELL_LEAF] =
+		profiler->needs_leaf ? cy_framer_leaf(&profiler->framer, subject->hit) : 0;
+	words += CY_CELL_VALUES;
 	for (size_t i = 0; profiler->values[i]; i++) {
 		uint64_t value = profiler->values[i](subject);
-		words[length++] = (uint32_t)value;
-		words[length++] = (uint32_t)(value >> 32);
+		*words++ = (uint32_t)value;
+		*words++ = (uint32_t)(value >> 32);
 	}
-	if (!expands)
-		depth = put_stack(profiler, stack, words + length);
-	else if (depth)
-		memcpy(words + length, profiler->stack.items, depth * sizeof(*words));
-	CY_TRY_ALLOC(cy_tallies_queue(cells, length + depth, weight));
+	if (stack.count)
+		memcpy(words, stack.items, stack.count * sizeof(*words));
+	CY_TRY_ALLOC(cy_tally_queue_add(&profiler->cells, length, weight));
 	return NULL;
 }
 
 CY_INLINE struct cy_error *count_sample(struct cy_profiler *profiler, uint64_t weight)
 {
 	struct cy_profile *profile = profiler->profile;
-	struct cy_stack stack = { 0 };
+	const struct cy_subject *subject = &profiler->subject;
+	struct cy_words stack = { 0 };
 	if (profile->options.with_stacks) {
-		stack = cy_replay_stack(profiler->subject.replay, profiler->subject.hit);
-		CY_TRY_ALLOC(cy_stack_account_add(&profile->stacks, stack));
+		struct cy_pins pins = cy_replay_pins(subject->replay, subject->hit);
+		stack = cy_framer_stack(&profiler->framer, subject->hit, pins);
+		CY_TRY_ALLOC(
+			cy_stack_account_add(&profile->stacks, &profile->frames, stack, pins.end));
 	}
 	if (profiler->needs_times)
-		CY_TRY(cy_thread_times_add(&profile->times, profiler->subject.hit));
+		CY_TRY(cy_thread_times_add(&profile->times, subject->hit));
 	return count_subject(profiler, stack, weight);
 }
 
@@ -127,7 +68,7 @@ static struct cy_error *count_branches(struct cy_profiler *profiler, enum cy_ver
 			continue;
 		++*weight;
 		if (verdict == CY_KEEP)
-			CY_TRY(count_subject(profiler, (struct cy_stack){ 0 }, 1));
+			CY_TRY(count_subject(profiler, (struct cy_words){ 0 }, 1));
 	}
 	return NULL;
 }
@@ -138,10 +79,10 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 	struct cy_profiler *profiler = CY_CONTAINER_OF(visitor, struct cy_profiler, visitor);
 	const struct cy_profile_options *options = &profiler->profile->options;
 	profiler->subject.hit = hit;
-	cy_replay_find_leaf(replay, hit, &profiler->subject.leaf);
+
 	if (profiler->needs_data)
 		profiler->subject.data = cy_replay_data(replay, hit, hit->sample.addr);
-	enum cy_verdict verdict = cy_filter_judge(profiler->filter, hit, &profiler->subject.leaf);
+	enum cy_verdict verdict = cy_filter_judge_leaf(profiler->filter, replay, hit);
 	if (verdict == CY_DROP || (verdict == CY_HIDE && !options->hidden_in_total))
 		return NULL;
 
@@ -195,7 +136,7 @@ struct cy_error *cy_profiler_finish(struct cy_profiler *profiler)
 	struct cy_profile *profile = profiler->profile;
 	struct cy_replay *replay = profiler->subject.replay;
 	struct cy_origin *origin = profile->origins.items;
-	CY_TRY_ALLOC(cy_tallies_flush(&profile->cells) && !profile->frames.failed);
+	CY_TRY_ALLOC(cy_tally_queue_flush(&profiler->cells) && !profile->frames.failed);
 	cy_frames_forget_replay(&profile->frames);
 	cy_thread_times_finish(&profile->times);
 	profile->lost_samples = origin->lost_samples = cy_replay_lost_samples(replay);
@@ -235,23 +176,22 @@ struct cy_error *cy_profiler_create(struct cy_profile *profile, struct cy_replay
 	struct cy_origin *origin = profile->origins.items;
 	CY_TRY(cy_origin_describe(origin, cy_replay_header(replay), &profile->frames.strings));
 	CY_TRY_ALLOC(*ret = malloc(sizeof(**ret)));
-	enum cy_frame_key row_key = cy_profile_row_key(options);
+
 	**ret = (struct cy_profiler){
 		.visitor.sample = count_hit,
 		.profile = profile,
 		.filter = filter,
-		.sources.replay = replay,
+		.cells.tallies = &profile->cells,
 		.subject = { replay, &profile->frames, .origin = origin,
 			     .time_quantum = options->time_quantum,
 			     .time_shift = options->wall_clock ? origin->clock_offset : 0 },
 		.needs_leaf = options->kind != CY_PROFILE_BRANCHES,
 		.needs_times = cy_thread_times_start(&profile->times, cy_replay_header(replay)),
-		.row_key = row_key,
-		.wishes.inlined = options->with_inlined,
-		.wishes.lines = row_key != CY_FRAMES_BY_FUNCTION ||
-				options->graph_key != CY_FRAMES_BY_FUNCTION,
 	};
 	plan_values(*ret, options);
+	CY_TRY_ALLOC(cy_framer_init(&(*ret)->framer, profile, replay, filter->only_resolved));
+	if ((*ret)->needs_leaf)
+		(*ret)->visitor.memo = &(*ret)->framer.memo;
 	return NULL;
 }
 
@@ -259,9 +199,8 @@ void cy_profiler_destroy(struct cy_profiler *profiler)
 {
 	if (!profiler)
 		return;
-	cy_source_finder_deinit(&profiler->sources);
-	cy_u32_vec_deinit(&profiler->stack);
-	cy_u32_vec_deinit(&profiler->twin);
+	cy_tally_queue_deinit(&profiler->cells);
+	cy_framer_deinit(&profiler->framer);
 	free(profiler);
 }
 

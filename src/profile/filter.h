@@ -49,3 +49,14 @@ static inline enum cy_verdict cy_filter_judge(const struct cy_filter *filter,
 {
 	return filter->in_use ? cy_filter_judge_fully(filter, hit, leaf) : CY_KEEP;
 }
+
+// The same, by the place of the sample's own address.
+static inline enum cy_verdict cy_filter_judge_leaf(const struct cy_filter *filter,
+						   struct cy_replay *replay,
+						   const struct cy_hit *hit)
+{
+	if (!filter->in_use)
+		return CY_KEEP;
+	struct cy_place leaf = cy_replay_leaf(replay, hit);
+	return cy_filter_judge_fully(filter, hit, &leaf);
+}

@@ -19,8 +19,6 @@ void cy_frames_forget_replay(struct cy_frames *frames)
 	cy_u64_map_deinit(&frames->line_of_source);
 	cy_u64_map_deinit(&frames->frame_of_source);
 	cy_u64_map_deinit(&frames->pools);
-	free(frames->recent_lines);
-	frames->recent_lines = NULL;
 }
 
 void cy_frames_deinit(struct cy_frames *frames)
@@ -105,7 +103,7 @@ static uint32_t number_of_function(struct cy_frames *frames, const struct cy_pla
 		.function_length = (uint32_t)function->name.length,
 		.offset = function->start,
 		.inlined = function->inlined,
-		.mode = place->mode,
+		.mode = place->mode & 7,
 	};
 	if (!number || !frame.function) {
 		frames->failed = true;
@@ -121,7 +119,7 @@ static uint32_t number_of_pool(struct cy_frames *frames, const struct cy_place *
 	if (known && *known)
 		return (uint32_t)*known;
 	struct cy_frame frame = { frames->binaries.items[binary].name, .binary = binary,
-				  .mode = place->mode };
+				  .mode = place->mode & 7 };
 	char name[2 * NAME_MAX];
 	snprintf(name, sizeof(name), "[unknown%s%s]", binary ? " in " : "", frame.object ?: "");
 	frame.function = cy_strings_intern(&frames->strings, cy_text_of(name));
@@ -145,7 +143,7 @@ uint32_t cy_frames_intern(struct cy_frames *frames, const struct cy_place *place
 					.binary = binary_of(frames, place),
 					.offset = cy_place_offset(place),
 					.detail = precision == CY_BY_FUNCTION ? 0 : place->address,
-					.mode = place->mode,
+					.mode = place->mode & 7,
 				});
 	uint32_t number = number_of_function(frames, place);
 	if (precision != CY_BY_ADDRESS)
@@ -207,16 +205,6 @@ static bool goes_by_address(const struct cy_place *place, const struct cy_frame 
 				 cy_ends_with(place->function->name.start, "@plt")));
 }
 
-// Null if there is no memory for the cache.
-static struct cy_recent_line *recent_line(struct cy_frames *frames, uint32_t number,
-					  const struct cy_source_frame *source)
-{
-	if (!frames->recent_lines)
-		frames->recent_lines = calloc(CY_RECENT_LINES, sizeof(*frames->recent_lines));
-	size_t slot = cy_hash_mix(cy_hash_pointer(source), number) % CY_RECENT_LINES;
-	return frames->recent_lines ? &frames->recent_lines[slot] : NULL;
-}
-
 uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *place,
 			     const struct cy_source_frame *source, bool inlined,
 			     enum cy_frame_key key)
@@ -225,19 +213,12 @@ uint32_t cy_frames_in_source(struct cy_frames *frames, const struct cy_place *pl
 				  : cy_frames_number(frames, place, CY_BY_CALL);
 	if (key == CY_FRAMES_BY_FUNCTION)
 		return number;
-	struct cy_recent_line *recent =
-		key == CY_FRAMES_BY_LINE && source ? recent_line(frames, number, source) : NULL;
-	if (recent && recent->source == source && recent->of_function == number)
-		return recent->of_line;
 	struct cy_frame frame = frames->all.items[number];
 	frame.line = line_of(frames, source) & CY_MAX_LINES;
 	frame.by_address = goes_by_address(place, &frame, key);
 	if (frame.by_address)
 		frame.detail = cy_place_offset(place) - place->function->start;
-	uint32_t of_line = cy_frames_add(frames, frame);
-	if (recent && frame.line)
-		*recent = (struct cy_recent_line){ source, number, of_line };
-	return of_line;
+	return cy_frames_add(frames, frame);
 }
 
 // A bare spot has the top bit, the mode, and an address that its bit 59 extends.

@@ -94,16 +94,6 @@ CY_DEFINE_MAP(cy_binary_map, struct cy_binary, uint32_t, cy_hash_binary, cy_equa
 CY_DEFINE_VEC(cy_line_vec, struct cy_line);
 CY_DEFINE_MAP(cy_line_number_map, struct cy_line, uint32_t, cy_hash_line, cy_equal_line);
 
-// A frame of a function, as it was last narrowed to the line of a source frame.
-struct cy_recent_line {
-	const struct cy_source_frame *source;
-	uint32_t of_function, of_line;
-};
-
-enum {
-	CY_RECENT_LINES = 1 << 14
-};
-
 // Number 0 is no frame: it is the answer when memory has run out, which also sets `failed`.
 struct cy_frames {
 	struct cy_frame_vec all;
@@ -121,7 +111,6 @@ struct cy_frames {
 	struct cy_u32_vec of_function, binary_of_object;
 	struct cy_u64_map line_of_source, frame_of_source; // by the address of a source frame
 	struct cy_u64_map pools;			   // by binary and mode
-	struct cy_recent_line *recent_lines;
 };
 
 struct cy_error *cy_frames_init(struct cy_frames *frames);

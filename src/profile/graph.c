@@ -181,11 +181,11 @@ static struct cy_error *grow(struct cy_graph *graph, struct cy_graph_node *node)
 	return NULL;
 }
 
-struct cy_error *cy_graph_build(struct cy_graph *graph, struct cy_path_vec *paths,
+struct cy_error *cy_graph_build(struct cy_graph *graph, struct cy_paths paths,
 				uint64_t event_weight)
 {
 	cy_arena_deinit(&graph->arena);
-	graph->root = (struct cy_graph_node){ .unsorted = { paths->items, paths->count } };
+	graph->root = (struct cy_graph_node){ .unsorted = paths };
 	graph->least_weight = cy_weight_at_percentage(event_weight, graph->options.threshold);
 	return grow(graph, &graph->root);
 }

@@ -23,6 +23,11 @@ struct cy_paths {
 	size_t count;
 };
 
+static inline struct cy_paths cy_paths_of(const struct cy_path_vec *paths)
+{
+	return (struct cy_paths){ paths->items, paths->count };
+}
+
 struct cy_amount {
 	uint64_t weight, samples;
 };
@@ -67,7 +72,7 @@ struct cy_graph {
 };
 
 // Reorders the paths.
-struct cy_error *cy_graph_build(struct cy_graph *graph, struct cy_path_vec *paths,
+struct cy_error *cy_graph_build(struct cy_graph *graph, struct cy_paths paths,
 				uint64_t event_weight);
 // Or a graph grows only where it is looked at. A root is a zeroed node with `unsorted` paths, and
 // many may share one struct cy_graph. This gives a node its children, unless it has had them.

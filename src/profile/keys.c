@@ -103,7 +103,12 @@ WRITER(write_file)
 
 // ---- Code and data ----
 
-VALUE(exact_leaf_of, cy_frames_spot(subject->frames, &subject->leaf))
+static uint64_t exact_leaf_of(const struct cy_subject *subject)
+{
+	struct cy_place leaf = cy_replay_leaf(subject->replay, subject->hit);
+	return cy_frames_spot(subject->frames, &leaf);
+}
+
 VALUE(address_of, subject->hit->sample.addr)
 
 VALUE(vector_of, subject->hit->sample.simd << 8 | subject->hit->sample.predicate)
@@ -204,7 +209,7 @@ static uint64_t object_name_of(const struct cy_subject *subject, const struct cy
 // Without a symbol these two show the whole address, not the offset in a file.
 static uint64_t code_symbol_of(const struct cy_subject *subject)
 {
-	struct cy_place code = subject->leaf;
+	struct cy_place code = cy_replay_leaf(subject->replay, subject->hit);
 	code.map = code.function ? code.map : NULL;
 	return function_or_spot(subject, &code);
 }

@@ -12,7 +12,7 @@ struct cy_subject {
 	struct cy_replay *replay;
 	struct cy_frames *frames;
 	const struct cy_hit *hit;
-	struct cy_place leaf;
+
 	struct cy_place data; // if a key has CY_KEY_DATA
 	const struct cy_origin *origin;
 	uint64_t time_quantum, time_shift;

@@ -5,6 +5,12 @@ struct seat {
 	uint32_t table, column;
 };
 
+// The row that a frame had last.
+struct recent_row {
+	uint64_t context; // plus 1
+	struct cy_row *row;
+};
+
 struct builder {
 	struct cy_report *report;
 	struct cy_profile *profile;
@@ -13,6 +19,8 @@ struct builder {
 	// frame decide the row.
 	struct cy_tallies contexts;
 	struct cy_number_map row_numbers; // plus 1
+	struct recent_row *recent_rows;	  // by frame; null without stacks
+	const struct cy_tally *recent_context;
 };
 
 // One cell, while its rows are looked up.
@@ -26,7 +34,7 @@ void cy_report_deinit(struct cy_report *report)
 {
 	CY_FOR_EACH(row, &report->all_rows) {
 		cy_row_vec_deinit(&(*row)->rows);
-		cy_path_vec_deinit(&(*row)->paths);
+		cy_path_vec_deinit(&(*row)->found_paths);
 	}
 	cy_row_vec_deinit(&report->all_rows);
 	cy_tallies_deinit(&report->row_keys);
@@ -110,8 +118,10 @@ static struct cy_error *start_visit(struct builder *builder, const struct cy_tal
 	size_t count = 1;
 	for (size_t at = CY_CELL_VALUES; at < builder->profile->data_source_at; at += 2)
 		words[count++] = cell->words[at];
-	const struct cy_tally *context =
-		cy_tallies_at(&builder->contexts, (struct cy_words){ words, count });
+	const struct cy_tally *context = builder->recent_context;
+	if (!context || memcmp(context->words, words, count * sizeof(*words)) != 0)
+		context = cy_tallies_at(&builder->contexts, (struct cy_words){ words, count });
+	builder->recent_context = context;
 	CY_TRY_ALLOC(context);
 	ret->context = (uint64_t)context->number << 32;
 	return NULL;
@@ -134,22 +144,34 @@ static struct cy_error *work_out_row(struct builder *builder, const struct visit
 	return find_row(builder->report, (struct cy_words){ words, 1 + options->key_count }, ret);
 }
 
-CY_INLINE struct cy_error *row_of(struct builder *builder, const struct visit *visit,
-				  uint32_t frame, struct cy_row **ret)
+static struct cy_error *look_up_row(struct builder *builder, const struct visit *visit,
+				    uint32_t frame, struct cy_row **ret)
 {
 	// Without stacks few cells share a row, so remembering rows would cost more than it saves.
 	uint32_t none = 0;
-	uint32_t *known = builder->profile->options.with_stacks
+	uint32_t *known = builder->recent_rows
 				  ? cy_number_map_at(&builder->row_numbers, visit->context | frame)
 				  : &none;
 	CY_TRY_ALLOC(known);
-	if (CY_UNLIKELY(!*known)) {
+	if (!*known) {
 		uint32_t number;
 		CY_TRY(work_out_row(builder, visit, frame, &number));
 		*known = number + 1;
 		builder->report->all_rows.items[number]->frame = frame;
 	}
 	*ret = builder->report->all_rows.items[*known - 1];
+	if (builder->recent_rows)
+		builder->recent_rows[frame] = (struct recent_row){ visit->context + 1, *ret };
+	return NULL;
+}
+
+CY_INLINE struct cy_error *row_of(struct builder *builder, const struct visit *visit,
+				  uint32_t frame, struct cy_row **ret)
+{
+	const struct recent_row *recent = builder->recent_rows;
+	if (CY_UNLIKELY(!recent || recent[frame].context != visit->context + 1))
+		return look_up_row(builder, visit, frame, ret);
+	*ret = recent[frame].row;
 	return NULL;
 }
 
@@ -161,10 +183,12 @@ static bool is_first_visit(struct cy_row *row, const struct cy_tally *cell)
 	return first;
 }
 
-static void add_children(struct cy_row *row, const struct visit *visit)
+CY_INLINE void add_children(struct cy_row *row, const struct visit *visit)
 {
-	for (; row && is_first_visit(row, visit->cell); row = row->parent)
+	for (; row && is_first_visit(row, visit->cell); row = row->parent) {
 		row->shares[visit->seat.column].children += visit->cell->weight;
+		row->cell_count++;
+	}
 }
 
 static void add_self(struct cy_row *row, const struct visit *visit, enum cy_mode mode)
@@ -195,8 +219,10 @@ static struct cy_error *add_shares(struct builder *builder, const struct cy_tall
 	add_self(row, &visit, builder->profile->frames.all.items[leaf].mode);
 	if (row->parts)
 		add_parts(row, cy_cell_value(cell, builder->profile->data_source_at), cell->weight);
-	if (!builder->report->options.with_children)
+	if (!builder->report->options.with_children) {
+		row->cell_count++;
 		return NULL;
+	}
 	add_children(row, &visit);
 	struct cy_words stack = cy_cell_stack(builder->profile, cell);
 	CY_FOR_EACH(frame, &stack) {
@@ -206,10 +232,10 @@ static struct cy_error *add_shares(struct builder *builder, const struct cy_tall
 	return NULL;
 }
 
-static bool offer_path(struct cy_row *row, struct cy_path path)
+CY_INLINE void offer_path(struct cy_row *row, struct cy_path path)
 {
-	return !row->has_graph || !is_first_visit(row, path.cell) ||
-	       cy_path_vec_push(&row->paths, path);
+	if (row->has_graph && is_first_visit(row, path.cell))
+		row->paths.items[row->paths.count++] = path;
 }
 
 // The leaf's row gets the whole stack. Each other row gets it from where it first shows in it.
@@ -227,10 +253,10 @@ static struct cy_error *add_paths(struct builder *builder, const struct cy_tally
 	struct cy_path path = { cell, cell->length - (outside_in ? 1 : depth), depth };
 	struct cy_row *row;
 	CY_TRY(row_of(builder, &visit, cell->words[CY_CELL_LEAF], &row));
-	CY_TRY_ALLOC(offer_path(row, path));
+	offer_path(row, path);
 	for (; options->with_children && path.length; path.length--) {
 		CY_TRY(row_of(builder, &visit, cell->words[path.first - to_twin], &row));
-		CY_TRY_ALLOC(offer_path(row, path));
+		offer_path(row, path);
 		path.first = outside_in ? path.first - 1 : path.first + 1;
 	}
 	return NULL;
@@ -339,9 +365,24 @@ static struct cy_error *arrange(struct ordering *by, struct cy_row *parent)
 	return kept ? sort_rows(by, &parent->rows) : NULL;
 }
 
+static struct cy_error *add_all_paths(struct builder *builder)
+{
+	struct cy_report *report = builder->report;
+	CY_FOR_EACH(row, &report->all_rows)
+		if ((*row)->has_graph)
+			CY_TRY_ALLOC((*row)->paths.items = CY_ARENA_NEW(
+					     &report->arena, struct cy_path, (*row)->cell_count));
+	CY_FOR_EACH(cell, &builder->profile->cells.all)
+		CY_TRY(add_paths(builder, *cell));
+	return NULL;
+}
+
 static struct cy_error *build(struct builder *builder)
 {
 	struct cy_report *report = builder->report;
+	if (builder->profile->options.with_stacks)
+		CY_TRY_ALLOC(builder->recent_rows = calloc(builder->profile->frames.all.count,
+							   sizeof(struct recent_row)));
 	CY_TRY(add_tables(builder));
 	CY_FOR_EACH(cell, &builder->profile->cells.all)
 		CY_TRY(add_shares(builder, *cell));
@@ -350,10 +391,7 @@ static struct cy_error *build(struct builder *builder)
 		struct ordering by = { report, table, event < table->event_count ? event : 0 };
 		CY_TRY(arrange(&by, table->top));
 	}
-	if (report->options.with_graphs)
-		CY_FOR_EACH(cell, &builder->profile->cells.all)
-			CY_TRY(add_paths(builder, *cell));
-	return NULL;
+	return report->options.with_graphs ? add_all_paths(builder) : NULL;
 }
 
 struct cy_error *cy_report_init(struct cy_report *report, struct cy_profile *profile,
@@ -364,5 +402,6 @@ struct cy_error *cy_report_init(struct cy_report *report, struct cy_profile *pro
 	struct cy_error *err = build(&builder);
 	cy_tallies_deinit(&builder.contexts);
 	cy_number_map_deinit(&builder.row_numbers);
+	free(builder.recent_rows);
 	return err;
 }

@@ -33,11 +33,13 @@ struct cy_row {
 	const uint32_t *labels; // one for each key; in a hierarchy, those down to its level
 	size_t label_count;
 	struct cy_row *parent;
-	struct cy_row_vec rows;	  // beneath it, in order
-	struct cy_path_vec paths; // for the graph of the table's first event, if it gets one
-	struct cy_parts *parts;	  // of all the table's events, if the profile kept data sources
-	uint32_t frame;		  // one of those that it stands for, unless it has rows beneath it
-	uint32_t last_cell;	  // plus 1, while the report is built
+	struct cy_row_vec rows;		// beneath it, in order
+	struct cy_paths paths;		// for the graph of the table's first event, if it gets one
+	struct cy_path_vec found_paths; // room for those that are found later, on demand
+	struct cy_parts *parts; // of all the table's events, if the profile kept data sources
+	uint32_t frame;		// one of those that it stands for, unless it has rows beneath it
+	uint32_t last_cell;	// plus 1, while the report is built
+	uint32_t cell_count;	// of those that it has a share of
 	bool is_shown, has_graph;
 	struct cy_share shares[];
 };

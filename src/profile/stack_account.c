@@ -3,7 +3,8 @@
 enum root_mark {
 	UNSEEN,
 	ROOT,
-	NOT_ROOT
+	NOT_ROOT,
+	NO_CODE
 };
 
 // The C library seldom keeps frame pointers, so a chain that is as whole as it can be ends at its
@@ -24,24 +25,29 @@ static bool starts_threads(struct cy_text name)
 	return false;
 }
 
-bool cy_stack_account_add(struct cy_stack_account *account, struct cy_stack stack)
+static enum root_mark mark_of(const struct cy_frame *frame)
 {
-	if (stack.end != CY_STACK_END_UNKNOWN || stack.count)
-		account->ends[stack.end]++;
-	if (stack.end != CY_STACK_END_UNKNOWN)
-		return true;
+	if (!frame->object)
+		return NO_CODE;
+	return frame->function && starts_threads(cy_text_of(frame->function)) ? ROOT : NOT_ROOT;
+}
+
+bool cy_stack_account_add(struct cy_stack_account *account, const struct cy_frames *frames,
+			  struct cy_words stack, enum cy_stack_end end)
+{
+	if (end != CY_STACK_END_UNKNOWN || stack.count)
+		account->ends[end]++;
 	// Past the last frame pointer, a chain often has an entry or two that are no code.
-	while (stack.count && !stack.items[stack.count - 1].map)
-		stack.count--;
-	if (!stack.count || !stack.items[stack.count - 1].function)
-		return true;
-	const struct cy_place *last = &stack.items[stack.count - 1];
-	uint32_t *mark = cy_u32_vec_reach(&account->root_marks, last->function_number);
-	if (!mark)
-		return false;
-	if (CY_UNLIKELY(*mark == UNSEEN))
-		*mark = starts_threads(last->function->name) ? ROOT : NOT_ROOT;
-	account->chains_at_root += *mark == ROOT;
+	for (size_t i = stack.count; end == CY_STACK_END_UNKNOWN && i--;) {
+		uint32_t *mark = cy_u32_vec_reach(&account->root_marks, stack.items[i]);
+		if (!mark)
+			return false;
+		if (CY_UNLIKELY(*mark == UNSEEN))
+			*mark = mark_of(&frames->all.items[stack.items[i]]);
+		account->chains_at_root += *mark == ROOT;
+		if (*mark != NO_CODE)
+			break;
+	}
 	return true;
 }
 

@@ -3,17 +3,20 @@
 // whether its last function is one with which threads begin.
 #pragma once
 
-#include "replay/replay.h"
+#include "profile/frames.h"
+#include "profile/tallies.h"
 
 // Zeroed, it is empty.
 struct cy_stack_account {
 	uint64_t ends[CY_STACK_END_COUNT];
 	uint64_t chains_at_root;      // of those with CY_STACK_END_UNKNOWN
-	struct cy_u32_vec root_marks; // by function number, while stacks are added
+	struct cy_u32_vec root_marks; // by frame, while stacks are added
 };
 
 // False if memory runs out.
-CY_MUST_USE bool cy_stack_account_add(struct cy_stack_account *account, struct cy_stack stack);
+CY_MUST_USE bool cy_stack_account_add(struct cy_stack_account *account,
+				      const struct cy_frames *frames, struct cy_words stack,
+				      enum cy_stack_end end);
 void cy_stack_account_merge(struct cy_stack_account *sum, const struct cy_stack_account *part);
 void cy_stack_account_deinit(struct cy_stack_account *account);
 

@@ -8,7 +8,8 @@ static void free_slots(struct cy_tallies *tallies)
 void cy_tallies_deinit(struct cy_tallies *tallies)
 {
 	free_slots(tallies);
-	cy_u32_vec_deinit(&tallies->queued_words);
+
+	cy_u32_vec_deinit(&tallies->draft);
 	cy_tally_vec_deinit(&tallies->all);
 	cy_arena_deinit(&tallies->arena);
 	*tallies = (struct cy_tallies){ 0 };
@@ -52,6 +53,20 @@ static struct cy_tally *add(struct cy_tallies *tallies, struct cy_words key, uin
 	return tally;
 }
 
+// Each pair of words has a factor of its own, so no step waits for the one before.
+CY_INLINE uint64_t hash_words(struct cy_words key)
+{
+	uint64_t sum = key.count % 2 ? key.items[key.count - 1] : key.count,
+		 factor = 0x9e3779b97f4a7c15;
+	for (size_t i = 0; i + 1 < key.count; i += 2) {
+		__uint128_t product = (__uint128_t)(key.items[i] + factor) *
+				      (key.items[i + 1] ^ (factor << 32 | factor >> 32));
+		sum += (uint64_t)product ^ (uint64_t)(product >> 64);
+		factor += 0xd6e8feb86659fd93;
+	}
+	return cy_hash_integer(sum);
+}
+
 CY_INLINE struct cy_tally *find_or_add(struct cy_tallies *tallies, struct cy_words key,
 				       uint64_t hash)
 {
@@ -68,31 +83,36 @@ CY_INLINE struct cy_tally *find_or_add(struct cy_tallies *tallies, struct cy_wor
 
 struct cy_tally *cy_tallies_at(struct cy_tallies *tallies, struct cy_words key)
 {
-	return find_or_add(tallies, key, cy_hash_words(key));
+	return find_or_add(tallies, key, hash_words(key));
 }
 
-bool cy_tallies_flush(struct cy_tallies *tallies)
+CY_INLINE void expect_tally(const struct cy_tally *tally, size_t length)
 {
-	const struct cy_tally_request *end = tallies->queue + tallies->queued;
-	tallies->queued = tallies->queued_words.count = 0;
-	for (const struct cy_tally_request *request = tallies->queue;
-	     tallies->slots && request < end; request++) {
-		const struct cy_tally *tally =
-			tallies->slots[request->hash & (tallies->slot_count - 1)].tally;
-		if (!tally)
-			continue;
-		__builtin_prefetch(tally);
-		__builtin_prefetch(tally->words + request->length / 2);
-		__builtin_prefetch(tally->words + request->length);
+	if (!tally)
+		return;
+	__builtin_prefetch(tally);
+	__builtin_prefetch(tally->words + length / 2);
+	__builtin_prefetch(tally->words + length);
+}
+
+bool cy_tallies_add(struct cy_tallies *tallies, const struct cy_tally_sample *samples, size_t count)
+{
+	uint64_t hashes[CY_TALLIES_AT_ONCE];
+	if (!tallies->slots && !grow(tallies))
+		return false;
+	size_t mask = tallies->slot_count - 1;
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = hash_words(samples[i].key);
+		__builtin_prefetch(&tallies->slots[hashes[i] & mask]);
 	}
-	for (const struct cy_tally_request *request = tallies->queue; request < end; request++) {
-		struct cy_words key = { tallies->queued_words.items + request->start,
-					request->length };
-		struct cy_tally *tally = find_or_add(tallies, key, request->hash);
+	for (size_t i = 0; i < count; i++)
+		expect_tally(tallies->slots[hashes[i] & mask].tally, samples[i].key.count);
+	for (size_t i = 0; i < count; i++) {
+		struct cy_tally *tally = find_or_add(tallies, samples[i].key, hashes[i]);
 		if (!tally)
 			return false;
 		tally->samples++;
-		tally->weight += request->weight;
+		tally->weight += samples[i].weight;
 	}
 	return true;
 }

@@ -100,7 +100,7 @@ static struct cy_error *write_row(struct view *view, struct cy_history_row *row,
 	cy_out_char(out, '\n');
 	if (!view->tables.style->with_graphs)
 		return NULL;
-	CY_TRY(cy_graph_build(&view->graph, &row->paths, period));
+	CY_TRY(cy_graph_build(&view->graph, cy_paths_of(&row->paths), period));
 	CY_TRY(name_steps(view, &view->graph.root));
 	return cy_render_graph(out, &view->graph, &view->tables.style->graph, row->total.weight,
 			       period);
@@ -176,7 +176,8 @@ static struct cy_error *write_json(struct cy_branch_tables *tables,
 		cy_json_unsigned(json, "samples", row->total.samples);
 		cy_json_unsigned(json, "period", row->total.weight);
 		if (tables->style->with_graphs) {
-			CY_TRY(cy_graph_build(&view->graph, &row->paths, totals->period));
+			CY_TRY(cy_graph_build(&view->graph, cy_paths_of(&row->paths),
+					      totals->period));
 			write_json_paths(view, &view->graph.root, totals);
 		}
 		cy_json_end_object(json);

@@ -123,13 +123,14 @@ static struct cy_graph_node *root_of(struct cy_outline *outline, struct cy_row *
 	struct cy_graph_node **root = cy_outline_root_map_at(&outline->roots, (uintptr_t)row);
 	if (!fits(outline, root) || *root)
 		return root ? *root : NULL;
-	row->paths.count = 0;
+	row->found_paths.count = 0;
 	*root = CY_ARENA_NEW(&outline->graph.arena, struct cy_graph_node, 1);
 	if (!fits(outline, *root) ||
-	    !succeeds(outline, cy_path_finder_find(&outline->finder, cy_outline_table(outline), row,
-						   outline->options.graph.order, &row->paths)))
+	    !succeeds(outline,
+		      cy_path_finder_find(&outline->finder, cy_outline_table(outline), row,
+					  outline->options.graph.order, &row->found_paths)))
 		return NULL;
-	(*root)->unsorted = (struct cy_paths){ row->paths.items, row->paths.count };
+	(*root)->unsorted = (struct cy_paths){ row->found_paths.items, row->found_paths.count };
 	(*root)->total.weight = cy_row_weight(&outline->report, row, 0);
 	return *root;
 }

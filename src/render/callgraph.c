@@ -4,10 +4,13 @@
 #include <math.h>
 
 #include "profile/report.h"
+#include "render/pieces.h"
 
 enum {
 	MARGIN = 12,
-	LEVEL_WIDTH = 11
+	LEVEL_WIDTH = 11,
+	PATHS_IN_PIECE = 1024,
+	LOOKAHEAD = 4,
 };
 
 struct painter {
@@ -18,7 +21,14 @@ struct painter {
 	struct cy_out indent; // what each line starts with at the present depth
 };
 
-CY_DEFINE_VEC(node_vec, const struct cy_graph_node *);
+// A whole path, as far as the node at which it ends.
+struct end {
+	struct cy_amount amount;
+	const uint32_t *path;
+	size_t length;
+};
+
+CY_DEFINE_VEC(end_vec, struct end);
 
 void cy_render_frame(struct cy_out *out, const struct cy_frame *frame)
 {
@@ -42,12 +52,16 @@ static void write_location(struct cy_out *out, const struct cy_profile *profile,
 		cy_out_string(out, " ??:0");
 }
 
-static void write_frame(const struct painter *painter, const struct cy_graph_node *node,
-			size_t index)
+CY_INLINE void write_frame(const struct painter *painter, const uint32_t *path, size_t index)
 {
 	const struct cy_profile *profile = painter->graph->profile;
-	const struct cy_frame *frame = cy_graph_frame(painter->graph, node, index);
-	cy_render_frame(painter->out, frame);
+	const struct cy_frame *frame =
+		&profile->frames.all
+			 .items[cy_path_frame(path, index, painter->graph->options.order)];
+	if (CY_LIKELY(frame->function))
+		cy_out_bytes(painter->out, frame->function, frame->function_length);
+	else
+		cy_render_frame(painter->out, frame);
 	if (profile->options.graph_key != CY_FRAMES_BY_FUNCTION)
 		write_location(painter->out, profile, frame);
 	if (frame->inlined)
@@ -98,7 +112,7 @@ static void write_frames(struct painter *painter, const struct cy_graph_node *no
 	for (size_t i = first; i < node->end; i++) {
 		if (i > first)
 			start_line(painter, "");
-		write_frame(painter, node, i);
+		write_frame(painter, node->path, i);
 		cy_out_char(painter->out, '\n');
 	}
 }
@@ -169,11 +183,12 @@ static void write_tree(struct painter *painter, uint64_t row_weight)
 }
 
 static bool collect_ends(const struct cy_graph *graph, const struct cy_graph_node *node,
-			 struct node_vec *ends)
+			 struct end_vec *ends)
 {
 	CY_FOR_EACH(child, &node->children) {
 		bool shown = child->ended.samples && child->ended.weight >= graph->least_weight;
-		if ((shown && !node_vec_push(ends, child)) || !collect_ends(graph, child, ends))
+		struct end end = { child->ended, child->path, child->end };
+		if ((shown && !end_vec_push(ends, end)) || !collect_ends(graph, child, ends))
 			return false;
 	}
 	return true;
@@ -181,37 +196,67 @@ static bool collect_ends(const struct cy_graph *graph, const struct cy_graph_nod
 
 static int heavier_end_first(const void *left, const void *right)
 {
-	const struct cy_graph_node *const *a = left, *const *b = right;
-	return CY_COMPARE((*b)->ended.weight, (*a)->ended.weight);
+	const struct end *a = left, *b = right;
+	return CY_COMPARE(b->amount.weight, a->amount.weight);
 }
 
-static void write_path(struct painter *painter, const struct cy_graph_node *end)
+static void write_path(const struct painter *painter, const struct end *end)
 {
 	struct cy_out *out = painter->out;
 	bool folded = painter->style->form == CY_GRAPH_FOLDED;
 	struct cy_text between =
 		cy_text_of(folded ? painter->style->separator ?: ";" : "\n                ");
 	cy_out_repeat(out, ' ', folded ? 0 : MARGIN - 1);
-	write_figure(painter, end->ended, painter->event_weight);
-	for (size_t i = 0; i < end->end; i++) {
+	write_figure(painter, end->amount, painter->event_weight);
+	for (size_t i = 0; i < end->length; i++) {
 		if (folded && (!i || between.length == 1))
 			cy_out_char(out, i ? between.start[0] : ' ');
 		else
 			cy_out_text(out, between);
-		write_frame(painter, end, i);
+		write_frame(painter, end->path, i);
 	}
 	cy_out_string(out, folded ? "\n" : "\n\n");
 }
 
-static struct cy_error *write_paths(struct painter *painter)
+struct path_pieces {
+	struct cy_pieces pieces;
+	const struct painter *painter;
+	const struct end_vec *ends;
+};
+
+static void expect_path(const struct end *end, enum cy_graph_order order)
 {
-	CY_SCOPED(node_vec) ends = { 0 };
-	CY_TRY_ALLOC(collect_ends(painter->graph, &painter->graph->root, &ends));
-	node_vec_sort(&ends, heavier_end_first);
-	ends.count = within_limit(painter, ends.count);
-	CY_FOR_EACH(end, &ends)
-		write_path(painter, *end);
+	__builtin_prefetch(end->path);
+	__builtin_prefetch(order == CY_CALLERS_FIRST ? end->path - end->length / 2
+						     : end->path + end->length / 2);
+	__builtin_prefetch(order == CY_CALLERS_FIRST ? end->path - end->length
+						     : end->path + end->length);
+}
+
+static struct cy_error *write_piece(struct cy_pieces *pieces, size_t piece, size_t worker,
+				    struct cy_out *out)
+{
+	const struct path_pieces *all = CY_CONTAINER_OF(pieces, struct path_pieces, pieces);
+	struct painter painter = *all->painter;
+	painter.out = out;
+	size_t last = CY_MIN((piece + 1) * PATHS_IN_PIECE, all->ends->count) - 1;
+	for (size_t i = piece * PATHS_IN_PIECE; i <= last; i++) {
+		expect_path(&all->ends->items[CY_MIN(i + LOOKAHEAD, last)],
+			    painter.graph->options.order);
+		write_path(&painter, &all->ends->items[i]);
+	}
 	return NULL;
+}
+
+static struct cy_error *write_paths(const struct painter *painter)
+{
+	CY_SCOPED(end_vec) ends = { 0 };
+	CY_TRY_ALLOC(collect_ends(painter->graph, &painter->graph->root, &ends));
+	end_vec_sort(&ends, heavier_end_first);
+	ends.count = within_limit(painter, ends.count);
+	size_t count = (ends.count + PATHS_IN_PIECE - 1) / PATHS_IN_PIECE;
+	struct path_pieces all = { { count, write_piece }, painter, &ends };
+	return cy_render_pieces(painter->out, &all.pieces);
 }
 
 struct cy_error *cy_render_graph(struct cy_out *out, const struct cy_graph *graph,

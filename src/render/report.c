@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/workers.h"
+#include "render/pieces.h"
 #include "render/report_notes.h"
 
 enum {
@@ -260,7 +260,7 @@ static struct cy_error *write_rows(struct printer *printer, const struct cy_row_
 		fetch_ahead(printer->report->profile, rows, item);
 		write_cells(printer, row);
 		if (row->paths.count) {
-			CY_TRY(cy_graph_build(&printer->graph, &row->paths, event_weight));
+			CY_TRY(cy_graph_build(&printer->graph, row->paths, event_weight));
 			CY_TRY(cy_render_graph(
 				printer->out, &printer->graph, &printer->style->graph,
 				cy_row_weight(printer->report, row, 0), event_weight));
@@ -270,33 +270,22 @@ static struct cy_error *write_rows(struct printer *printer, const struct cy_row_
 	return NULL;
 }
 
-// A table's rows are written in pieces, side by side, each by a copy of the printer.
-struct pieces {
-	struct cy_work work;
-	struct printer *printer;
-	struct cy_u64_vec starts; // of each piece among the rows, and the end of the last
+// Each piece of a table's rows is written by a copy of the printer.
+struct row_pieces {
+	struct cy_pieces pieces;
+	const uint64_t *starts; // of each piece among the rows, and the end of the last
 	struct printer copies[CY_MAX_WORKERS];
-	struct cy_out texts[CY_MAX_WORKERS];
 };
 
-static struct cy_error *write_piece(struct cy_work *work, size_t piece, size_t worker)
+static struct cy_error *write_piece(struct cy_pieces *pieces, size_t piece, size_t worker,
+				    struct cy_out *out)
 {
-	struct pieces *pieces = CY_CONTAINER_OF(work, struct pieces, work);
-	const uint64_t *start = &pieces->starts.items[piece];
-	struct cy_row_vec rows = { pieces->printer->table->top->rows.items + start[0],
-				   start[1] - start[0] };
-	cy_out_clear(&pieces->texts[worker]);
-	// The first waits for no other, and is the heaviest, so it is not held in memory.
-	pieces->copies[worker].out = piece ? &pieces->texts[worker] : pieces->printer->out;
-	CY_TRY(write_rows(&pieces->copies[worker], &rows));
-	return cy_out_flush(&pieces->texts[worker]);
-}
-
-static struct cy_error *append_piece(struct cy_work *work, size_t piece, size_t worker)
-{
-	struct pieces *pieces = CY_CONTAINER_OF(work, struct pieces, work);
-	cy_out_text(pieces->printer->out, cy_out_contents(&pieces->texts[worker]));
-	return NULL;
+	struct row_pieces *all = CY_CONTAINER_OF(pieces, struct row_pieces, pieces);
+	struct printer *printer = &all->copies[worker];
+	const uint64_t *start = &all->starts[piece];
+	printer->out = out;
+	return write_rows(printer, &(struct cy_row_vec){ printer->table->top->rows.items + start[0],
+							 start[1] - start[0] });
 }
 
 static bool divide_rows(const struct cy_row_vec *rows, struct cy_u64_vec *starts)
@@ -313,20 +302,14 @@ static bool divide_rows(const struct cy_row_vec *rows, struct cy_u64_vec *starts
 
 static struct cy_error *write_all_rows(struct printer *printer)
 {
-	struct pieces pieces = { { .run = write_piece, .deliver = append_piece }, printer };
 	CY_SCOPED(cy_u64_vec) starts = { 0 };
 	CY_TRY_ALLOC(divide_rows(&printer->table->top->rows, &starts));
-	pieces.starts = starts;
-	pieces.work.jobs = starts.count - 1;
-	for (size_t i = 0; i < CY_MAX_WORKERS; i++) {
-		pieces.copies[i] = *printer;
-		cy_out_init_memory(&pieces.texts[i]);
-	}
-	struct cy_error *err = cy_work_run(&pieces.work);
-	for (size_t i = 0; i < CY_MAX_WORKERS; i++) {
-		cy_graph_deinit(&pieces.copies[i].graph);
-		cy_out_deinit(&pieces.texts[i]);
-	}
+	struct row_pieces all = { { starts.count - 1, write_piece }, starts.items };
+	for (size_t i = 0; i < CY_MAX_WORKERS; i++)
+		all.copies[i] = *printer;
+	struct cy_error *err = cy_render_pieces(printer->out, &all.pieces);
+	for (size_t i = 0; i < CY_MAX_WORKERS; i++)
+		cy_graph_deinit(&all.copies[i].graph);
 	return err;
 }
 

@@ -118,7 +118,7 @@ static struct cy_error *write_rows(struct writer *writer, const struct cy_row *p
 		if (row->parts)
 			write_breakdowns(&writer->json, row->parts);
 		if (row->paths.count) {
-			CY_TRY(cy_graph_build(&writer->graph, &row->paths,
+			CY_TRY(cy_graph_build(&writer->graph, row->paths,
 					      writer->table->events[0]->weight));
 			write_branches(writer, &writer->graph.root);
 		}

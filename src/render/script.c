@@ -23,8 +23,9 @@ static void script_deinit(struct script *script)
 {
 	cy_tracepoints_destroy(script->tracepoints);
 	cy_out_deinit(&script->line.draft);
-	cy_place_cache_destroy(script->line.places);
-	cy_source_finder_deinit(&script->line.sources);
+	CY_FOR_EACH(layout, &script->layouts)
+		if (*layout && (*layout)->places)
+			cy_memo_deinit((*layout)->places);
 	cy_cgroup_map_deinit(&script->line.cgroups);
 	layout_vec_deinit(&script->layouts);
 	cy_arena_deinit(&script->arena);
@@ -81,6 +82,20 @@ static struct cy_error *find_tracepoint(struct script *script, const struct cy_e
 	return cy_tracepoints_get(script->tracepoints, event, ret);
 }
 
+static struct cy_error *give_memo(struct script *script, struct cy_script_layout *layout)
+{
+	CY_FOR_EACH(other, &script->layouts)
+		if (*other && (*other)->places &&
+		    !(((*other)->fields ^ layout->fields) & CY_PLACE_FIELDS))
+			layout->places = (*other)->places;
+	if (layout->places)
+		return NULL;
+	layout->places = CY_ARENA_NEW(&script->arena, struct cy_memo, 1);
+	CY_TRY_ALLOC(layout->places && cy_memo_init(layout->places));
+	script->visitor.memo = script->visitor.memo ?: layout->places;
+	return NULL;
+}
+
 // An old pipe does not say, and was most likely recorded where it is read.
 static struct cy_text architecture_of(struct script *script)
 {
@@ -106,7 +121,7 @@ static struct cy_error *lay_out(struct script *script, const struct cy_event *ev
 		CY_TRY(cy_counter_layout_of(script->header, event, &layout->counters));
 	script->line.architecture = architecture_of(script);
 	*place = layout;
-	return NULL;
+	return layout->fields & CY_FIELD(IP) ? give_memo(script, layout) : NULL;
 }
 
 CY_INLINE struct cy_error *start_line(struct script *script, const struct cy_event *event,
@@ -134,15 +149,12 @@ static struct cy_error *visit_sample(struct cy_visitor *visitor, struct cy_repla
 {
 	struct script *script = CY_CONTAINER_OF(visitor, struct script, visitor);
 	struct cy_script_line *line = &script->line;
-	if (script->filter->in_use) {
-		struct cy_place leaf = cy_replay_leaf(replay, hit);
-		if (cy_filter_judge(script->filter, hit, &leaf) != CY_KEEP)
-			return NULL;
-	}
+	if (cy_filter_judge_leaf(script->filter, replay, hit) != CY_KEEP)
+		return NULL;
 	CY_TRY(start_line(script, hit->event, PERF_RECORD_SAMPLE));
 	if (!line->layout->fields)
 		return NULL;
-	cy_script_expect_places(line, hit);
+
 	write_fields(line, hit, line->layout->writer_count);
 	cy_out_char(line->out, '\n');
 	return NULL;
@@ -214,15 +226,12 @@ struct cy_error *cy_render_script(struct cy_out *out, struct cy_replay *replay,
 {
 	CY_SCOPED(script) script = {
 		.visitor = { .sample = visit_sample, .record = visit_record },
-		.line = { .out = out,
-			  .replay = replay,
-			  .options = options,
-			  .sources.replay = replay },
+		.line = { .out = out, .replay = replay, .options = options },
 		.header = cy_replay_header(replay),
 		.filter = filter,
 	};
 	cy_out_init_memory(&script.line.draft);
-	CY_TRY_ALLOC(script.line.places = cy_place_cache_create());
+
 	CY_TRY(cy_replay_run(replay, &script.visitor));
 	return cy_out_flush(&script.line.draft);
 }

@@ -7,6 +7,7 @@
 #include "render/script.h"
 #include "render/tracepoint.h"
 #include "replay/inlined.h"
+#include "replay/memo.h"
 
 struct cy_script_line;
 
@@ -27,6 +28,7 @@ extern const struct cy_script_field_info cy_script_fields[CY_SCRIPT_FIELDS];
 struct cy_script_layout {
 	uint64_t fields;
 	bool with_chain;
+	struct cy_memo *places; // the text of pins, shared by the layouts that write them alike
 	struct cy_text event_label;
 	struct cy_tracepoint *tracepoint;
 	struct cy_counter_layout counters;
@@ -62,8 +64,7 @@ struct cy_script_line {
 	const struct cy_script_layout *layout;
 	struct cy_out draft; // for text whose length must be known
 	size_t widest_data_src;
-	struct cy_place_cache *places;
-	struct cy_source_finder sources;
+
 	struct cy_number_cache tids, seconds, periods;
 	struct cy_flags_text flags[256];
 	uint32_t record_type;

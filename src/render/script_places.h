@@ -3,13 +3,9 @@
 
 #include "render/script_fields.h"
 
-// The finished text of places that were written lately, since samples hit the same few again and
-// again. Null if memory runs out.
-struct cy_place_cache *cy_place_cache_create(void);
-void cy_place_cache_destroy(struct cy_place_cache *cache);
-
-// Starts to fetch the memory that the sample's places will need.
-void cy_script_expect_places(const struct cy_script_line *line, const struct cy_hit *hit);
+// The fields that decide the text of a pin.
+#define CY_PLACE_FIELDS \
+	(CY_FIELD(SYM) | CY_FIELD(SYMOFF) | CY_FIELD(DSO) | CY_FIELD(DSOFF) | CY_FIELD(SRCLINE))
 
 // The sample's own place, or its call chain.
 cy_script_writer cy_script_write_ip;

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "replay/foresight.h"
 #include "replay/jit.h"
 #include "replay/state.h"
 #include "replay/trace.h"
@@ -9,9 +10,6 @@
 enum {
 	DEFAULT_MAX_STACK = 127
 };
-#define LOOKAHEAD ((size_t)6)
-#define CACHE_LINE ((size_t)64)
-#define LINES_AHEAD 6
 
 static const size_t known_places_size = sizeof(struct cy_known_pair) << CY_KNOWN_PAIR_BITS;
 
@@ -50,6 +48,7 @@ void cy_replay_destroy(struct cy_replay *replay)
 	cy_u64_vec_deinit(&replay->joined_chain);
 	cy_counter_map_deinit(&replay->last_readings);
 	cy_hit_vec_deinit(&replay->hits);
+	cy_pin_vec_deinit(&replay->pins);
 	cy_place_vec_deinit(&replay->stack);
 	cy_pages_free(replay->known_places, known_places_size);
 	cy_space_deinit(&replay->kernel);
@@ -169,31 +168,13 @@ static struct cy_error *take_other_record(struct cy_replay *replay, const struct
 	return visitor->record ? visitor->record(visitor, replay, record, NULL) : NULL;
 }
 
-// Waiting for memory would be most of the time per sample, so records are fetched well ahead, and
-// what is known of their addresses after that. A wrong guess at the layout only wastes a fetch.
-CY_INLINE void fetch_ahead(const struct cy_replay *replay, const struct cy_batch *batch, size_t at)
-{
-	if (at + 2 * LOOKAHEAD >= batch->count)
-		return;
-	__builtin_prefetch(batch->items[at + 2 * LOOKAHEAD]);
-	struct cy_cursor body = cy_record_at(batch->items[at + LOOKAHEAD], false).body;
-	if (replay->header->swapped)
-		return;
-	if (replay->header->events.items[0]->attr.sample_type & PERF_SAMPLE_IDENTIFIER)
-		cy_cursor_u64(&body);
-	uint64_t ip = cy_cursor_u64(&body);
-	__builtin_prefetch(cy_known_pair_of(replay, (int32_t)cy_cursor_u32(&body), ip));
-	for (size_t line = 0; line < CY_MIN(body.left, LINES_AHEAD * CACHE_LINE);
-	     line += CACHE_LINE)
-		__builtin_prefetch(body.at + line);
-}
-
 // It is compiled twice, so that recordings without a trace pay nothing for those with one.
 CY_INLINE struct cy_error *take_batch(struct cy_replay *replay, const struct cy_batch *batch,
 				      bool with_trace)
 {
+	const struct cy_foresight foresight = cy_foresight_of(replay, batch);
 	for (size_t i = 0; i < batch->count; i++) {
-		fetch_ahead(replay, batch, i);
+		cy_foresee(&foresight, i);
 		struct cy_record record;
 		cy_record_init(&record, batch->items[i], replay->header->swapped);
 		if (with_trace)

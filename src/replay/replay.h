@@ -3,9 +3,9 @@
 // While it has the hit, the visitor can turn addresses into places and ask for the call stack.
 #pragma once
 
-#include "abi/stack_end.h"
 #include "perfdata/source.h"
 #include "replay/itrace.h"
+#include "replay/pin.h"
 #include "symbols/object.h"
 
 struct cy_thread {
@@ -30,7 +30,8 @@ struct cy_place {
 	const struct cy_map *map;	    // null if nothing was mapped there
 	const struct cy_function *function; // null if there is no symbol
 	uint32_t function_number; // its id plus 1, or 0: at hand without touching the function
-	enum cy_mode mode;
+	uint8_t mode;		  // enum cy_mode
+	bool is_return; // a call returns here, so the caller's source is that of the byte before
 };
 
 // The address itself where nothing was mapped.
@@ -57,6 +58,7 @@ struct cy_hit {
 	const struct cy_thread *thread;
 	enum cy_mode mode;
 	uint16_t misc;
+	struct cy_pin leaf; // of a sample's own address
 	struct cy_sample sample;
 };
 
@@ -70,6 +72,8 @@ struct cy_visitor {
 	// recorder's own records have none, and get a null hit.
 	struct cy_error *(*record)(struct cy_visitor *visitor, struct cy_replay *replay,
 				   const struct cy_record *record, const struct cy_hit *hit);
+	// Where it will look for the leaves of samples, so that their notes can be fetched ahead.
+	const struct cy_memo *memo;
 };
 
 // Zero is the default of each.
@@ -128,6 +132,15 @@ struct cy_place cy_replay_place(struct cy_replay *replay, const struct cy_hit *h
 				uint64_t address);
 // The sample's call chain and then the frames of its stack dump; empty if it has neither.
 struct cy_stack cy_replay_stack(struct cy_replay *replay, const struct cy_hit *hit);
-// Each call of cy_replay_stack() so far is counted once.
-struct cy_stack_tally cy_replay_stack_tally(const struct cy_replay *replay);
+// The same stack before anything is looked up. It is valid until either is asked for again.
+struct cy_pins cy_replay_pins(struct cy_replay *replay, const struct cy_hit *hit);
+// The places of some of the hit's pins.
+void cy_replay_find_places(struct cy_replay *replay, const struct cy_hit *hit, struct cy_pins pins,
+			   struct cy_place *ret);
+// The place of one, for callers with a memo: the replay does not remember it too.
+struct cy_place cy_replay_look_up(struct cy_replay *replay, const struct cy_hit *hit,
+				  struct cy_pin pin);
+// The pin of the hit's leaf that holds in every process which maps the same file. False if there is
+// none. It is a key for a memo, and cannot be looked up.
+bool cy_replay_pin_in_object(const struct cy_hit *hit, struct cy_pin *ret);
 struct cy_objects *cy_replay_objects(struct cy_replay *replay);

@@ -37,6 +37,7 @@ CY_INLINE struct cy_error *deliver(struct cy_replay *replay, struct cy_hit *hit)
 		CY_TRY(cy_replay_advance_jit(replay, hit->sample.time));
 	hit->thread = cy_tasks_thread(&replay->tasks, hit->sample.pid, hit->sample.tid);
 	CY_TRY_ALLOC(hit->thread);
+	hit->leaf = cy_replay_pin(replay, hit, hit->mode, CY_PIN_ALONE, hit->sample.ip);
 	return CY_UNLIKELY(hit->sample.readings.count) ? visit_readings(replay, hit)
 						       : visit(replay, hit);
 }

@@ -6,7 +6,7 @@
 // An address that was looked up lately. Samples hit the same few again and again.
 struct cy_known_place {
 	uint64_t address;
-	uint32_t generation;
+	uint32_t view; // of its pin, without the role
 	uint32_t function_number;
 	const struct cy_map *map;
 	const struct cy_function *function;
@@ -18,7 +18,8 @@ struct cy_known_pair {
 };
 
 enum {
-	CY_KNOWN_PAIR_BITS = 16
+	CY_KNOWN_PAIR_BITS = 16,
+	CY_CACHE_LINE = 64,
 };
 
 // A counter that samples read: an event's id and, where it is inherited, the thread.
@@ -42,6 +43,7 @@ CY_DEFINE_MAP(cy_counter_map, struct cy_counter_key, uint64_t, cy_hash_counter, 
 CY_DEFINE_VEC(cy_held_vec, void *);
 CY_DEFINE_MAP(cy_held_map, int32_t, struct cy_held_vec, cy_hash_tid, cy_equal_tid);
 CY_DEFINE_VEC(cy_hit_vec, struct cy_hit);
+CY_DEFINE_VEC(cy_pin_vec, struct cy_pin);
 CY_DEFINE_VEC(cy_place_vec, struct cy_place);
 
 struct cy_replay {
@@ -61,6 +63,7 @@ struct cy_replay {
 	struct cy_space kernel;	    // modules and other code that comes and goes
 	struct cy_map kernel_image; // beneath those: old recorders gave it all addresses
 	struct cy_known_pair *known_places;
+	struct cy_pin_vec pins;
 	struct cy_place_vec stack;
 	struct cy_unwinding *unwinding; // null until first needed
 	struct cy_jit_logs *jit;	// null until JIT code is mapped
@@ -78,14 +81,34 @@ struct cy_replay {
 	bool has_traces;
 };
 
-// Where an address would be known. It takes only what a record says, so that the entry can be
-// fetched ahead of its use; the kernel's addresses are the same in every process.
-CY_INLINE struct cy_known_pair *cy_known_pair_of(const struct cy_replay *replay, int32_t pid,
-						 uint64_t address)
+// For a call that cannot return an error: the run ends with it.
+static inline void cy_replay_fail(struct cy_replay *replay, struct cy_error *err)
 {
-	uint64_t owner = (int64_t)address < 0 ? 0 : (uint64_t)pid << 40;
-	return &replay->known_places[(address + owner) * 0x9e3779b97f4a7c15 >>
-				     (64 - CY_KNOWN_PAIR_BITS)];
+	replay->failure = cy_error_first(replay->failure, err);
+}
+
+CY_INLINE struct cy_known_pair *cy_known_pair_of(const struct cy_replay *replay, uint32_t hash)
+{
+	return &replay->known_places[hash >> (32 - CY_KNOWN_PAIR_BITS)];
+}
+
+CY_INLINE const struct cy_space *cy_replay_space(const struct cy_replay *replay,
+						 const struct cy_hit *hit, enum cy_mode mode)
+{
+	return mode == CY_MODE_USER ? hit->thread->space : &replay->kernel;
+}
+
+CY_INLINE uint32_t cy_replay_view(const struct cy_replay *replay, const struct cy_hit *hit,
+				  enum cy_mode mode, enum cy_pin_role role)
+{
+	return cy_pin_view(cy_replay_space(replay, hit, mode)->generation, mode, role);
+}
+
+CY_INLINE struct cy_pin cy_replay_pin(const struct cy_replay *replay, const struct cy_hit *hit,
+				      enum cy_mode mode, enum cy_pin_role role, uint64_t address)
+{
+	return (struct cy_pin){ address, cy_replay_view(replay, hit, mode, role),
+				cy_pin_hash(hit->sample.pid, address) };
 }
 
 // mappings.c

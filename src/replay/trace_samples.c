@@ -94,6 +94,7 @@ static struct cy_error *fill_hit(struct cy_trace *trace, const struct cy_aux_str
 	sample->data_src = cy_spe_data_src(record, &stream->sources);
 	cy_spe_describe_operation(record, sample);
 	hit->misc = hit->mode = (int64_t)sample->ip < 0 ? CY_MODE_KERNEL : CY_MODE_USER;
+	hit->leaf = cy_replay_pin(trace->replay, hit, hit->mode, CY_PIN_ALONE, sample->ip);
 	return NULL;
 }
 

@@ -1,5 +1,3 @@
-// Walks a stack dump from the sampled registers to the root: by the rules of each frame's code, and
-// by its frame pointer where there are none.
 #include "replay/unwinding.h"
 
 #include "replay/state.h"
@@ -9,6 +7,7 @@ enum {
 	WORD = 8,
 	RECENT_BITS = 14,
 	SMALLEST_PAGE = 4096,
+	FETCHED_AHEAD = 8192,
 	// More than a dump has words. It ends a walk in circles, whatever the depth allowed.
 	MOST_FRAMES = 8192,
 	// A stub that binds a symbol pushes up to two words.
@@ -20,12 +19,16 @@ enum {
 // What a step answers when the walk goes on.
 static const enum cy_stack_end not_ended = CY_STACK_END_UNKNOWN;
 
-// Each frame depends on the last, so a walk mostly waits for memory. This keeps together all that
-// it needs of an address.
-struct cy_recent_frame {
-	struct cy_place place;
+struct recent_rule {
+	uint64_t address;
 	const struct cy_rule *rule; // null where there is no code
-	uint32_t generation;
+	uint32_t view;
+};
+
+struct cy_unwinding {
+	const struct cy_unwind_machine *machine;
+	struct cy_rules *rules;
+	struct recent_rule recent[1 << RECENT_BITS];
 };
 
 struct walk {
@@ -35,6 +38,7 @@ struct walk {
 	struct cy_rules *rules;
 	struct cy_cfi_frame frame;
 	uint64_t address_mask;
+	uint32_t view;	       // of the frames' pins
 	bool interrupted;      // the frame's pc is where it stood, and no return address
 	bool by_frame_pointer; // that is how the frame was reached
 };
@@ -44,13 +48,13 @@ void cy_unwinding_destroy(struct cy_unwinding *unwinding)
 	if (!unwinding)
 		return;
 	cy_rules_destroy(unwinding->rules);
-	free(unwinding->recent);
+
 	free(unwinding);
 }
 
 static enum cy_stack_end out_of_memory(struct cy_replay *replay)
 {
-	replay->failure = cy_error_first(replay->failure, &cy_error_no_memory);
+	cy_replay_fail(replay, &cy_error_no_memory);
 	return CY_STACK_END_BAD_FRAME;
 }
 
@@ -165,43 +169,42 @@ static enum cy_stack_end step(struct walk *walk, const struct cy_rule *rule)
 									   : CY_STACK_END_NO_RULES);
 }
 
-static const struct cy_recent_frame *look_up(struct walk *walk, uint64_t address)
+static struct cy_pin pin_at(const struct walk *walk, uint64_t address)
 {
-	uint32_t generation = walk->hit->thread->space->generation;
-	struct cy_recent_frame *recent =
-		&walk->replay->unwinding->recent[cy_hash_mix(address, (uint64_t)generation << 32) >>
-						 (64 - RECENT_BITS)];
-	struct cy_place *place = &recent->place;
-	if (CY_LIKELY(place->address == address && recent->generation == generation &&
-		      recent->rule))
-		return recent;
-	*recent = (struct cy_recent_frame){ .generation = generation };
-	cy_replay_find_user_place(walk->replay, walk->hit, address, place);
-	if (may_hold_code(place->map) &&
-	    !(recent->rule =
-		      cy_rules_find(walk->rules, place->map->object, cy_place_offset(place))))
+	return (struct cy_pin){ address, walk->view, cy_pin_hash(walk->hit->sample.pid, address) };
+}
+
+static const struct cy_rule *rule_at(struct walk *walk, struct cy_pin pin)
+{
+	struct recent_rule *recent =
+		&walk->replay->unwinding->recent[pin.hash >> (32 - RECENT_BITS)];
+	if (CY_LIKELY(recent->address == pin.address && recent->view == pin.view))
+		return recent->rule;
+	*recent = (struct recent_rule){ pin.address, NULL, pin.view };
+	const struct cy_map *map = cy_space_find(walk->hit->thread->space, pin.address);
+	if (may_hold_code(map) &&
+	    !(recent->rule = cy_rules_find(walk->rules, map->object, pin.address - map->bias)))
 		out_of_memory(walk->replay);
-	return recent;
+	return recent->rule;
 }
 
 // A call may be the last instruction of its function, so a caller is looked up one byte back.
 static enum cy_stack_end add_frame(struct walk *walk, bool is_first)
 {
 	struct cy_replay *replay = walk->replay;
-	struct cy_place *place = &replay->stack.items[replay->stack.count];
+	struct cy_pin *pin = &replay->pins.items[replay->pins.count];
 	uint64_t pc = walk->frame.pc & (is_first ? UINT64_MAX : walk->address_mask);
-	const struct cy_recent_frame *found = look_up(walk, pc - !walk->interrupted);
-	const struct cy_rule *rule = found->rule;
-	*place = found->place;
+	*pin = pin_at(walk, pc - !walk->interrupted);
+	const struct cy_rule *rule = rule_at(walk, *pin);
 	if (CY_UNLIKELY(!rule)) {
-		replay->stack.count += is_first && walk->hit->mode == CY_MODE_USER;
+		replay->pins.count += is_first && walk->hit->mode == CY_MODE_USER;
 		if (!walk->frame.stack.left)
 			return CY_STACK_END_NO_DUMP;
 		return is_first ? CY_STACK_END_NO_BINARY : CY_STACK_END_BAD_FRAME;
 	}
-	replay->stack.count++;
+	replay->pins.count++;
 	if (CY_UNLIKELY(rule->kind == CY_RULE_SIGNAL)) // it called nothing
-		cy_replay_find_user_place(replay, walk->hit, pc, place);
+		*pin = pin_at(walk, pc);
 	enum cy_stack_end end = step(walk, rule);
 	walk->interrupted = rule->kind == CY_RULE_SIGNAL;
 	return end;
@@ -209,11 +212,16 @@ static enum cy_stack_end add_frame(struct walk *walk, bool is_first)
 
 static enum cy_stack_end walk_frames(struct walk *walk, size_t most)
 {
-	const struct cy_place_vec *stack = &walk->replay->stack;
+	const struct cy_pin_vec *stack = &walk->replay->pins;
+	walk->view = cy_replay_view(walk->replay, walk->hit, CY_MODE_USER, CY_PIN_WITHIN);
 	walk->frame.stack = walk->hit->sample.user_stack;
 	walk->frame.stack_address = walk->frame.registers[walk->machine->sp];
 	walk->address_mask = address_mask_of(walk);
 	walk->interrupted = true;
+	// Each frame leads to the next, so no wait for memory would overlap another.
+	for (size_t at = 0; at < CY_MIN(walk->frame.stack.left, (size_t)FETCHED_AHEAD);
+	     at += CY_CACHE_LINE)
+		__builtin_prefetch(walk->frame.stack.at + at);
 	for (bool is_first = true; stack->count < most; is_first = false) {
 		enum cy_stack_end end = add_frame(walk, is_first);
 		if (end != not_ended)
@@ -225,26 +233,34 @@ static enum cy_stack_end walk_frames(struct walk *walk, size_t most)
 // A 32-bit process, another architecture, or too few registers: only the leaf is known.
 static enum cy_stack_end add_leaf_alone(struct cy_replay *replay, const struct cy_hit *hit)
 {
-	if (hit->mode == CY_MODE_USER && !replay->stack.count)
-		replay->stack.items[replay->stack.count++] = cy_replay_leaf(replay, hit);
+	if (hit->mode == CY_MODE_USER && !replay->pins.count)
+		replay->pins.items[replay->pins.count++] =
+			cy_replay_pin(replay, hit, CY_MODE_USER, CY_PIN_WITHIN, hit->sample.ip);
 	return CY_STACK_END_NO_RULES;
+}
+
+static struct cy_unwinding *create_unwinding(const struct cy_replay *replay, uint64_t registers)
+{
+	struct cy_unwinding *unwinding = calloc(1, sizeof(*unwinding));
+	if (!unwinding)
+		return NULL;
+	unwinding->machine =
+		cy_unwind_machine_of(cy_header_text(replay->header, CY_FEATURE_ARCH), registers);
+	unwinding->rules = cy_rules_create(replay->objects, unwinding->machine);
+	if (!unwinding->rules)
+		free(CY_STEAL(unwinding));
+	return unwinding;
 }
 
 enum cy_stack_end cy_unwind_dump(struct cy_replay *replay, const struct cy_hit *hit)
 {
-	struct cy_unwinding *unwinding = replay->unwinding;
 	const struct cy_registers *registers = &hit->sample.user_registers;
 	if (!registers->abi && hit->mode != CY_MODE_USER)
 		return CY_STACK_END_KERNEL_ONLY;
-	if (!unwinding->rules) {
-		unwinding->machine = cy_unwind_machine_of(
-			cy_header_text(replay->header, CY_FEATURE_ARCH), registers->mask);
-		unwinding->rules = cy_rules_create(replay->objects, unwinding->machine);
-	}
-	if (!unwinding->recent)
-		unwinding->recent = calloc(CY_BIT(RECENT_BITS), sizeof(*unwinding->recent));
+	replay->unwinding = replay->unwinding ?: create_unwinding(replay, registers->mask);
+	const struct cy_unwinding *unwinding = replay->unwinding;
 	size_t most = CY_MIN(replay->options.max_stack, MOST_FRAMES);
-	if (!unwinding->rules || !unwinding->recent || !cy_place_vec_reserve(&replay->stack, most))
+	if (!unwinding || !cy_pin_vec_reserve(&replay->pins, most))
 		return out_of_memory(replay);
 	struct walk walk = { replay, hit, unwinding->machine, unwinding->rules };
 	if (!walk.machine || !cy_unwind_load_registers(walk.machine, registers, &walk.frame))

@@ -207,6 +207,7 @@ static struct cy_rule *compact(struct cy_rules *rules, const struct cy_cfi *cfi,
 	rule->pc = row->registers[row->return_register];
 	rule->pc.target = row->return_register;
 	memcpy(rule->saved, saved, count * sizeof(*saved));
+	rule->plain_depth = row->is_signal_frame ? 0 : cy_rule_plain_depth(rule);
 	return rule;
 }
 

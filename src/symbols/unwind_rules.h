@@ -19,6 +19,9 @@ enum cy_rule_kind {
 struct cy_rule {
 	uint8_t kind; // enum cy_rule_kind; the rest is for calls and signals
 	uint8_t count;
+	// Nearly every rule has its CFA at a register and all else in words below that, at most
+	// this many bytes down. 0 in the others.
+	uint16_t plain_depth;
 	const struct cy_cfi *cfi; // holds the expressions
 	struct cy_cfi_location cfa, pc;
 	struct cy_cfi_location saved[];
@@ -37,6 +40,8 @@ const struct cy_rule *cy_rules_find(struct cy_rules *rules, struct cy_object *ob
 // Whether an x86-64 call would return to this offset.
 bool cy_rules_follows_call(struct cy_rules *rules, struct cy_object *object, uint64_t offset);
 
+// The `plain_depth` of a rule that has all else.
+uint16_t cy_rule_plain_depth(const struct cy_rule *rule);
 // Turns a frame into its caller's. After a failure its registers are of no use.
 bool cy_rule_apply(const struct cy_rule *rule, const struct cy_unwind_machine *machine,
 		   struct cy_cfi_frame *frame);

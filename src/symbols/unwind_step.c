@@ -77,8 +77,8 @@ CY_INLINE bool find_cfa(const struct cy_rule *rule, const struct cy_unwind_machi
 	return machine->has_link_register && find_cfa_by_frame_pointer(rule, machine, frame, ret);
 }
 
-bool cy_rule_apply(const struct cy_rule *rule, const struct cy_unwind_machine *machine,
-		   struct cy_cfi_frame *frame)
+static bool apply_any(const struct cy_rule *rule, const struct cy_unwind_machine *machine,
+		      struct cy_cfi_frame *frame)
 {
 	uint64_t cfa, pc, values[CY_CFI_REGISTERS], found = 0;
 	if (!find_cfa(rule, machine, frame, &cfa) || !recover(rule, rule->pc, frame, cfa, &pc))
@@ -102,4 +102,49 @@ bool cy_rule_apply(const struct cy_rule *rule, const struct cy_unwind_machine *m
 	}
 	frame->known = known;
 	return true;
+}
+
+uint16_t cy_rule_plain_depth(const struct cy_rule *rule)
+{
+	int32_t lowest = 0;
+	for (size_t i = 0; i <= rule->count; i++) {
+		struct cy_cfi_location saved = i ? rule->saved[i - 1] : rule->pc;
+		if (saved.kind != CY_CFI_AT_OFFSET || saved.offset > -8 ||
+		    saved.offset < -UINT16_MAX)
+			return 0;
+		lowest = CY_MIN(lowest, saved.offset);
+	}
+	return rule->cfa.kind == CY_CFI_IS_REGISTER ? (uint16_t)-lowest : 0;
+}
+
+// With the whole frame inside the dump, nothing can fail and no register depends on another.
+CY_INLINE bool apply_plain(const struct cy_rule *rule, const struct cy_unwind_machine *machine,
+			   struct cy_cfi_frame *frame)
+{
+	uint64_t cfa;
+	if (!add_to_register(rule->cfa, frame, &cfa) || frame->stack.swapped ||
+	    machine->has_link_register)
+		return false;
+	uint64_t above = cfa - frame->stack_address;
+	if (above < rule->plain_depth || above > frame->stack.left)
+		return false;
+	const uint8_t *top = frame->stack.at + above;
+	uint64_t known = frame->known | CY_BIT(machine->sp) | CY_BIT(machine->return_register);
+	frame->registers[machine->sp] = cfa;
+	for (size_t i = 0; i < rule->count; i++) {
+		struct cy_cfi_location saved = rule->saved[i];
+		frame->registers[saved.target] = *(const cy_packed_u64 *)(top + saved.offset);
+		known |= CY_BIT(saved.target);
+	}
+	frame->pc = *(const cy_packed_u64 *)(top + rule->pc.offset);
+	frame->registers[machine->return_register] = frame->pc;
+	frame->known = known;
+	return true;
+}
+
+bool cy_rule_apply(const struct cy_rule *rule, const struct cy_unwind_machine *machine,
+		   struct cy_cfi_frame *frame)
+{
+	return (rule->plain_depth && apply_plain(rule, machine, frame)) ||
+	       apply_any(rule, machine, frame);
 }
