@@ -42,8 +42,8 @@ uint32_t cy_framer_meet_leaf(struct cy_framer *framer, const struct cy_hit *hit)
 {
 	struct cy_pin shared;
 	uint32_t frame;
-	bool is_shared =
-		framer->row_key == CY_FRAMES_BY_FUNCTION && cy_replay_pin_in_object(hit, &shared);
+	bool is_shared = framer->row_key == CY_FRAMES_BY_FUNCTION && hit->mode == CY_MODE_USER &&
+			 cy_thread_pin_in_object(hit->thread, hit->sample.ip, &shared);
 	if (!is_shared || !cy_memo_find(&framer->memo, shared, &frame)) {
 		struct cy_place leaf = cy_replay_look_up(framer->replay, hit, hit->leaf);
 		frame = frame_of_leaf(framer, &leaf);

@@ -10,7 +10,7 @@
 enum {
 	CY_AHEAD_HEADER = 16,
 	CY_AHEAD_BODY = 8,
-	CY_AHEAD_LEAF_BYTES = 4,
+	CY_AHEAD_LEAF = 4,
 	CY_AHEAD_CHAIN = 2,
 };
 
@@ -70,6 +70,20 @@ CY_INLINE void cy_foresee_chain(const struct cy_foresight *foresight, struct cy_
 			cy_memo_line_of(foresight->memo, cy_pin_hash(sample.pid, chain[i])));
 }
 
+// Fetches the note of a leaf that is new to its process, but maybe not to its file.
+void cy_foresee_new_leaf(const struct cy_foresight *foresight, int32_t pid, uint64_t ip);
+
+CY_INLINE void cy_foresee_leaf(const struct cy_foresight *foresight, struct cy_glimpse sample)
+{
+	const struct cy_memo *memo = foresight->memo;
+	struct cy_pin pin = { sample.ip, .hash = cy_pin_hash(sample.pid, sample.ip) };
+	if (memo->used)
+		cy_memo_expect_bytes(memo, pin);
+	else if (CY_UNLIKELY(cy_memo_likelier(cy_memo_ways_of(memo, pin), pin.address)->address !=
+			     pin.address))
+		cy_foresee_new_leaf(foresight, sample.pid, sample.ip);
+}
+
 // Call it before each record's turn.
 CY_INLINE void cy_foresee(const struct cy_foresight *foresight, size_t at)
 {
@@ -92,10 +106,7 @@ CY_INLINE void cy_foresee(const struct cy_foresight *foresight, size_t at)
 
 	if (foresight->chain_at) {
 		cy_foresee_chain(foresight, cy_glimpse_at(foresight, at + CY_AHEAD_CHAIN));
-	} else if (memo->used) {
-		sample = cy_glimpse_at(foresight, at + CY_AHEAD_LEAF_BYTES);
-		cy_memo_expect_bytes(
-			memo,
-			(struct cy_pin){ sample.ip, .hash = cy_pin_hash(sample.pid, sample.ip) });
+	} else {
+		cy_foresee_leaf(foresight, cy_glimpse_at(foresight, at + CY_AHEAD_LEAF));
 	}
 }

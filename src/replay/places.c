@@ -41,15 +41,13 @@ struct cy_place cy_replay_look_up(struct cy_replay *replay, const struct cy_hit 
 	return place;
 }
 
-bool cy_replay_pin_in_object(const struct cy_hit *hit, struct cy_pin *ret)
+bool cy_thread_pin_in_object(const struct cy_thread *thread, uint64_t address, struct cy_pin *ret)
 {
-	const struct cy_map *map = hit->mode == CY_MODE_USER
-					   ? cy_space_find(hit->thread->space, hit->sample.ip)
-					   : NULL;
+	const struct cy_map *map = cy_space_find(thread->space, address);
 	if (!map || map->object->is.kind != CY_OBJECT_FILE)
 		return false;
 	uint32_t id = map->object->id;
-	uint64_t offset = hit->sample.ip - map->bias;
+	uint64_t offset = address - map->bias;
 	*ret = (struct cy_pin){ offset, cy_pin_view(id, CY_MODE_USER, CY_PIN_IN_OBJECT),
 				cy_pin_hash((int32_t)id, offset) };
 	return true;

@@ -140,7 +140,7 @@ void cy_replay_find_places(struct cy_replay *replay, const struct cy_hit *hit, s
 // The place of one, for callers with a memo: the replay does not remember it too.
 struct cy_place cy_replay_look_up(struct cy_replay *replay, const struct cy_hit *hit,
 				  struct cy_pin pin);
-// The pin of the hit's leaf that holds in every process which maps the same file. False if there is
-// none. It is a key for a memo, and cannot be looked up.
-bool cy_replay_pin_in_object(const struct cy_hit *hit, struct cy_pin *ret);
+// The pin of a user's address that holds in every process which maps the same file. False if there
+// is none. It is a key for a memo, and cannot be looked up.
+bool cy_thread_pin_in_object(const struct cy_thread *thread, uint64_t address, struct cy_pin *ret);
 struct cy_objects *cy_replay_objects(struct cy_replay *replay);
