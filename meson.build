@@ -22,6 +22,8 @@ endif
 
 # GCC joins neighbouring small stores and loads into vectors, which then cannot be forwarded.
 add_project_arguments(cc.get_supported_arguments('-fno-tree-slp-vectorize'), language: 'c')
+# Without it, a prefetch for writing is only one for reading. Older processors ignore it.
+add_project_arguments(cc.get_supported_arguments('-mprfchw'), language: 'c')
 # Only the public functions leave the library, so the others may be inlined.
 add_project_arguments('-fno-semantic-interposition', language: 'c')
 

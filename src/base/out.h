@@ -7,7 +7,8 @@
 #include "base/text.h"
 
 enum {
-	CY_OUT_ROOM = 512
+	CY_OUT_ROOM = 512,
+	CY_OUT_STRIDE = 64,
 };
 
 // Not to be copied or moved once initialised.
@@ -59,6 +60,23 @@ CY_INLINE void cy_out_bytes(struct cy_out *out, const void *bytes, size_t size)
 CY_INLINE void cy_out_text(struct cy_out *out, struct cy_text text)
 {
 	cy_out_bytes(out, text.start, text.length);
+}
+
+// For a text after which CY_OUT_STRIDE more bytes may be read. Copying whole strides saves a call,
+// and the branches on a length that cannot be predicted.
+CY_INLINE void cy_out_padded_text(struct cy_out *out, struct cy_text text)
+{
+	if (CY_UNLIKELY(text.length + CY_OUT_STRIDE > (size_t)(out->end - out->at))) {
+		cy_out_text(out, text);
+		return;
+	}
+	char *at = out->at;
+	out->at += text.length;
+	for (size_t done = 0; done < text.length; done += CY_OUT_STRIDE) {
+		// The buffer was last in the cache of the thread that wrote it out.
+		__builtin_prefetch(at + done + 16 * CY_OUT_STRIDE, 1);
+		memcpy(at + done, text.start + done, CY_OUT_STRIDE);
+	}
 }
 
 CY_INLINE void cy_out_string(struct cy_out *out, const char *string)

@@ -10,6 +10,9 @@ enum {
 	BATCH_RECORDS = 16 << 10,
 	SLOTS = 4,
 	SMALLEST_FOR_THREAD = 4 << 20,
+	// No real round is both this large and this well compressed.
+	LARGE_ROUND = 256 << 20,
+	MOST_RATIO = 256,
 };
 
 CY_DEFINE_VEC(record_vec, const void *);
@@ -114,6 +117,15 @@ static struct cy_error *explain_end(const struct reader *reader, struct cy_error
 		       : err;
 }
 
+// zstd can make gigabytes of a small file, and without rounds they would all wait in memory.
+static bool waits_too_much(const struct reader *reader, uint64_t bytes_read)
+{
+	uint64_t held = 0;
+	CY_FOR_EACH(chunk, &reader->recording.passed)
+		held += chunk->mapped ? 0 : chunk->size;
+	return held > LARGE_ROUND && held / MOST_RATIO > bytes_read;
+}
+
 // Damage ends one part; the others are still read, and all that waits is still delivered.
 static void scan_on(struct reader *reader, struct slot *slot)
 {
@@ -122,8 +134,12 @@ static void scan_on(struct reader *reader, struct slot *slot)
 	reader->released_to = 0; // a damaged or late record may be earlier than those released
 	struct cy_error *err = scan(reader, &part->stream, slot, &ended);
 	slot->bytes_done = reader->earlier_parts_size + part->stream.offset;
-	if (!err && !ended)
+	if (!err && !ended) {
+		if (part->stream.zstd && !reader->order.merging &&
+		    waits_too_much(reader, slot->bytes_done))
+			cy_order_release(&reader->order, UINT64_MAX);
 		return;
+	}
 	reader->outcome = cy_error_first(reader->outcome, explain_end(reader, err));
 	reader->earlier_parts_size += part->file.size;
 	reader->part++;

@@ -67,9 +67,10 @@ static struct cy_error *label_event(struct script *script, const struct cy_event
 		size_t length = strlen((*other)->name);
 		width = CY_MAX(width, length);
 	}
-	const char *label = cy_arena_printf(&script->arena, "%*s: ", (int)width, event->name);
+	const char *label = cy_arena_printf(&script->arena, "%*s: %*s", (int)width, event->name,
+					    CY_OUT_STRIDE, "");
 	CY_TRY_ALLOC(label);
-	*ret = cy_text_of(label);
+	*ret = (struct cy_text){ label, strlen(label) - CY_OUT_STRIDE };
 	return NULL;
 }
 

@@ -40,11 +40,21 @@ static void write_comm(struct cy_script_line *line, const struct cy_hit *hit)
 {
 	struct cy_out *out = line->out;
 	struct cy_text name = hit->thread->name;
-	if (!line->layout->with_chain && name.length < NAME_WIDTH)
-		out->at = cy_put_padding(cy_out_room(out, CY_DIGITS_ROOM), ' ', NAME_WIDTH,
-					 (unsigned)name.length);
-	cy_out_text(out, name);
-	cy_out_char(out, ' ');
+	if (CY_UNLIKELY(line->layout->with_chain || name.length > NAME_WIDTH)) {
+		cy_out_text(out, name);
+		cy_out_char(out, ' ');
+		return;
+	}
+	struct cy_name_text *slot =
+		&line->names[cy_hash_pointer(name.start) % CY_COUNT(line->names)];
+	if (CY_UNLIKELY(slot->name != name.start)) {
+		slot->name = name.start;
+		memset(slot->text, ' ', sizeof(slot->text));
+		memcpy(slot->text + NAME_WIDTH - name.length, name.start, name.length);
+	}
+	char *at = cy_out_room(out, sizeof(slot->text));
+	memcpy(at, slot->text, sizeof(slot->text));
+	out->at = at + NAME_WIDTH + 1;
 }
 
 static void write_pid(struct cy_script_line *line, const struct cy_hit *hit)
@@ -176,7 +186,7 @@ static void write_period(struct cy_script_line *line, const struct cy_hit *hit)
 
 static void write_event(struct cy_script_line *line, const struct cy_hit *hit)
 {
-	cy_out_text(line->out, line->layout->event_label);
+	cy_out_padded_text(line->out, line->layout->event_label);
 }
 
 static void write_trace(struct cy_script_line *line, const struct cy_hit *hit)

@@ -28,8 +28,8 @@ extern const struct cy_script_field_info cy_script_fields[CY_SCRIPT_FIELDS];
 struct cy_script_layout {
 	uint64_t fields;
 	bool with_chain;
-	struct cy_memo *places; // the text of pins, shared by the layouts that write them alike
-	struct cy_text event_label;
+	struct cy_memo *places;	    // the text of pins, shared by the layouts that write them alike
+	struct cy_text event_label; // padded
 	struct cy_tracepoint *tracepoint;
 	struct cy_counter_layout counters;
 	size_t context_writers; // how many of the writers also start the line of another record
@@ -46,6 +46,12 @@ struct cy_number_cache {
 		char text[23];
 		uint8_t length; // 0 in a free slot
 	} slots[16];
+};
+
+// The same for the names of threads, right-aligned.
+struct cy_name_text {
+	const char *name;
+	char text[24];
 };
 
 // The text of a branch's flags, before and after its cycles.
@@ -66,6 +72,7 @@ struct cy_script_line {
 	size_t widest_data_src;
 
 	struct cy_number_cache tids, seconds, periods;
+	struct cy_name_text names[64];
 	struct cy_flags_text flags[256];
 	uint32_t record_type;
 	struct cy_text architecture;

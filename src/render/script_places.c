@@ -2,7 +2,6 @@
 
 enum {
 	ADDRESS_WIDTH = 16,
-	USUAL_LENGTH = 96, // copying this much takes no longer than deciding how much to copy
 };
 
 CY_INLINE void write_offset(struct cy_out *out, uint64_t offset)
@@ -146,18 +145,10 @@ CY_INLINE void write_pin(struct cy_script_line *line, const struct cy_hit *hit,
 			 const struct cy_memo *memo, struct cy_pin pin)
 {
 	uint32_t note;
-	if (CY_UNLIKELY(!cy_memo_find(memo, pin, &note))) {
+	if (CY_LIKELY(cy_memo_find(memo, pin, &note)))
+		cy_out_padded_text(line->out, cy_memo_bytes(memo, note));
+	else
 		write_and_keep(line, hit, pin);
-		return;
-	}
-	struct cy_text text = cy_memo_bytes(memo, note);
-	if (text.length > USUAL_LENGTH) {
-		cy_out_text(line->out, text);
-		return;
-	}
-	char *at = cy_out_room(line->out, USUAL_LENGTH);
-	memcpy(at, text.start, USUAL_LENGTH);
-	line->out->at = at + text.length;
 }
 
 static void write_chain(struct cy_script_line *line, const struct cy_hit *hit)

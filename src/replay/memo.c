@@ -1,6 +1,7 @@
 #include "replay/memo.h"
 
 #include "base/arena.h"
+#include "base/out.h"
 
 static const size_t lines_size = sizeof(struct cy_memo_line) << CY_MEMO_LINE_BITS;
 static const size_t pool_size = CY_BIT(CY_MEMO_POOL_BITS);
@@ -39,7 +40,7 @@ void cy_memo_keep_bytes(struct cy_memo *memo, struct cy_pin pin, const void *byt
 	uint32_t length = (uint32_t)size;
 	if (size > pool_size / 16)
 		return;
-	if (memo->used + sizeof(length) + size + CY_MEMO_SLACK > pool_size)
+	if (memo->used + sizeof(length) + size + CY_OUT_STRIDE > pool_size)
 		forget(memo);
 	memcpy(mempcpy(memo->pool + memo->used, &length, sizeof(length)), bytes, size);
 	cy_memo_keep_number(memo, pin, (uint32_t)memo->used | CY_NOTE_BYTES);

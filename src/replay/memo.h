@@ -8,8 +8,7 @@
 
 enum {
 	CY_MEMO_LINE_BITS = 16,
-	CY_MEMO_POOL_BITS = 24,
-	CY_MEMO_SLACK = 128, // so many may be read from the start of any bytes
+	CY_MEMO_POOL_BITS = 23,
 };
 
 // A note is a number below this. Or it has this bit, and says where its bytes are.
@@ -66,7 +65,7 @@ CY_INLINE bool cy_memo_find(const struct cy_memo *memo, struct cy_pin pin, uint3
 	return !((entry->address ^ pin.address) | (entry->view ^ pin.view));
 }
 
-// They are aligned for words of 32 bits.
+// They are aligned for words of 32 bits, and padded for cy_out_padded_text().
 CY_INLINE struct cy_text cy_memo_bytes(const struct cy_memo *memo, uint32_t note)
 {
 	const uint32_t *length = (const void *)(memo->pool + (note & ~CY_NOTE_BYTES));

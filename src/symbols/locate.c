@@ -91,7 +91,8 @@ static void try_own_vdso(struct search *search)
 static void try_recorded_path(struct search *search, const char *path)
 {
 	static const char deleted[] = " (deleted)";
-	if (path[0] != '/')
+	// The kernel never records "..", which could lead out of --symfs.
+	if (path[0] != '/' || (search->options->symfs && strstr(path, "/../")))
 		return;
 	try_path(search, "%s%s", search->root, path);
 	// Only an id can tell whether the file that took its place is the same.

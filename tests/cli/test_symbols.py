@@ -184,6 +184,11 @@ class Binaries(SymbolsTest):
         self.assertEqual(self.names("--symfs", "home"), [UNKNOWN])
         self.assertIn("nowhere", self.cyclops("script", "--symfs", "nowhere", status=1).stderr)
 
+    def test_a_recorded_path_does_not_lead_out_of_symfs(self):
+        self.build()
+        self.hit("inner", path="/../app")
+        self.assertEqual(self.names("--symfs", "home"), [UNKNOWN])
+
     def test_a_fifo_is_not_opened(self):
         os.mkfifo(self.folder / "fifo")
         self.rec.mmap(self.folder / "fifo", BASE, 4096)

@@ -32,6 +32,20 @@ class Amplification(ProgramTest):
         self.rec.add(Record.COMPRESSED, ZSTD_FRAME_HEADER + raw_block + zeros * 4000)
         self.assertIn("over 32 MiB", self.complaint(self.rec.file()))
 
+    def test_a_round_that_inflates_without_end(self):
+        sample = self.rec.records[0]
+        self.rec.records.clear()
+        big = sample[:6] + (0x8000).to_bytes(2, "little") + sample[8:]
+        zeros = (0x8000 - len(big) << 3 | 2).to_bytes(3, "little") + b"\0"
+        blocks = ((len(big) << 3).to_bytes(3, "little") + big + zeros) * 1000
+        for i in range(24):
+            self.rec.add(Record.COMPRESSED, (b"" if i else ZSTD_FRAME_HEADER) + blocks)
+        self.write("perf.data", self.rec.file())
+        process = self.start(self.program, "script", "-F", "ip",
+                             env={"ASAN_OPTIONS": "quarantine_size_mb=1"})
+        self.assertEqual(process.stdout.read().decode().split(), [f"{APP:x}"] * 24_000)
+        self.assertLess(os.wait4(process.pid, 0)[2].ru_maxrss, 2 * MOST_KILOBYTES)
+
     def test_features_that_all_claim_the_same_bytes(self):
         self.rec.features = {bit: b"" for bit in range(40, 200)} | {255: bytes(2 << 20)}
         data = bytearray(self.rec.file())

@@ -75,6 +75,7 @@ class ProgramTest(unittest.TestCase):
             "XDG_CONFIG_HOME": str(self.home / ".config"),
             "XDG_DATA_HOME": str(self.home / ".local" / "share"),
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:allocator_may_return_null=1",
+            "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:allocator_may_return_null=1",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1:print_stacktrace=1",
         }
 
