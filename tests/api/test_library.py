@@ -11,7 +11,7 @@ from pathlib import Path
 
 from support.examples import varied_recording
 from support.power_machines import MockMachineTest, skylake
-from support.program import PROGRAM, ROOT, ProgramTest
+from support.program import PROGRAM, ROOT, ProgramTest, instrumentation, sanitized
 
 # A released name stays here for ever, with its version.
 EXPORTED = {"CYCLOPS_0.1": """
@@ -42,11 +42,6 @@ def installed():
 
 
 @functools.cache
-def sanitized():
-    return b"__asan_init" in PROGRAM.read_bytes()
-
-
-@functools.cache
 def flags(static):
     root, libraries = installed()
     ask = functools.partial(output, "pkg-config", PKG_CONFIG_PATH=str(libraries / "pkgconfig"))
@@ -62,8 +57,7 @@ def flags(static):
 def built(source, language="c", static=True):
     program = installed()[0] / f"{Path(source).stem}-{language}-{static}"
     compiler = ("cc", "-std=gnu99") if language == "c" else ("c++", "-std=c++11")
-    extra = ["-fsanitize=address,undefined", "-no-pie"] if sanitized() else []
-    output(*compiler, "-Wall", "-Wpedantic", "-Werror", "-s", *extra, "-o", program,
+    output(*compiler, "-Wall", "-Wpedantic", "-Werror", "-s", *instrumentation(), "-o", program,
            "-x", language, ROOT / source, *flags(static))
     return program
 

@@ -6,7 +6,7 @@ import resource
 import signal
 
 from support.examples import APP, varied_recording
-from support.program import ProgramTest
+from support.program import ProgramTest, sanitized
 from support.recording import Recording
 
 OLD = b"an earlier, good output"
@@ -32,8 +32,8 @@ class Shortage(ProgramTest):
 
     def failing_malloc(self):
         """The environment in which FAILING_ALLOCATION has its effect."""
-        if b"__asan_init" in self.program.read_bytes():
-            self.skipTest("AddressSanitizer has a malloc of its own")
+        if sanitized():
+            self.skipTest("the sanitizer has a malloc of its own")
         return {"LD_PRELOAD": str(self.compile("failing_malloc.c", "-shared", "-fPIC")),
                 "CYCLOPS_THREADS": "1"}
 

@@ -50,6 +50,19 @@ def _compiled(source, flags):
     return output
 
 
+@functools.cache
+def instrumentation():
+    """The compiler's flags for the sanitizers or the coverage that the program was built with."""
+    marks = {b"__asan_init": ["-fsanitize=address,undefined", "-no-pie"],
+             b"__tsan_init": ["-fsanitize=thread"], b"__gcov_init": ["--coverage"]}
+    program = PROGRAM.read_bytes()
+    return [flag for mark, flags in marks.items() if mark in program for flag in flags]
+
+
+def sanitized():
+    return any(flag.startswith("-fsanitize") for flag in instrumentation())
+
+
 def _text(data):
     return data.decode(errors="backslashreplace")
 
@@ -75,6 +88,7 @@ class ProgramTest(unittest.TestCase):
             "XDG_CONFIG_HOME": str(self.home / ".config"),
             "XDG_DATA_HOME": str(self.home / ".local" / "share"),
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:allocator_may_return_null=1",
+            "GCOV_ERROR_FILE": os.devnull,
             "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:allocator_may_return_null=1",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1:print_stacktrace=1",
         }
