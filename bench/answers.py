@@ -31,24 +31,34 @@ def hundredths(share: bytes) -> int:
     return int(share.replace(b".", b""))
 
 
+def add_row(parts: dict[str, Counter[bytes]], row: bytes, shares: bytes) -> None:
+    for column, share in enumerate(shares.replace(b"%", b" ").split()):
+        cell = row + bytes([column])
+        parts["rows"][cell] += hundredths(share) + 1  # a row of 0.00% must be there too
+        if len(parts["top"]) < TOP_CELLS:
+            parts["top"][cell] += hundredths(share)
+
+
 def read_report(output: BinaryIO) -> Answer:
-    """The event count; the first rows' shares; all rows; their call graphs' lines and shares."""
+    """The event count; the first rows' shares; all rows; their call graphs' lines and shares.
+
+    The rows of inlined functions are a part of their own, and their graphs are left out.
+    """
     total, row, branch = 0, b"", 0
     parts: dict[str, Counter[bytes]] = defaultdict(Counter)
     for line in output:
+        is_inlined = line.rstrip().endswith(b"(inlined)")
         if line.startswith(b"#"):
             if line.startswith(b"# Event count"):
                 total = int(line.split()[-1])
-        elif match := ROW.match(line):
-            row = digest(match[2])
-            for column, share in enumerate(match[1].replace(b"%", b" ").split()):
-                cell = row + bytes([column])
-                parts["rows"][cell] += hundredths(share) + 1  # a row of 0.00% must be there too
-                if len(parts["top"]) < TOP_CELLS:
-                    parts["top"][cell] += hundredths(share)
-        elif (match := GRAPH_LINE.match(line)) and match[2]:
+        elif (match := ROW.match(line)) and is_inlined:
+            row = b""
+            parts["inlined rows"][digest(match[2])] += hundredths(match[1].split(b"%")[0]) + 1
+        elif match:
+            add_row(parts, row := digest(match[2]), match[1])
+        elif row and (match := GRAPH_LINE.match(line)) and match[2]:
             key, branch = digest(row + match[2]), hundredths(match[1]) if match[1] else branch
-            if match[2].rstrip().endswith(b"(inlined)"):
+            if is_inlined:
                 parts["inlined"][key] += 1
             else:  # a branch's share goes with its first real frame
                 parts["graph"][key] += 1
@@ -123,6 +133,6 @@ def agreement(ours: Answer, theirs: Answer) -> tuple[float, str]:
     for name in ours.parts | theirs.parts:
         part, expected = (answer.parts.get(name, Counter()) for answer in (ours, theirs))
         # perf misses some inlined frames, so more of those is no fault.
-        if whole := max(expected.total(), 0 if name == "inlined" else part.total()):
+        if whole := max(expected.total(), 0 if name.startswith("inlined") else part.total()):
             overlaps.append(((part & expected).total() / whole, name))
     return min(overlaps, default=(0, "rows (there are none)"))

@@ -51,6 +51,9 @@ JOBS: dict[str, Job] = {
     "report-srcline": Analysis("dwarf", f"{REPORT} --no-children -g none -s srcline", read_report,
                                needed=0.95),
     "report-build": Analysis("build", "report --stdio", read_report),
+    "report-clang": Analysis("clang", f"{REPORT} --no-children -g none", read_report, needed=0.95),
+    "script-clang": Analysis("clang", "script --no-inline", read_stacks, needed=0.95),
+    "report-jvm": Analysis("jvm", "report --stdio --inline --children", read_report, needed=0.95),
     "mem-report": Analysis("memory", f"mem {TABLES}", read_tables, needed=1),
     # A mean latency that is exactly a half goes either way in perf, which keeps a running mean.
     "c2c-report": Analysis("memory", "c2c report --stdio", read_c2c, needed=0.999),

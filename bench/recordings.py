@@ -30,6 +30,11 @@ RECIPES = {
     "dwarf": Recipe("-F 4000 -m 8M --call-graph dwarf", [(ENGINE, 5)]),
     "build": Recipe("", [("./rebuild", 1)]),
 }
+# Of large real programs, which the machine's packages provide.
+LARGE = {
+    "clang": Recipe("-F 1000 -m 16M --call-graph dwarf,65528", [("./clang", 1)]),
+    "jvm": Recipe("-F 2000 -g", [("./jvm", 1)]),
+}
 GENERATORS = {"memory": memory.record, "branches": branches.record, "spe": spe.record}
 
 
@@ -64,7 +69,7 @@ class Store:
         return path
 
     def _record(self, name: str, path: Path) -> None:
-        flags, programs = RECIPES[name]
+        flags, programs = (RECIPES | LARGE)[name]
         for program, _ in programs:
             self.program(program.split()[-1])
         script = "".join(f"{program} {amount * self.size:g} & " for program, amount in programs)
