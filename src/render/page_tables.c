@@ -14,7 +14,7 @@ enum {
 enum {
 	MOST_BUCKETS = 2000,
 	MILLISECOND = 1000000,
-	RECENT_CELLS = 1 << 17
+	RECENT_CELLS = 1 << 15
 };
 
 struct cy_profile_options cy_page_profile_options(const struct cy_profile_options *wishes)
@@ -51,7 +51,7 @@ struct builder {
 	struct cy_u32_vec function_of_frame;
 	struct cy_frame_map function_numbers;
 	struct cy_number_map function_of_command, threads;
-	struct cy_u32_vec recent_cells; // their numbers, by their hashes
+	struct cy_u64_vec recent_cells; // by the lower half of a hash: its upper half, and a number
 };
 
 static void builder_deinit(struct builder *builder)
@@ -60,7 +60,7 @@ static void builder_deinit(struct builder *builder)
 	cy_number_map_deinit(&builder->function_of_command);
 	cy_frame_map_deinit(&builder->function_numbers);
 	cy_number_map_deinit(&builder->threads);
-	cy_u32_vec_deinit(&builder->recent_cells);
+	cy_u64_vec_deinit(&builder->recent_cells);
 }
 
 // All copies of an inlined function are one, and so are an object's places without a symbol.
@@ -142,7 +142,7 @@ static bool start_building(struct builder *builder)
 	struct cy_page_tables *tables = builder->tables;
 	return cy_page_function_vec_push(&tables->functions, (struct cy_page_function){ "all" }) &&
 	       cy_stack_tree_add_root(&tables->tree) &&
-	       cy_u32_vec_extend(&builder->recent_cells, RECENT_CELLS);
+	       cy_u64_vec_extend(&builder->recent_cells, RECENT_CELLS);
 }
 
 static bool enter_command(struct builder *builder, const struct cy_label *label, uint32_t *node)
@@ -191,15 +191,18 @@ static bool find_thread(struct builder *builder, const struct cy_tally *cell, ui
 static bool add_to_cells(struct builder *builder, struct cy_page_cell cell)
 {
 	struct cy_page_cell_vec *cells = &builder->tables->cells;
-	size_t key_size = offsetof(struct cy_page_cell, samples);
-	uint32_t *recent =
-		&builder->recent_cells.items[cy_hash_bytes(&cell, key_size) % RECENT_CELLS];
-	if (*recent < cells->count && memcmp(&cells->items[*recent], &cell, key_size) == 0) {
-		cells->items[*recent].samples += cell.samples;
-		cells->items[*recent].weight += cell.weight;
-		return true;
+	uint64_t hash = cy_hash_mix(cy_hash_integer((uint64_t)cell.event << 32 | cell.node),
+				    (uint64_t)cell.thread << 32 | cell.bucket);
+	uint64_t *recent = &builder->recent_cells.items[hash % RECENT_CELLS];
+	if (*recent && *recent >> 32 == hash >> 32) {
+		struct cy_page_cell *same = &cells->items[(uint32_t)*recent];
+		if (memcmp(same, &cell, offsetof(struct cy_page_cell, samples)) == 0) {
+			same->samples += cell.samples;
+			same->weight += cell.weight;
+			return true;
+		}
 	}
-	*recent = (uint32_t)cells->count;
+	*recent = hash >> 32 << 32 | (uint32_t)cells->count;
 	return cy_page_cell_vec_push(cells, cell);
 }
 
