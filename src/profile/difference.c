@@ -2,11 +2,10 @@
 
 #include <math.h>
 
+#include "profile/difference_course.h"
 #include "profile/difference_names.h"
 #include "profile/difference_noise.h"
 #include "profile/report.h"
-
-CY_DEFINE_VEC(course_vec, struct cy_course);
 
 // Gathers the cells of one event of both profiles into rows.
 struct gatherer {
@@ -15,7 +14,7 @@ struct gatherer {
 	struct cy_change_table *comparison;
 	// A row's words say whether the filter chose it, and then point to its labels.
 	struct cy_tallies rows;
-	struct course_vec courses;
+	struct cy_course_vec courses;
 	struct cy_course whole;
 	struct cy_out text;
 };
@@ -23,7 +22,7 @@ struct gatherer {
 static void gatherer_deinit(struct gatherer *gatherer)
 {
 	cy_tallies_deinit(&gatherer->rows);
-	course_vec_deinit(&gatherer->courses);
+	cy_course_vec_deinit(&gatherer->courses);
 	cy_out_deinit(&gatherer->text);
 }
 
@@ -113,57 +112,9 @@ static struct cy_error *find_row(struct gatherer *gatherer, enum cy_side side,
 		return NULL;
 	struct cy_change change = { .labels = cy_arena_copy(&difference->strings.arena, labels,
 							    size) };
-	CY_TRY_ALLOC(change.labels && course_vec_extend(&gatherer->courses, 1) &&
+	CY_TRY_ALLOC(change.labels && cy_course_vec_extend(&gatherer->courses, 1) &&
 		     cy_change_vec_push(&gatherer->comparison->changes, change));
 	return NULL;
-}
-
-// ---- Slices of time ----
-
-static uint64_t time_of(const struct cy_profile *profile, const struct cy_tally *cell, int key)
-{
-	return key < 0 ? 0 : cy_cell_label(profile, cell, (size_t)key)->value;
-}
-
-static int compare_times(const void *a, const void *b)
-{
-	return CY_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-// Maps each time to its slice. Slices hold equal numbers of samples, so that a pause takes up none.
-static struct cy_error *cut_slices(const struct cy_profile *profile, size_t event,
-				   struct cy_u64_map *slices)
-{
-	int key = cy_profile_key_index(&profile->options, "time");
-	uint64_t total = 0, before = 0;
-	CY_FOR_EACH(cell, &profile->cells.all) {
-		if ((*cell)->words[CY_CELL_EVENT] != event)
-			continue;
-		uint64_t *samples = cy_u64_map_at(slices, time_of(profile, *cell, key));
-		CY_TRY_ALLOC(samples);
-		*samples += (*cell)->samples;
-		total += (*cell)->samples;
-	}
-	CY_SCOPED(cy_u64_vec) times = { 0 };
-	CY_MAP_FOR_EACH(slot, slices)
-		CY_TRY_ALLOC(cy_u64_vec_push(&times, slot->key));
-	cy_u64_vec_sort(&times, compare_times);
-	CY_FOR_EACH(time, &times) {
-		uint64_t *value = cy_u64_map_find(slices, *time), samples = *value;
-		*value = (uint64_t)((__uint128_t)before * CY_SLICES / ((__uint128_t)total + 1)) %
-			 CY_SLICES;
-		before += samples;
-	}
-	return NULL;
-}
-
-// A cell does not keep each sample's weight, but those that are close in time are much alike.
-static void add_to_course(struct cy_course *course, enum cy_side side, uint64_t slice,
-			  const struct cy_tally *cell)
-{
-	double weight = (double)cell->weight;
-	course->weights[side][slice] += (float)weight;
-	course->squares[side] += cell->samples ? weight * weight / (double)cell->samples : 0;
 }
 
 static struct cy_error *gather(struct gatherer *gatherer, enum cy_side side)
@@ -171,9 +122,8 @@ static struct cy_error *gather(struct gatherer *gatherer, enum cy_side side)
 	const struct cy_profile *profile = gatherer->difference->profiles[side];
 	struct cy_change_table *comparison = gatherer->comparison;
 	size_t event = (size_t)(comparison->events[side] - profile->events.items), row;
-	int time_key = cy_profile_key_index(&profile->options, "time");
-	CY_SCOPED(cy_u64_map) slices = { 0 };
-	CY_TRY(cut_slices(profile, event, &slices));
+	CY_SCOPED(cy_slices) slices;
+	CY_TRY(cy_slices_init(&slices, profile, event));
 	uint64_t unnamed = 0;
 	CY_FOR_EACH(each, &profile->cells.all) {
 		const struct cy_tally *cell = *each;
@@ -187,9 +137,9 @@ static struct cy_error *gather(struct gatherer *gatherer, enum cy_side side)
 		CY_TRY(find_row(gatherer, side, cell, chosen, &row));
 		comparison->changes.items[row].samples[side] += cell->samples;
 		comparison->changes.items[row].weight[side] += cell->weight;
-		uint64_t slice = *cy_u64_map_find(&slices, time_of(profile, cell, time_key));
-		add_to_course(&gatherer->courses.items[row], side, slice, cell);
-		add_to_course(&gatherer->whole, side, slice, cell);
+		size_t slice = cy_slice_of(&slices, cell);
+		cy_course_add(&gatherer->courses.items[row], side, slice, cell);
+		cy_course_add(&gatherer->whole, side, slice, cell);
 		comparison->samples[side] += cell->samples;
 		unnamed += name.function ? 0 : cell->samples;
 	}

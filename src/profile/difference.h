@@ -29,6 +29,9 @@ struct cy_change_table {
 	uint64_t samples[CY_SIDES];
 	size_t slices[CY_SIDES];  // of time, whose variation measured the noise; 1 without times
 	double unnamed[CY_SIDES]; // the share of samples in code without symbols
+	// What the rows tell of the runs, for cy_judge_parts(): how far their ratios scatter, and
+	// the fractions that the significant ones leave.
+	double scatter, left[CY_SIDES];
 	struct cy_change_vec changes; // the significant ones first
 };
 

@@ -43,12 +43,10 @@ static double mean_share(const struct trial *trial)
 	return (trial->shares[CY_OLD] + trial->shares[CY_NEW]) / 2;
 }
 
-static size_t survey_run(struct run *run, const struct cy_change_table *comparison,
-			 const struct cy_course *whole, enum cy_side side)
+static size_t survey_run(struct run *run, double weight, const struct cy_course *whole,
+			 enum cy_side side)
 {
-	*run = (struct run){ .squares = whole->squares[side] };
-	CY_FOR_EACH(change, &comparison->changes)
-		run->weight += (double)change->weight[side];
+	*run = (struct run){ weight, whole->squares[side] };
 	size_t filled = 0;
 	double before = 0;
 	for (size_t slice = 0; slice < CY_SLICES && run->weight > 0; slice++) {
@@ -226,19 +224,24 @@ static bool cost_grew_too(const struct cy_change *change)
 		       square((double)change->weight[CY_OLD]) * change->share[CY_NEW];
 }
 
+static void give_verdict(const struct trial *trial, const double *left)
+{
+	struct cy_change *change = trial->change;
+	if (change->p_value >= false_alarms)
+		return;
+	change->is_significant = moved_among(trial, left) || cost_grew_too(change);
+	change->is_displaced = !change->is_significant;
+}
+
 // A row that changes moves every other share the other way, by as much in all. So the largest move
 // is a cause, and each smaller one is tried again without the causes found before it.
-static void separate_causes(struct trial *trials, size_t count)
+static void separate_causes(struct trial *trials, size_t count, double *left)
 {
 	qsort(trials, count, sizeof(*trials), compare_trials);
-	double left[CY_SIDES] = { 1, 1 };
+	left[CY_OLD] = left[CY_NEW] = 1;
 	for (const struct trial *trial = trials; trial < trials + count; trial++) {
-		struct cy_change *change = trial->change;
-		if (change->p_value >= false_alarms)
-			continue;
-		change->is_significant = moved_among(trial, left) || cost_grew_too(change);
-		change->is_displaced = !change->is_significant;
-		for (int side = 0; side < CY_SIDES && change->is_significant; side++)
+		give_verdict(trial, left);
+		for (int side = 0; side < CY_SIDES && trial->change->is_significant; side++)
 			left[side] -= trial->shares[side];
 	}
 }
@@ -248,22 +251,42 @@ struct cy_error *cy_judge_changes(struct cy_change_table *comparison,
 {
 	struct run runs[CY_SIDES];
 	for (int side = 0; side < CY_SIDES; side++) {
-		comparison->slices[side] = survey_run(&runs[side], comparison, whole, side);
+		double weight = 0;
+		CY_FOR_EACH(change, &comparison->changes)
+			weight += (double)change->weight[side];
+		comparison->slices[side] = survey_run(&runs[side], weight, whole, side);
 		if (runs[side].weight <= 0)
 			return cy_error_new("%s has no samples of %s to compare",
 					    side == CY_OLD ? "the old recording"
 							   : "the new recording",
 					    comparison->events[side]->name);
 	}
-	double scatter;
-	CY_TRY(measure_scatter(comparison, &scatter));
+	CY_TRY(measure_scatter(comparison, &comparison->scatter));
 	size_t count = comparison->changes.count;
 	CY_AUTO_FREE struct trial *trials = calloc(count, sizeof(*trials));
 	CY_TRY_ALLOC(trials);
 	for (size_t i = 0; i < count; i++) {
 		trials[i].change = &comparison->changes.items[i];
-		try_alone(&trials[i], runs, &courses[i], scatter);
+		try_alone(&trials[i], runs, &courses[i], comparison->scatter);
 	}
-	separate_causes(trials, count);
+	separate_causes(trials, count, comparison->left);
 	return NULL;
+}
+
+void cy_judge_parts(const struct cy_change_table *comparison, struct cy_change_vec *parts,
+		    const struct cy_course *courses)
+{
+	struct run runs[CY_SIDES];
+	// A few samples that no change touched are no measure for the others.
+	bool has_measure = true;
+	for (int side = 0; side < CY_SIDES; side++) {
+		survey_run(&runs[side], (double)parts->items->weight[side], courses, side);
+		has_measure &= comparison->left[side] * (double)comparison->samples[side] >=
+			       TELLING_SAMPLES;
+	}
+	for (size_t i = 0; i < parts->count; i++) {
+		struct trial trial = { &parts->items[i] };
+		try_alone(&trial, runs, &courses[i], comparison->scatter);
+		give_verdict(&trial, has_measure ? comparison->left : (double[]){ 1, 1 });
+	}
 }

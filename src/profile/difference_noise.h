@@ -1,19 +1,13 @@
 // Tells change from noise. docs/diff.md gives the method and its reasons.
 #pragma once
 
-#include "profile/difference.h"
-
-enum {
-	CY_SLICES = 64
-};
-
-// How a row's weight, or all rows', lies over the time of each recording.
-struct cy_course {
-	float weights[CY_SIDES][CY_SLICES];
-	double squares[CY_SIDES]; // the sum of the squares of its samples' weights
-};
+#include "profile/difference_course.h"
 
 // Fills in the shares and verdicts of changes that have their samples and weights. There is a
 // course for each, and `whole` is their sum.
 struct cy_error *cy_judge_changes(struct cy_change_table *comparison,
 				  const struct cy_course *courses, const struct cy_course *whole);
+// The same, once the table is judged, for other sets of its events' samples, which may overlap,
+// such as the frames of a flame graph. The first holds all the samples.
+void cy_judge_parts(const struct cy_change_table *comparison, struct cy_change_vec *parts,
+		    const struct cy_course *courses);

@@ -1,7 +1,11 @@
 #include "render/page_changes.h"
 
+#include "render/diff.h"
+#include "render/page_verdicts.h"
+
 enum {
-	DECIMALS = 6
+	DECIMALS = 6,
+	SHOWN_DECIMALS = 2
 };
 
 static void write_change(struct cy_json *json, const struct cy_change *change, size_t key_count)
@@ -14,13 +18,31 @@ static void write_change(struct cy_json *json, const struct cy_change *change, s
 	cy_json_double(json, "before", change->share[CY_OLD], DECIMALS);
 	cy_json_double(json, "after", change->share[CY_NEW], DECIMALS);
 	cy_json_double(json, "error", change->error, DECIMALS);
-	cy_json_bool(json, "is_significant", change->is_significant);
-	cy_json_bool(json, "is_displaced", change->is_displaced);
+	cy_json_string(json, "verdict", cy_change_verdict(change));
 	cy_json_end_object(json);
 }
 
-static void write_comparison(struct cy_json *json, const struct cy_difference *difference,
-			     const struct cy_change_table *comparison)
+// Each is [node, error, verdict].
+static struct cy_error *write_frames(struct cy_json *json, const struct cy_page_tables *tables,
+				     const struct cy_change_table *comparison)
+{
+	CY_SCOPED(cy_page_verdicts) verdicts = { 0 };
+	CY_TRY(cy_page_judge(&verdicts, tables, comparison));
+	cy_json_begin_array(json, "frames");
+	for (size_t i = 0; i < verdicts.nodes.count; i++) {
+		cy_json_begin_array(json, NULL);
+		cy_json_unsigned(json, NULL, verdicts.nodes.items[i]);
+		cy_json_double(json, NULL, verdicts.changes.items[i].error, SHOWN_DECIMALS);
+		cy_json_string(json, NULL, cy_change_verdict(&verdicts.changes.items[i]));
+		cy_json_end_array(json);
+	}
+	cy_json_end_array(json);
+	return NULL;
+}
+
+static struct cy_error *write_comparison(struct cy_json *json, const struct cy_page_tables *tables,
+					 const struct cy_difference *difference,
+					 const struct cy_change_table *comparison)
 {
 	cy_json_begin_object(json, NULL);
 	cy_json_begin_array(json, "events");
@@ -35,7 +57,9 @@ static void write_comparison(struct cy_json *json, const struct cy_difference *d
 	CY_FOR_EACH(change, &comparison->changes)
 		write_change(json, change, difference->key_count);
 	cy_json_end_array(json);
+	CY_TRY(write_frames(json, tables, comparison));
 	cy_json_end_object(json);
+	return NULL;
 }
 
 static struct cy_error *add_members(struct cy_page_panel *panel,
@@ -51,7 +75,7 @@ static struct cy_error *add_members(struct cy_page_panel *panel,
 	cy_json_end_array(json);
 	cy_json_begin_array(json, "comparisons");
 	CY_FOR_EACH(comparison, &difference->comparisons)
-		write_comparison(json, difference, comparison);
+		CY_TRY(write_comparison(json, tables, difference, comparison));
 	cy_json_end_array(json);
 	cy_json_end_object(json);
 	return NULL;

@@ -1,4 +1,5 @@
-// What the page of a difference has beyond its stacks: the rows of `diff`.
+// What the page of a difference has beyond its stacks: the rows of `diff`, and the frames'
+// verdicts.
 #pragma once
 
 #include "render/page.h"

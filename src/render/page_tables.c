@@ -235,26 +235,16 @@ struct cy_error *cy_page_tables_init(struct cy_page_tables *tables,
 	return NULL;
 }
 
-static struct cy_error *add_side(struct builder *builder, uint32_t first_event)
+static struct cy_error *add_side(struct builder *builder, enum cy_side side, uint32_t first_event)
 {
-	const struct cy_profile *profile = builder->profile;
-	int key = cy_profile_key_index(&profile->options, "time");
-	uint64_t first = UINT64_MAX, last = 0;
-	CY_FOR_EACH(cell, &profile->cells.all) {
-		uint64_t time = key < 0 ? 0 : cy_cell_label(profile, *cell, (size_t)key)->value;
-		first = CY_MIN(first, time);
-		last = CY_MAX(last, time);
-	}
-	CY_FOR_EACH(cell, &profile->cells.all) {
-		uint64_t time = key < 0 ? 0 : cy_cell_label(profile, *cell, (size_t)key)->value;
+	CY_FOR_EACH(cell, &builder->profile->cells.all) {
 		struct cy_page_cell its = {
 			.event = first_event + (*cell)->words[CY_CELL_EVENT],
-			.bucket =
-				(uint32_t)((time - first) / ((last - first) / CY_PAGE_SLICES + 1)),
 			.samples = (*cell)->samples,
 			.weight = (*cell)->weight,
 		};
-		CY_TRY_ALLOC(enter_stack(builder, *cell, &its.node) && add_to_cells(builder, its));
+		CY_TRY_ALLOC(enter_stack(builder, *cell, &its.node) && add_to_cells(builder, its) &&
+			     cy_u32_vec_push(&builder->tables->node_of_cell[side], its.node));
 	}
 	return NULL;
 }
@@ -269,7 +259,7 @@ struct cy_error *cy_page_tables_init_difference(struct cy_page_tables *tables,
 	for (size_t side = 0; side < CY_SIDES; side++) {
 		tables->profiles[side] = difference->profiles[side];
 		CY_TRY(enter_profile(&builder, tables->profiles[side], difference->names[side]));
-		CY_TRY(add_side(&builder, first_event));
+		CY_TRY(add_side(&builder, side, first_event));
 		first_event += (uint32_t)builder.profile->events.count;
 	}
 	return NULL;
@@ -281,4 +271,6 @@ void cy_page_tables_deinit(struct cy_page_tables *tables)
 	cy_page_thread_vec_deinit(&tables->threads);
 	cy_stack_tree_deinit(&tables->tree);
 	cy_page_cell_vec_deinit(&tables->cells);
+	for (size_t side = 0; side < CY_SIDES; side++)
+		cy_u32_vec_deinit(&tables->node_of_cell[side]);
 }

@@ -20,10 +20,6 @@ struct cy_page_cell {
 	uint64_t samples, weight;
 };
 
-enum {
-	CY_PAGE_SLICES = 20
-};
-
 CY_DEFINE_VEC(cy_page_function_vec, struct cy_page_function);
 CY_DEFINE_VEC(cy_page_thread_vec, struct cy_page_thread);
 CY_DEFINE_VEC(cy_page_cell_vec, struct cy_page_cell);
@@ -34,7 +30,8 @@ struct cy_page_tables {
 	struct cy_page_thread_vec threads;
 	struct cy_stack_tree tree; // its frames are the numbers of functions
 	struct cy_page_cell_vec cells;
-	uint64_t start, duration, bucket_length; // in nanoseconds
+	struct cy_u32_vec node_of_cell[CY_SIDES]; // in a difference, for the cells of each profile
+	uint64_t start, duration, bucket_length;  // in nanoseconds
 	bool has_stacks;
 };
 
@@ -42,8 +39,8 @@ struct cy_page_tables {
 // failure too.
 struct cy_error *cy_page_tables_init(struct cy_page_tables *tables,
 				     const struct cy_profile *profile);
-// One tree for both sides, without commands or threads. The new side's events are numbered after
-// the old one's, and a cell's bucket is one of CY_PAGE_SLICES equal parts of its own side's time.
+// One tree for both sides, without commands, threads or times. The new side's events are numbered
+// after the old one's.
 struct cy_error *cy_page_tables_init_difference(struct cy_page_tables *tables,
 						const struct cy_difference *difference);
 void cy_page_tables_deinit(struct cy_page_tables *tables);

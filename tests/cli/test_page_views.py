@@ -202,6 +202,16 @@ class Difference(PageTest):
         self.open()
         self.assertEqual(self.frame_at(0.9), ("+1.00 slower", "grey"))
 
+    def test_a_frame_has_the_error_and_verdict_of_its_row(self):
+        self.write_recording("old.data", steady=50, faster=30, slower=20)
+        self.write_recording("new.data", steady=50, faster=15, slower=20)
+        rows = json.loads(self.diff("--json", "--html", "page.html").stdout)["tables"][0]["rows"]
+        self.assertEqual([row["verdict"] for row in rows], ["shrank", "displaced", "displaced"])
+        self.open()
+        for row, across in zip(rows, (0.6, 0.1, 0.9)):
+            self.assertIn(row["symbol"], self.frame_at(across)[0])
+            self.assertRegex(self.text("#tip"), f"±{row['error']:.2f}.*{row['verdict']}")
+
     def test_what_only_lost_room_is_grey(self):
         self.write_recording("old.data", steady=45, faster=35, slower=20)
         self.write_recording("new.data", steady=45, faster=35, slower=45)

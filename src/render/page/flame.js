@@ -17,7 +17,7 @@ function describeChange(change, { name, object }) {
 	const { before, after, error } = change;
 	const notes = [
 		`${formatShare(before, 100)} → ${formatShare(after, 100)}`,
-		`error ±${error.toFixed(2)}`,
+		error !== null && `error ±${error.toFixed(2)}`,
 		verdictOf(change),
 		object,
 	];

@@ -115,9 +115,8 @@ export function paintFlames(
 		const inner = full > 3 ? full - 1 : full - 0.3;
 		fn.shade ??= shadeOf(fn.name);
 		context.globalAlpha = box.depth < zoomed.depth ? 0.5 : 1;
-		context.fillStyle = changed?.is_significant
-			? colour(kind, 0, palenessOf(changed))
-			: colour(kind, fn.shade);
+		context.fillStyle =
+			changed && kind !== "steady" ? colour(kind, 0, palenessOf(changed)) : colour(kind, fn.shade);
 		context.beginPath();
 		context.roundRect(x, y, inner, ROW_HEIGHT - 1, full > 6 ? 3 : 0);
 		context.fill();
