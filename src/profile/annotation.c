@@ -1,5 +1,6 @@
 #include "profile/annotation.h"
 
+#include "base/ints.h"
 #include "base/map.h"
 #include "profile/annotation_source.h"
 #include "symbols/disassembly.h"
@@ -172,17 +173,12 @@ static struct cy_error *locate(struct builder *builder,
 	return NULL;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-	return CY_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static struct cy_error *list_lines(struct builder *builder, struct cy_u64_vec *distinct)
 {
 	CY_FOR_EACH(key, &builder->line_keys)
 		if (*key && (!distinct->count || *key != distinct->items[distinct->count - 1]))
 			CY_TRY_ALLOC(cy_u64_vec_push(distinct, *key));
-	cy_u64_vec_sort(distinct, compare_keys);
+	cy_u64_vec_sort(distinct, cy_compare_u64s);
 	size_t count = 0;
 	CY_FOR_EACH(key, distinct) {
 		if (count && *key == distinct->items[count - 1])

@@ -1,7 +1,7 @@
 // An annotation is one function's instructions and source lines, each with its cost in one event.
 // What was inlined is charged to the line of the function itself that called it. All its texts are
 // printable and its own, so it outlives what it was made of. profile/annotator.h makes one of a
-// replay, and cli/annotate.h of a recording.
+// replay, and cli/annotated_input.h of a recording.
 #pragma once
 
 #include "base/arena.h"

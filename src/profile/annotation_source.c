@@ -104,7 +104,7 @@ static const char *displayed(struct cy_arena *arena, struct cy_text line)
 		at = tab + 1;
 	}
 	cy_out_string(&out, length > MAX_LINE ? "..." : "");
-	return cy_arena_strdup(arena, cy_out_contents(&out).start);
+	return out.errnum ? NULL : cy_arena_strdup(arena, cy_out_contents(&out).start);
 }
 
 static struct cy_error *add_line(struct reader *reader, struct cy_annotated_line line)

@@ -68,6 +68,19 @@ static struct cy_error *count_nameless(struct cy_annotator *annotator, struct cy
 	return NULL;
 }
 
+// The choice is asked once about each function.
+CY_INLINE struct cy_error *ask_choice(struct cy_annotator *annotator, const struct cy_place *leaf,
+				      bool *ret)
+{
+	struct cy_function_choice *choice = annotator->choice;
+	uint8_t *wish = wish_vec_reach(&annotator->wishes, leaf->function_number);
+	CY_TRY_ALLOC(wish);
+	if (*wish == NOT_ASKED)
+		*wish = choice->wants(choice, leaf->function) ? WANTED : UNWANTED;
+	*ret = *wish == WANTED;
+	return NULL;
+}
+
 static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *replay,
 				  const struct cy_hit *hit)
 {
@@ -85,16 +98,11 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 		return NULL;
 	if (!leaf.function)
 		return count_nameless(annotator, leaf.map->object);
-	if (annotator->choice) {
-		uint8_t *wish = wish_vec_reach(&annotator->wishes, leaf.function_number);
-		CY_TRY_ALLOC(wish);
-		if (*wish == NOT_ASKED)
-			*wish = annotator->choice->wants(annotator->choice, leaf.function)
-					? WANTED
-					: UNWANTED;
-		if (*wish == UNWANTED)
-			return NULL;
-	}
+	bool wanted = true;
+	if (annotator->choice)
+		CY_TRY(ask_choice(annotator, &leaf, &wanted));
+	if (!wanted)
+		return NULL;
 
 	struct histogram *histogram = histogram_map_at(
 		&annotator->histograms, key_of(leaf.function_number - 1, hit->event->index));
@@ -201,6 +209,17 @@ static int compare_offsets(const void *first, const void *second)
 	return CY_COMPARE(a->offset, b->offset);
 }
 
+static struct cy_error *list_addresses(struct histogram *histogram,
+				       struct cy_address_cost_vec *addresses)
+{
+	CY_TRY(settle(histogram));
+	CY_MAP_FOR_EACH(slot, &histogram->by_offset)
+		CY_TRY_ALLOC(cy_address_cost_vec_push(
+			addresses, (struct cy_address_cost){ slot->key, slot->value }));
+	cy_address_cost_vec_sort(addresses, compare_offsets);
+	return NULL;
+}
+
 struct cy_error *cy_annotator_annotate(struct cy_annotator *annotator,
 				       const struct cy_function *function, size_t event,
 				       const struct cy_annotation_options *options,
@@ -210,12 +229,7 @@ struct cy_error *cy_annotator_annotate(struct cy_annotator *annotator,
 		histogram_map_find(&annotator->histograms, key_of(function->id, event));
 	CY_SCOPED(cy_address_cost_vec) addresses = { 0 };
 	if (histogram)
-		CY_TRY(settle(histogram));
-	if (histogram)
-		CY_MAP_FOR_EACH(slot, &histogram->by_offset)
-			CY_TRY_ALLOC(cy_address_cost_vec_push(
-				&addresses, (struct cy_address_cost){ slot->key, slot->value }));
-	cy_address_cost_vec_sort(&addresses, compare_offsets);
+		CY_TRY(list_addresses(histogram, &addresses));
 	const struct cy_event_vec *events = &cy_replay_header(annotator->replay)->events;
 	struct cy_function_costs costs = { function,
 					   event < events->count ? events->items[event]->name : "",

@@ -10,6 +10,8 @@ const struct cy_figure cy_figures[] = {
 	{ 0 },
 };
 
+_Static_assert(CY_COUNT(cy_figures) - 1 <= CY_MAX_FIGURES, "columns have no room for them all");
+
 // perf has these too.
 static const char *const unsupported[] = {
 	"parent",

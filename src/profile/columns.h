@@ -39,8 +39,13 @@ static inline bool cy_column_is_key(const struct cy_column *column)
 	return !column->figure && !column->breakdown;
 }
 
+enum {
+	CY_MAX_FIGURES = 8,
+	CY_MAX_COLUMNS = CY_MAX_KEYS + CY_BREAKDOWNS + CY_MAX_FIGURES
+};
+
 struct cy_columns {
-	struct cy_column items[CY_MAX_KEYS + CY_BREAKDOWNS + 8];
+	struct cy_column items[CY_MAX_COLUMNS];
 	size_t count;
 };
 

@@ -1,14 +1,11 @@
 #include "profile/difference_course.h"
 
+#include "base/ints.h"
+
 static uint64_t time_of(const struct cy_slices *slices, const struct cy_tally *cell)
 {
 	return slices->key < 0 ? 0
 			       : cy_cell_label(slices->profile, cell, (size_t)slices->key)->value;
-}
-
-static int compare_times(const void *a, const void *b)
-{
-	return CY_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 struct cy_error *cy_slices_init(struct cy_slices *slices, const struct cy_profile *profile,
@@ -27,7 +24,7 @@ struct cy_error *cy_slices_init(struct cy_slices *slices, const struct cy_profil
 	CY_SCOPED(cy_u64_vec) times = { 0 };
 	CY_MAP_FOR_EACH(slot, &slices->of_time)
 		CY_TRY_ALLOC(cy_u64_vec_push(&times, slot->key));
-	cy_u64_vec_sort(&times, compare_times);
+	cy_u64_vec_sort(&times, cy_compare_u64s);
 	CY_FOR_EACH(time, &times) {
 		uint64_t *value = cy_u64_map_find(&slices->of_time, *time), samples = *value;
 		*value = (uint64_t)((__uint128_t)before * CY_SLICES / ((__uint128_t)total + 1)) %

@@ -1,6 +1,7 @@
 #include "profile/filter.h"
 
 #include "base/file.h"
+#include "base/ints.h"
 
 static const uint64_t ns_per_second = 1000000000;
 
@@ -210,17 +211,10 @@ static bool covers_time(const struct cy_filter *filter, uint64_t time)
 	return !filter->times.count || !time;
 }
 
-static bool covers_cpu(const struct cy_filter *filter, int32_t cpu)
-{
-	CY_FOR_EACH(wanted, &filter->cpus)
-		if (*wanted == cpu)
-			return true;
-	return !filter->cpus.count;
-}
-
 bool cy_filter_covers(const struct cy_filter *filter, const struct cy_sample *sample)
 {
-	return covers_time(filter, sample->time) && covers_cpu(filter, sample->cpu);
+	return covers_time(filter, sample->time) &&
+	       (!filter->cpus.count || cy_ints_contain(&filter->cpus, sample->cpu));
 }
 
 static bool allows_id(const struct cy_u64_map *ids, int32_t id)

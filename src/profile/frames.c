@@ -157,8 +157,9 @@ uint32_t cy_frames_add_line(struct cy_frames *frames, struct cy_text file, uint3
 {
 	struct cy_line line = { cy_strings_intern(&frames->strings, file), number };
 	uint32_t *known = line.file ? cy_line_number_map_at(&frames->line_numbers, line) : NULL;
-	if (known && !*known && frames->lines.count <= CY_MAX_LINES &&
-	    cy_line_vec_push(&frames->lines, line))
+	if (known && !*known && frames->lines.count > CY_MAX_LINES)
+		return 0;
+	if (known && !*known && cy_line_vec_push(&frames->lines, line))
 		*known = (uint32_t)frames->lines.count - 1;
 	frames->failed |= !known || !*known;
 	return known ? *known : 0;

@@ -38,6 +38,24 @@ static size_t match_event(const struct translation *to, size_t index)
 	return at;
 }
 
+// Members follow their leader, so a group stays one only if all of it is new.
+static void merge_groups(struct translation *to, size_t known)
+{
+	struct cy_profile *whole = to->whole;
+	for (size_t first = 0; first < to->events.count; first++) {
+		const struct cy_profile_event *leader = &to->part->events.items[first];
+		bool is_new = leader->group_size;
+		for (size_t i = 0; i < leader->group_size; i++)
+			is_new &= to->events.items[first + i] >= known;
+		if (!is_new)
+			continue;
+		struct cy_profile_event *group = &whole->events.items[to->events.items[first]];
+		group->group_name = adopt(&whole->frames, leader->group_name);
+		for (size_t i = 0; i < leader->group_size; i++)
+			group[i].group_size = leader[i].group_size;
+	}
+}
+
 static struct cy_error *merge_events(struct translation *to)
 {
 	struct cy_profile *whole = to->whole;
@@ -57,19 +75,7 @@ static struct cy_error *merge_events(struct translation *to)
 				"with %s, the counts of %s add up to more than 64 bits hold",
 				to->part->origins.items->path, event->name);
 	}
-	// Members follow their leader, so a group stays one only if all of it is new.
-	for (size_t first = 0; first < to->events.count; first++) {
-		const struct cy_profile_event *leader = &to->part->events.items[first];
-		bool is_new = leader->group_size;
-		for (size_t i = 0; i < leader->group_size; i++)
-			is_new &= to->events.items[first + i] >= known;
-		if (!is_new)
-			continue;
-		struct cy_profile_event *group = &whole->events.items[to->events.items[first]];
-		group->group_name = adopt(&whole->frames, leader->group_name);
-		for (size_t i = 0; i < leader->group_size; i++)
-			group[i].group_size = leader[i].group_size;
-	}
+	merge_groups(to, known);
 	return NULL;
 }
 

@@ -1,17 +1,13 @@
 // The rows of a contended line: its accesses by offset, and by whatever else the user chose.
+#include "base/ints.h"
 #include "profile/sharing_lines.h"
 
 #include <math.h>
 
-static int compare_ints(const void *a, const void *b)
-{
-	return CY_COMPARE(*(const int *)a, *(const int *)b);
-}
-
 struct cy_error *cy_numbers_keep(struct cy_arena *arena, struct cy_int_vec *numbers,
 				 struct cy_numbers *ret)
 {
-	cy_int_vec_sort(numbers, compare_ints);
+	cy_int_vec_sort(numbers, cy_compare_ints);
 	size_t count = 0;
 	CY_FOR_EACH(number, numbers)
 		if (!count || numbers->items[count - 1] != *number)

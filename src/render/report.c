@@ -1,7 +1,5 @@
 #include "render/report.h"
 
-#include <inttypes.h>
-
 #include "render/pieces.h"
 #include "render/report_notes.h"
 
@@ -35,12 +33,17 @@ static const struct cy_key *key_of(const struct printer *printer, size_t index)
 	return printer->report->profile->options.keys[index];
 }
 
+static bool starts_character(char byte)
+{
+	return (byte & 0xc0) != 0x80;
+}
+
 // Columns on a terminal, taking each character as one.
 static size_t width_of(struct cy_text text)
 {
 	size_t width = 0;
 	for (size_t i = 0; i < text.length; i++)
-		width += (text.start[i] & 0xc0) != 0x80;
+		width += starts_character(text.start[i]);
 	return width;
 }
 
@@ -128,7 +131,7 @@ static struct cy_text fitted(const struct printer *printer, const struct cy_colu
 	if (!left)
 		return text;
 	for (size_t i = 0; i < text.length; i++)
-		if ((text.start[i] & 0xc0) != 0x80 && !left--)
+		if (starts_character(text.start[i]) && !left--)
 			return (struct cy_text){ text.start, i };
 	return text;
 }
@@ -160,7 +163,7 @@ static void write_text(struct printer *printer, struct cy_text text, size_t widt
 	const char *separator = printer->style->separator;
 	if (!separator) {
 		cy_out_text(printer->out, text);
-		printer->owed = width > text.length ? width - width_of(text) : 0;
+		printer->owed = width - CY_MIN(width, width_of(text));
 		return;
 	}
 	for (size_t i = 0; i < text.length; i++)
@@ -223,6 +226,11 @@ static void write_parts(struct printer *printer, const struct cy_row *row,
 	}
 }
 
+static size_t deepest_indent(const struct printer *printer)
+{
+	return (printer->report->profile->options.key_count - 1) * HIERARCHY_INDENT;
+}
+
 static void write_cells(struct printer *printer, const struct cy_row *row)
 {
 	const struct cy_columns *columns = &printer->style->columns;
@@ -244,8 +252,7 @@ static void write_cells(struct printer *printer, const struct cy_row *row)
 				column_width(printer, column));
 	}
 	if (hierarchy) {
-		printer->owed =
-			(printer->report->profile->options.key_count - 1) * HIERARCHY_INDENT;
+		printer->owed = deepest_indent(printer);
 		start_cell(printer, false);
 		write_text(printer, text_of(printer, row, row->label_count - 1, digits), 0);
 	}
@@ -334,8 +341,7 @@ static void write_heading_line(struct printer *printer, bool dots)
 				       ? strlen(heading)
 				       : column_width(printer, column);
 		if (hierarchy && cy_column_is_key(column) && !after_key)
-			printer->owed = (printer->report->profile->options.key_count - 1) *
-					HIERARCHY_INDENT;
+			printer->owed = deepest_indent(printer);
 		if (hierarchy && after_key)
 			cy_out_string(printer->out, dots ? "..." : " / ");
 		else if (column != columns->items)
@@ -375,50 +381,12 @@ static void write_breakdown_line(struct printer *printer)
 	end_line(printer);
 }
 
-static void write_event_names(struct cy_out *out, const struct cy_report *report,
-			      const struct cy_table *table)
-{
-	const struct cy_profile_event *leader = table->leader;
-	bool braces =
-		leader && leader->group_size > 1 && report->options.grouping != CY_GROUPS_NONE;
-	cy_out_string(out, braces || table->event_count > 1 ? "events '" : "event '");
-	if (braces)
-		cy_out_printf(out, "%s { ", leader->group_name ?: "anon group");
-	for (size_t i = 0; i < table->event_count; i++)
-		cy_out_printf(out, "%s%s", i ? ", " : "", table->events[i]->name);
-	cy_out_string(out, braces ? " }'\n" : "'\n");
-}
-
-static void write_totals(const struct printer *printer)
-{
-	struct cy_out *out = printer->out;
-	const struct cy_profile_options *options = &printer->report->profile->options;
-	uint64_t samples = 0, weight = 0;
-	for (size_t i = 0; i < printer->table->event_count; i++) {
-		samples += printer->table->events[i]->samples;
-		weight += printer->table->events[i]->weight;
-	}
-	const char *unit = " KMG";
-	for (; samples > 1000 && unit[1]; samples /= 1000)
-		unit++;
-	cy_out_printf(out, "# Samples: %" PRIu64 "%c of ", samples, *unit);
-	write_event_names(out, printer->report, printer->table);
-	if (options->kind != CY_PROFILE_MEMORY) {
-		cy_out_printf(out, "# Event count (approx.): %" PRIu64 "\n#\n", weight);
-		return;
-	}
-	cy_out_printf(out, "# Total weight : %" PRIu64 "\n# Sort order   : ", weight);
-	for (size_t key = 0; key < options->key_count; key++)
-		cy_out_printf(out, "%s%s", key ? "," : "", options->keys[key]->name);
-	cy_out_string(out, "\n#\n");
-}
-
 static struct cy_error *write_table(struct printer *printer)
 {
 	measure_keys(printer);
 	if (printer->style->quiet)
 		return write_all_rows(printer);
-	write_totals(printer);
+	cy_render_table_totals(printer->out, printer->report, printer->table);
 	if (printer->table->top->parts)
 		write_breakdown_line(printer);
 	write_heading_line(printer, false);
@@ -431,22 +399,13 @@ static struct cy_error *write_table(struct printer *printer)
 	return NULL;
 }
 
-static void write_preamble(struct cy_out *out, const struct cy_profile *profile)
-{
-	cy_out_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n", profile->lost_samples);
-	cy_render_stack_account(out, &profile->stacks, "# ");
-	cy_out_string(out, profile->times.threads.count ? "#\n" : "");
-	cy_render_thread_times(out, &profile->times, "# ");
-	cy_out_string(out, "#\n");
-}
-
 struct cy_error *cy_render_report(struct cy_out *out, const struct cy_report *report,
 				  const struct cy_report_style *style)
 {
 	struct printer printer = { out, report, style,
 				   .graph = { report->profile, report->options.graph } };
 	if (!style->quiet)
-		write_preamble(out, report->profile);
+		cy_render_report_preamble(out, report->profile);
 	struct cy_error *err = NULL;
 	for (size_t i = 0; i < report->tables.count && !err; i++) {
 		printer.table = &report->tables.items[i];

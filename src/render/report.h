@@ -8,11 +8,9 @@
 struct cy_report_style {
 	struct cy_columns columns;
 	struct cy_graph_style graph;
-	uint16_t widths[CY_COUNT(
-		((struct cy_columns *)0)->items)]; // that the user gave the columns, or 0; longer
-						   // names are cut
-	const char *separator; // between cells, in place of padding; or null
-	bool quiet;	       // rows only
+	uint16_t widths[CY_MAX_COLUMNS]; // that the user gave, or 0; longer names are cut
+	const char *separator;		 // between cells, in place of padding; or null
+	bool quiet;			 // rows only
 	bool colour;
 };
 

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "profile/report.h"
-
 enum {
 	MOST_THREADS = 20,
 	FEW_CHAINS_AT_ROOT = 90 // percent
@@ -145,4 +143,51 @@ void cy_render_thread_times_json(struct cy_json *json, const struct cy_thread_ti
 		cy_json_end_object(json);
 	}
 	cy_json_end_array(json);
+}
+
+void cy_render_report_preamble(struct cy_out *out, const struct cy_profile *profile)
+{
+	cy_out_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n", profile->lost_samples);
+	cy_render_stack_account(out, &profile->stacks, "# ");
+	cy_out_string(out, profile->times.threads.count ? "#\n" : "");
+	cy_render_thread_times(out, &profile->times, "# ");
+	cy_out_string(out, "#\n");
+}
+
+static void write_event_names(struct cy_out *out, const struct cy_report *report,
+			      const struct cy_table *table)
+{
+	const struct cy_profile_event *leader = table->leader;
+	bool braces =
+		leader && leader->group_size > 1 && report->options.grouping != CY_GROUPS_NONE;
+	cy_out_string(out, braces || table->event_count > 1 ? "events '" : "event '");
+	if (braces)
+		cy_out_printf(out, "%s { ", leader->group_name ?: "anon group");
+	for (size_t i = 0; i < table->event_count; i++)
+		cy_out_printf(out, "%s%s", i ? ", " : "", table->events[i]->name);
+	cy_out_string(out, braces ? " }'\n" : "'\n");
+}
+
+void cy_render_table_totals(struct cy_out *out, const struct cy_report *report,
+			    const struct cy_table *table)
+{
+	const struct cy_profile_options *options = &report->profile->options;
+	uint64_t samples = 0, weight = 0;
+	for (size_t i = 0; i < table->event_count; i++) {
+		samples += table->events[i]->samples;
+		weight += table->events[i]->weight;
+	}
+	const char *unit = " KMG";
+	for (; samples > 1000 && unit[1]; samples /= 1000)
+		unit++;
+	cy_out_printf(out, "# Samples: %" PRIu64 "%c of ", samples, *unit);
+	write_event_names(out, report, table);
+	if (options->kind != CY_PROFILE_MEMORY) {
+		cy_out_printf(out, "# Event count (approx.): %" PRIu64 "\n#\n", weight);
+		return;
+	}
+	cy_out_printf(out, "# Total weight : %" PRIu64 "\n# Sort order   : ", weight);
+	for (size_t key = 0; key < options->key_count; key++)
+		cy_out_printf(out, "%s%s", key ? "," : "", options->keys[key]->name);
+	cy_out_string(out, "\n#\n");
 }

@@ -80,6 +80,16 @@ class Rows(ReportTest):
         self.assertEqual(self.flat("-F", "sym,sample", "-s", "sym"),
                          ["[k] emit 2", "[k] lex 7", "[k] parse 1"])
 
+    def test_columns_are_padded_by_characters_not_bytes(self):
+        rec = Recording()
+        rec.event("cycles", USUAL_FIELDS | Sample.CPU)
+        for pid, name in enumerate(["éééééé", "compiler"], PID):
+            rec.comm(name, pid=pid)
+            rec.sample(CODE, pid=pid, cpu=7)
+        self.write("perf.data", rec.file())
+        rows = self.cyclops("report", "-q", "-s", "comm,cpu").stdout.splitlines()
+        self.assertEqual([row.index("007") for row in rows], [22, 22])
+
     def test_a_separator_replaces_the_padding(self):
         self.assertEqual(self.flat("-t", ",", "-n", "-s", "comm"), ["80.00%,8,cc", "20.00%,2,ld"])
 
