@@ -207,7 +207,9 @@ static struct cy_error *probe_power(struct cy_examination *examination)
 // to holders of CAP_SYSLOG unless kptr_restrict is 2.
 static struct cy_error *probe_kernel_symbols(struct cy_examination *examination)
 {
-	if (cy_kernel_find_text(&(struct cy_kernel_part){ 0 }))
+	bool found;
+	CY_TRY(cy_kernel_find_text(&(struct cy_kernel_part){ 0 }, &found));
+	if (found)
 		return NULL;
 	if (access("/proc/kallsyms", R_OK) != 0)
 		return cy_error_system(errno, "/proc/kallsyms");

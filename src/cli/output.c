@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/replace.h"
-#include "cli/shortages.h"
+#include "base/shortage.h"
 #include "perfdata/source.h"
 
 static bool is_input(const char *path, const struct cy_input_settings *inputs)

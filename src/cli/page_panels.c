@@ -1,9 +1,9 @@
 #include "cli/page_panels.h"
 
+#include "base/shortage.h"
 #include "base/workers.h"
 #include "cli/messages.h"
 #include "cli/report.h"
-#include "cli/shortages.h"
 #include "perfdata/spe_info.h"
 #include "render/page_panels.h"
 

@@ -68,11 +68,7 @@ static struct cy_error *find_subject(struct settings *settings, struct cy_plan_s
 	struct cy_plan_machine *machine = &subject->machine;
 	CY_TRY(cy_event_context_cpu_id(&settings->context, &subject->id));
 	CY_TRY(cy_plan_machine_init(machine, &settings->context));
-	bool smt = cy_switch_is_on(settings->smt, machine->smt);
-	// The counters that this machine has now say nothing about it with SMT switched.
-	if (smt != machine->smt && machine->model->core->general)
-		machine->general = 0;
-	machine->smt = smt;
+	cy_plan_machine_set_smt(machine, cy_switch_is_on(settings->smt, machine->smt));
 	machine->watchdog = cy_switch_is_on(settings->watchdog, machine->watchdog);
 	return NULL;
 }

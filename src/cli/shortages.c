@@ -36,11 +36,3 @@ void cy_explain_shortages(void)
 	catch_if_default(SIGSEGV, end_if_out_of_memory);
 	catch_if_default(SIGABRT, end_if_out_of_memory);
 }
-
-struct cy_error *cy_only_shortage(struct cy_error *err)
-{
-	if (err && err->errnum == ENOMEM)
-		return err;
-	cy_error_destroy(err);
-	return NULL;
-}

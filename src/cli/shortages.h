@@ -2,11 +2,6 @@
 // in a library that does not check its allocations, as libdw does not.
 #pragma once
 
-#include "base/error.h"
-
 // From this call on, both end in a message and CY_EXIT_FAILED. Programs that are started later are
 // not affected.
 void cy_explain_shortages(void);
-
-// For an attempt whose failure is an answer: destroys the error, unless memory ran out.
-struct cy_error *cy_only_shortage(struct cy_error *err);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "cli/commands.h"
-#include "machine/nodes.h"
+#include "measure/detail_features.h"
 #include "measure/host_features.h"
 #include "perfdata/writer.h"
 #include "perfdata/writer_encode.h"
@@ -136,16 +136,7 @@ static struct cy_error *add_nodes(struct cy_header *header)
 {
 	CY_SCOPED(cy_nodes) nodes;
 	CY_TRY(cy_nodes_init(&nodes));
-	CY_SCOPED(cy_out) out;
-	cy_out_init_memory(&out);
-	cy_encode_u32(&out, (uint32_t)nodes.all.count);
-	CY_FOR_EACH(node, &nodes.all) {
-		cy_encode_u32(&out, (uint32_t)node->number);
-		cy_encode_u64(&out, node->total_kb);
-		cy_encode_u64(&out, node->free_kb);
-		cy_encode_text(&out, node->cpus);
-	}
-	return cy_header_add_encoded(header, CY_FEATURE_NUMA_TOPOLOGY, &out);
+	return cy_add_numa_feature(header, &nodes);
 }
 
 static struct cy_error *begin(struct cy_stat_recorder *recorder)

@@ -1,6 +1,6 @@
 // cyclops stat report: shows the counts that `stat record` kept, whether perf's or ours.
 #include "base/intern.h"
-#include "cli/shortages.h"
+#include "base/shortage.h"
 #include "cli/stat_record.h"
 #include "perfdata/features.h"
 #include "perfdata/source.h"

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/shortage.h"
 #include "events/generic.h"
 #include "events/libpfm.h"
 #include "events/tracepoints.h"
@@ -287,7 +288,7 @@ static struct cy_error *add_tracepoints(struct gathering *gathering)
 		return err;
 	if (err)
 		cy_warn(gathering->context->warnings, "tracepoints are left out: %s", err->message);
-	cy_error_destroy(err);
+	CY_TRY(cy_only_shortage(err));
 	CY_FOR_EACH(name, &names) {
 		struct cy_catalog_event event = { CY_CATEGORY_TRACEPOINT, *name,
 						  .pmu = "tracepoint", .type = "Tracepoint event" };
@@ -328,7 +329,7 @@ struct cy_error *cy_catalog_add_events(struct cy_catalog *catalog, struct cy_eve
 	CY_TRY(add_listed_events(&gathering));
 	CY_TRY(add_tracepoints(&gathering));
 	cy_catalog_event_vec_sort(&catalog->events, compare_events);
-	return NULL;
+	return cy_pmus_check_memory(gathering.pmus);
 }
 
 void cy_catalog_deinit(struct cy_catalog *catalog)

@@ -96,15 +96,6 @@ static bool is_in_tree(const struct cy_vendor_metric_vec *metrics, const char *n
 	return false;
 }
 
-static bool is_builtin(const char *name)
-{
-	const struct cy_builtin_metric *builtin;
-	for (size_t i = 0; (builtin = cy_builtin_metric_at(i)); i++)
-		if (strcasecmp(builtin->name, name) == 0)
-			return true;
-	return false;
-}
-
 static int compare_metrics(const void *left, const void *right)
 {
 	const struct cy_catalog_metric *a = left, *b = right;
@@ -122,7 +113,7 @@ struct cy_error *cy_catalog_add_metrics(struct cy_catalog *catalog,
 	const struct cy_vendor_metric_vec *listed;
 	CY_TRY(cy_vendor_metrics(gathering.list, &listed));
 	CY_FOR_EACH(metric, listed)
-		if (metric->level || !is_builtin(metric->name))
+		if (metric->level || !cy_is_builtin_metric(metric->name))
 			CY_TRY(add_listed(&gathering, metric));
 	const struct cy_builtin_metric *builtin;
 	for (size_t i = 0; (builtin = cy_builtin_metric_at(i)); i++)

@@ -6,6 +6,9 @@
 #define FRONT_STALLS "stalled\\-cycles\\-frontend"
 #define BACK_STALLS "stalled\\-cycles\\-backend"
 #define IF_THERE(event) " if has_event(" event ") else "
+#define OR_ZERO(event) event IF_THERE(event) "0"
+#define WORSE_STALLS "max(" OR_ZERO(FRONT_STALLS) ", " OR_ZERO(BACK_STALLS) ")"
+#define HAS_STALLS "has_event(" FRONT_STALLS ") | has_event(" BACK_STALLS ")"
 
 // From Ice Lake on, the processor divides the slots itself. Before, the kernel names five events
 // to do it from, of which two have a scale that depends on SMT.
@@ -44,11 +47,7 @@ static const struct cy_builtin_metric metrics[] = {
 	  "" },
 	{ "stalled_cycles_per_instruction", "Default",
 	  "Cycles stalled in the end that stalls more, for each instruction",
-	  "max(" FRONT_STALLS IF_THERE(FRONT_STALLS) "0, " BACK_STALLS IF_THERE(
-		  BACK_STALLS) "0)"
-			       " / instructions if has_event(" FRONT_STALLS
-			       ") | has_event(" BACK_STALLS ") else #NA",
-	  NULL, 1, "" },
+	  WORSE_STALLS " / instructions if " HAS_STALLS " else #NA", NULL, 1, "" },
 
 	{ "l1d_miss_rate", "Default2", "Share of loads that missed the level 1 data cache",
 	  "L1\\-dcache\\-load\\-misses / L1\\-dcache\\-loads", "l1d_miss_rate > 0.05", 100, "%" },
@@ -82,4 +81,12 @@ static const struct cy_builtin_metric metrics[] = {
 const struct cy_builtin_metric *cy_builtin_metric_at(size_t index)
 {
 	return index < CY_COUNT(metrics) ? &metrics[index] : NULL;
+}
+
+bool cy_is_builtin_metric(const char *name)
+{
+	for (size_t i = 0; i < CY_COUNT(metrics); i++)
+		if (strcasecmp(metrics[i].name, name) == 0)
+			return true;
+	return false;
 }

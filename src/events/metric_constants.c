@@ -1,5 +1,7 @@
 // What formulas ask about the machine. Each answer is sought only when it is asked for.
+#include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <time.h>
 
 #include "events/metric_compiler.h"
@@ -85,9 +87,9 @@ static double target_cpu(struct cy_metric_compiler *compiler)
 
 static double has_pmem(struct cy_metric_compiler *compiler)
 {
-	const char *table =
-		cy_arena_printf(&compiler->arena, "%s/firmware/acpi/tables/NFIT", cy_sysfs());
-	return compiler->machine.this_host && table && access(table, F_OK) == 0;
+	char table[PATH_MAX];
+	snprintf(table, sizeof(table), "%s/firmware/acpi/tables/NFIT", cy_sysfs());
+	return compiler->machine.this_host && access(table, F_OK) == 0;
 }
 
 // An Arm PMU says how wide its core is.
@@ -97,16 +99,9 @@ static double slots(struct cy_metric_compiler *compiler)
 		return compiler->machine.slots;
 	struct cy_pmu_vec *pmus;
 	CY_AUTO(cy_error) *err = cy_event_context_pmus(compiler->context, &pmus);
-	if (!err && pmus->count && !cy_event_context_is_foreign(compiler->context)) {
-		const char *text = cy_read_setting(&compiler->arena,
-						   "%s/bus/event_source/devices/%s/caps/slots",
-						   cy_sysfs(), pmus->items[0].name);
-		uint64_t number;
-		if (text && cy_text_to_number(cy_text_of(text), &number) && number)
-			return (double)number;
-	}
-	const struct cy_model *model = cy_event_context_model(compiler->context);
-	return known(model->core->slots);
+	bool can_ask = !err && pmus->count && !cy_event_context_is_foreign(compiler->context);
+	uint64_t said = can_ask ? cy_pmu_capability(&pmus->items[0], "slots", 0) : 0;
+	return known((double)(said ?: cy_event_context_model(compiler->context)->core->slots));
 }
 
 #ifdef __x86_64__

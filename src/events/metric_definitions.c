@@ -44,15 +44,6 @@ struct cy_error *cy_metric_load_builtin(struct cy_metric_compiler *compiler)
 	return NULL;
 }
 
-static bool is_builtin(const char *name)
-{
-	const struct cy_builtin_metric *row;
-	for (size_t i = 0; (row = cy_builtin_metric_at(i)); i++)
-		if (strcasecmp(row->name, name) == 0)
-			return true;
-	return false;
-}
-
 struct cy_error *cy_metric_load_listed(struct cy_metric_compiler *compiler)
 {
 	struct cy_metric_definitions *all = &compiler->listed;
@@ -66,7 +57,7 @@ struct cy_error *cy_metric_load_listed(struct cy_metric_compiler *compiler)
 		CY_ARENA_NEW(&compiler->arena, struct cy_metric_definition, metrics->count + 1);
 	CY_TRY_ALLOC(all->items);
 	CY_FOR_EACH(metric, metrics)
-		if (!metric->is_common || !is_builtin(metric->name))
+		if (!metric->is_common || !cy_is_builtin_metric(metric->name))
 			all->items[all->count++].text = *metric;
 	return NULL;
 }

@@ -68,6 +68,7 @@ static struct cy_error *compile(struct cy_metric_compiler *compiler, struct cy_m
 	CY_AUTO(cy_error) *err = cy_metric_compile_threshold(compiler, definition, &result);
 	if (!err)
 		return cy_program_trace(&compiler->program, result, &own->threshold);
+	CY_TRY_ALLOC(err != &cy_error_no_memory);
 	cy_warn(compiler->context->warnings, "the threshold of %s is not used: %s", metric->name,
 		err->message);
 	return NULL;

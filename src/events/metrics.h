@@ -98,3 +98,4 @@ struct cy_builtin_metric {
 
 // For `list`. Null past the last.
 const struct cy_builtin_metric *cy_builtin_metric_at(size_t index);
+bool cy_is_builtin_metric(const char *name); // in any letter case

@@ -68,8 +68,10 @@ struct cy_error *cy_event_list_parse(struct cy_event_list *list, struct cy_event
 {
 	CY_SCOPED(parser) parser = { context, text, &list->arena };
 	CY_TRY(cy_syntax_init(&parser.syntax, text));
-	CY_FOR_EACH(event, &parser.syntax.events)
-		CY_TRY(parse_event(&parser, event));
+	CY_FOR_EACH(event, &parser.syntax.events) {
+		struct cy_error *mistake = parse_event(&parser, event);
+		CY_TRY(cy_error_first(cy_pmus_check_memory(&context->pmus), mistake));
+	}
 	size_t count_before = list->specs.count;
 	struct cy_error *err = cy_arrange_groups(list, &parser.events, &parser.syntax.groups);
 	if (err)

@@ -1,5 +1,6 @@
 #include "events/resolve.h"
 
+#include "base/shortage.h"
 #include "events/generic.h"
 #include "events/offcore.h"
 #include "events/terms.h"
@@ -76,7 +77,7 @@ static struct cy_error *add_tracepoints(struct resolver *resolver, const char *c
 	char *events = systems + (colon - name.start);
 	*events++ = '\0';
 	CY_SCOPED(cy_string_vec) names = { 0 };
-	cy_error_destroy(cy_list_tracepoints(resolver->arena, systems, events, &names));
+	CY_TRY(cy_only_shortage(cy_list_tracepoints(resolver->arena, systems, events, &names)));
 	CY_FOR_EACH(found, &names) {
 		struct cy_meaning meaning =
 			cy_plain_meaning(fixed_pmu(resolver, CY_PMU_TRACEPOINT));

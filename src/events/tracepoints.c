@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/shortage.h"
 
 // Returns an errno, or 0.
 static int check_tracefs(const char *folder)
@@ -50,7 +51,7 @@ static struct cy_error *list_system(struct cy_arena *arena, const char *tracefs,
 	CY_TRY_ALLOC(folder);
 	CY_AUTO(cy_error) *err = cy_list_folder(arena, folder, &events);
 	if (err) // files such as `enable` lie among the systems
-		return err->errnum == EACCES ? forbidden(tracefs) : NULL;
+		return err->errnum == EACCES ? forbidden(tracefs) : cy_only_shortage(CY_STEAL(err));
 	CY_FOR_EACH(event, &events) {
 		if (fnmatch(pattern, *event, FNM_CASEFOLD) != 0)
 			continue;

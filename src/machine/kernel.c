@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/shortage.h"
 
 enum {
 	// Only per-CPU variables come before the start of the code.
@@ -43,22 +44,23 @@ static uint64_t size_of_code(void)
 	return ROOM_FOR_ANY_KERNEL;
 }
 
-bool cy_kernel_find_text(struct cy_kernel_part *ret)
+struct cy_error *cy_kernel_find_text(struct cy_kernel_part *ret, bool *found)
 {
+	*found = false;
 	FILE *symbols = fopen("/proc/kallsyms", "re");
 	if (!symbols)
-		return false;
-	bool found = find_first_symbol(symbols, ret);
+		return errno == ENOMEM ? &cy_error_no_memory : NULL;
+	*found = find_first_symbol(symbols, ret);
 	fclose(symbols);
-	if (found)
+	if (*found)
 		ret->size = size_of_code();
-	return found;
+	return NULL;
 }
 
 struct cy_error *cy_kernel_list_modules(struct cy_arena *arena, struct cy_kernel_part_vec *modules)
 {
 	CY_SCOPED(cy_file) file;
-	cy_error_destroy(cy_file_init(&file, "/proc/modules")); // a kernel need not have any
+	CY_TRY(cy_only_shortage(cy_file_init(&file, "/proc/modules"))); // it may have none
 	for (struct cy_text rest = cy_file_text(&file), line; cy_text_take_line(&rest, &line);) {
 		enum {
 			NAME,

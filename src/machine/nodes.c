@@ -1,5 +1,6 @@
 #include "machine/nodes.h"
 
+#include "base/shortage.h"
 #include "machine/sysfs.h"
 
 #define SYSTEM "%s/devices/system/"
@@ -11,7 +12,7 @@ static struct cy_error *list_numbered(const char *folder, const char *prefix,
 	CY_SCOPED(cy_arena) arena = { 0 };
 	CY_SCOPED(cy_string_vec) names = { 0 };
 	CY_TRY_ALLOC(folder);
-	cy_error_destroy(cy_list_folder(&arena, folder, &names));
+	CY_TRY(cy_only_shortage(cy_list_folder(&arena, folder, &names)));
 	CY_FOR_EACH(name, &names) {
 		struct cy_text rest = cy_text_of(*name);
 		uint64_t number;

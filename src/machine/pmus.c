@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "base/shortage.h"
 #include "machine/sysfs.h"
 
 const char *const cy_config_names[CY_CONFIG_WORDS] = { "config", "config1", "config2", "config3",
@@ -19,15 +20,19 @@ struct cy_error *cy_list_pmus(struct cy_arena *arena, struct cy_pmu_vec *pmus)
 	CY_FOR_EACH(name, &names) {
 		struct cy_pmu pmu = { *name, .arena = arena };
 		CY_TRY_ALLOC(pmu.folder = cy_arena_printf(arena, "%s/%s", devices, *name));
+		CY_TRY_ALLOC(pmu.ran_out = CY_ARENA_NEW(arena, bool, 1));
 		int64_t type;
 		if (!cy_read_integer(&type, "%s/type", pmu.folder))
 			continue;
 		pmu.type = (uint32_t)type;
 		// Arm's and hybrid processors' have other names, and say which CPUs they serve.
 		pmu.cpus = cy_read_setting(arena, "%s/cpus", pmu.folder);
+		CY_TRY_ALLOC(!cy_setting_ran_out(pmu.cpus));
 		pmu.is_core = pmu.cpus || strcmp(*name, "cpu") == 0;
-		if (!pmu.is_core)
+		if (!pmu.is_core) {
 			pmu.cpus = cy_read_setting(arena, "%s/cpumask", pmu.folder);
+			CY_TRY_ALLOC(!cy_setting_ran_out(pmu.cpus));
+		}
 		CY_TRY_ALLOC(cy_pmu_vec_push(pmus, pmu));
 	}
 	return NULL;
@@ -44,15 +49,36 @@ bool cy_has_hardware_counters(void)
 	return false;
 }
 
+static bool has_run_out(const struct cy_pmu *pmu)
+{
+	return pmu->folder && *pmu->ran_out;
+}
+
+struct cy_error *cy_pmus_check_memory(const struct cy_pmu_vec *pmus)
+{
+	CY_FOR_EACH(pmu, pmus)
+		CY_TRY_ALLOC(!has_run_out(pmu));
+	return NULL;
+}
+
 // A folder that is missing holds nothing.
 static struct cy_string_vec names_in(const struct cy_pmu *pmu, const char *folder)
 {
 	struct cy_string_vec names = { 0 };
-	const char *path =
-		pmu->folder ? cy_arena_printf(pmu->arena, "%s/%s", pmu->folder, folder) : NULL;
-	if (path)
-		cy_error_destroy(cy_list_folder(pmu->arena, path, &names));
+	if (!pmu->folder)
+		return names;
+	const char *path = cy_arena_printf(pmu->arena, "%s/%s", pmu->folder, folder);
+	*pmu->ran_out |= !path || cy_only_shortage(cy_list_folder(pmu->arena, path, &names));
 	return names;
+}
+
+static const char *read_file(const struct cy_pmu *pmu, const char *folder, const char *name,
+			     const char *suffix)
+{
+	const char *text =
+		cy_read_setting(pmu->arena, "%s/%s/%s%s", pmu->folder, folder, name, suffix);
+	*pmu->ran_out |= cy_setting_ran_out(text);
+	return text;
 }
 
 struct cy_string_vec cy_pmu_capability_names(const struct cy_pmu *pmu)
@@ -62,7 +88,7 @@ struct cy_string_vec cy_pmu_capability_names(const struct cy_pmu *pmu)
 
 const char *cy_pmu_capability_text(const struct cy_pmu *pmu, const char *name)
 {
-	return pmu->folder ? cy_read_setting(pmu->arena, "%s/caps/%s", pmu->folder, name) : NULL;
+	return pmu->folder ? read_file(pmu, "caps", name, "") : NULL;
 }
 
 uint64_t cy_pmu_capability(const struct cy_pmu *pmu, const char *name, uint64_t otherwise)
@@ -81,7 +107,7 @@ int cy_config_word(struct cy_text name)
 }
 
 // "config:0-7,32-35"
-static bool parse_format(const char *format, struct cy_pmu_term *term)
+static bool parse_format(const struct cy_pmu *pmu, const char *format, struct cy_pmu_term *term)
 {
 	struct cy_text rest = cy_text_of(format), word;
 	if (!cy_text_take_item(&rest, ':', &word) || cy_config_word(word) < 0)
@@ -89,6 +115,7 @@ static bool parse_format(const char *format, struct cy_pmu_term *term)
 	cy_text_take_prefix(&rest, ":");
 	CY_SCOPED(cy_int_vec) bits = { 0 };
 	CY_AUTO(cy_error) *err = cy_parse_cpu_list(rest, &bits);
+	*pmu->ran_out |= err == &cy_error_no_memory;
 	if (err || !bits.count || bits.items[bits.count - 1] >= 64)
 		return false;
 	*term = (struct cy_pmu_term){ term->name, (unsigned)cy_config_word(word) };
@@ -111,14 +138,14 @@ struct cy_pmu_terms cy_pmu_terms(struct cy_pmu *pmu)
 		return pmu->terms;
 	CY_SCOPED(cy_string_vec) names = names_in(pmu, "format");
 	struct cy_pmu_term *terms = CY_ARENA_NEW(pmu->arena, struct cy_pmu_term, names.count + 1);
+	*pmu->ran_out |= !terms;
 	if (!terms)
 		return pmu->terms;
 	size_t count = 0;
 	CY_FOR_EACH(name, &names) {
-		const char *format =
-			cy_read_setting(pmu->arena, "%s/format/%s", pmu->folder, *name);
+		const char *format = read_file(pmu, "format", *name, "");
 		terms[count].name = *name;
-		count += format && parse_format(format, &terms[count]);
+		count += format && parse_format(pmu, format, &terms[count]);
 	}
 	qsort(terms, count, sizeof(*terms), compare_places);
 	return pmu->terms = (struct cy_pmu_terms){ terms, count };
@@ -141,7 +168,7 @@ static bool describes_another_event(const char *file)
 
 static const char *read_detail(const struct cy_pmu *pmu, const char *name, const char *suffix)
 {
-	return cy_read_setting(pmu->arena, "%s/events/%s%s", pmu->folder, name, suffix);
+	return read_file(pmu, "events", name, suffix);
 }
 
 static double parse_scale(const char *text)
@@ -188,6 +215,7 @@ struct cy_error *cy_pmu_list_events(const struct cy_pmu *pmu, struct cy_pmu_even
 		if (read_event(pmu, *file, &event))
 			CY_TRY_ALLOC(cy_pmu_event_vec_push(events, event));
 	}
+	CY_TRY_ALLOC(!has_run_out(pmu));
 	return NULL;
 }
 

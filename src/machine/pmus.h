@@ -41,6 +41,7 @@ struct cy_pmu {
 	// Private: use the calls below. A PMU that sysfs does not list has no folder.
 	const char *folder;
 	struct cy_arena *arena;
+	bool *ran_out; // of memory, while something in the folder was read
 	struct cy_pmu_terms terms;
 	const struct cy_pmu_event *events;
 	size_t event_count;
@@ -52,6 +53,9 @@ CY_DEFINE_VEC(cy_pmu_event_vec, struct cy_pmu_event);
 // Appends them in the natural order of their names. The arena must last as long as they do.
 struct cy_error *cy_list_pmus(struct cy_arena *arena, struct cy_pmu_vec *pmus);
 bool cy_has_hardware_counters(void);
+
+// To the calls below, what found no memory looks missing. This fails if that has happened.
+struct cy_error *cy_pmus_check_memory(const struct cy_pmu_vec *pmus);
 
 struct cy_pmu_terms cy_pmu_terms(struct cy_pmu *pmu);
 // Both ignore letter case, and answer null or false if the PMU has no such name.

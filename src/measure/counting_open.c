@@ -179,6 +179,7 @@ static struct cy_error *settle(struct cy_counting *counting, size_t index)
 	const struct cy_target *target = counting->request.target;
 	struct cy_counted_event *event = &counting->events[index];
 	struct cy_event_fate *fate = &counting->request.fates[index];
+	CY_TRY_ALLOC(fate->failure != &cy_error_no_memory);
 	fate->confined = event->counter.descriptors.count && target->kind != CY_TARGET_CPUS &&
 			 !cy_event_is_uncore(&event->counter.spec) &&
 			 event->cpus.count < target->online_cpus.count;

@@ -1,6 +1,6 @@
 #include "measure/detail_features.h"
 
-#include "machine/nodes.h"
+#include "base/shortage.h"
 #include "machine/pmus.h"
 #include "perfdata/writer.h"
 #include "perfdata/writer_encode.h"
@@ -9,15 +9,18 @@ enum {
 	MEM_TOPOLOGY_VERSION = 1
 };
 
-static void encode_nodes(struct cy_out *out, const struct cy_nodes *nodes)
+struct cy_error *cy_add_numa_feature(struct cy_header *header, const struct cy_nodes *nodes)
 {
-	cy_encode_u32(out, (uint32_t)nodes->all.count);
+	CY_SCOPED(cy_out) out;
+	cy_out_init_memory(&out);
+	cy_encode_u32(&out, (uint32_t)nodes->all.count);
 	CY_FOR_EACH(node, &nodes->all) {
-		cy_encode_u32(out, (uint32_t)node->number);
-		cy_encode_u64(out, node->total_kb);
-		cy_encode_u64(out, node->free_kb);
-		cy_encode_text(out, node->cpus);
+		cy_encode_u32(&out, (uint32_t)node->number);
+		cy_encode_u64(&out, node->total_kb);
+		cy_encode_u64(&out, node->free_kb);
+		cy_encode_text(&out, node->cpus);
 	}
+	return cy_header_add_encoded(header, CY_FEATURE_NUMA_TOPOLOGY, &out);
 }
 
 static void encode_memory_blocks(struct cy_out *out, const struct cy_nodes *nodes)
@@ -40,8 +43,7 @@ static struct cy_error *add_nodes(struct cy_header *header, struct cy_out *out)
 {
 	CY_SCOPED(cy_nodes) nodes;
 	CY_TRY(cy_nodes_init(&nodes));
-	encode_nodes(out, &nodes);
-	CY_TRY(cy_header_add_encoded(header, CY_FEATURE_NUMA_TOPOLOGY, out));
+	CY_TRY(cy_add_numa_feature(header, &nodes));
 	encode_memory_blocks(out, &nodes);
 	return cy_header_add_encoded(header, CY_FEATURE_MEM_TOPOLOGY, out);
 }
@@ -66,7 +68,7 @@ static struct cy_error *add_capabilities(struct cy_header *header, struct cy_out
 	CY_SCOPED(cy_pmu_vec) pmus = { 0 };
 	CY_SCOPED(cy_out) others;
 	cy_out_init_memory(&others);
-	cy_error_destroy(cy_list_pmus(&arena, &pmus));
+	CY_TRY(cy_only_shortage(cy_list_pmus(&arena, &pmus)));
 	uint32_t count = 0;
 	CY_FOR_EACH(pmu, &pmus) {
 		if (strcmp(pmu->name, "cpu") == 0) {

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <time.h>
 
+#include "base/shortage.h"
 #include "machine/pmus.h"
 #include "machine/processor.h"
 #include "machine/topology.h"
@@ -109,7 +110,7 @@ static struct cy_error *add_pmus(struct cy_header *header, struct cy_out *out)
 {
 	CY_SCOPED(cy_arena) arena = { 0 };
 	CY_SCOPED(cy_pmu_vec) pmus = { 0 };
-	cy_error_destroy(cy_list_pmus(&arena, &pmus));
+	CY_TRY(cy_only_shortage(cy_list_pmus(&arena, &pmus)));
 	if (pmus.count)
 		cy_encode_u32(out, (uint32_t)pmus.count);
 	CY_FOR_EACH(pmu, &pmus) {

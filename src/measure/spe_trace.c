@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
+#include "base/shortage.h"
 #include "machine/sysfs.h"
 #include "perfdata/writer_encode.h"
 
@@ -116,7 +117,7 @@ struct cpu_facts {
 
 static struct cpu_facts facts_of(const struct cy_spe_stream *stream)
 {
-	CY_SCOPED(cy_arena) arena = { 0 };
+	CY_STACK_ARENA(arena);
 	const struct cy_pmu *pmu = stream->counter->spec.pmu;
 	return (struct cpu_facts){
 		hex_value(cy_read_setting(

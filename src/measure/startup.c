@@ -43,7 +43,7 @@ struct cy_error *cy_describe_kernel(struct cy_encoder encoder, bool *found)
 	CY_SCOPED(cy_arena) arena = { 0 };
 	CY_SCOPED(cy_kernel_part_vec) modules = { 0 };
 	struct cy_kernel_part text;
-	*found = cy_kernel_find_text(&text);
+	CY_TRY(cy_kernel_find_text(&text, found));
 	if (!*found)
 		return NULL;
 	CY_TRY(cy_kernel_list_modules(&arena, &modules));

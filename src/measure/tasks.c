@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/shortage.h"
 
 static int status_number(const char *status, const char *label)
 {
@@ -12,7 +13,7 @@ static int status_number(const char *status, const char *label)
 
 bool cy_task_find(int tid, struct cy_task *ret)
 {
-	CY_SCOPED(cy_arena) arena = { 0 };
+	CY_STACK_ARENA(arena);
 	const char *status = cy_read_setting(&arena, "/proc/%d/status", tid);
 	const char *name = cy_read_setting(&arena, "/proc/%d/comm", tid);
 	if (!status || !name)
@@ -48,6 +49,5 @@ struct cy_error *cy_list_threads(int pid, struct cy_int_vec *tids)
 {
 	char folder[32];
 	snprintf(folder, sizeof(folder), "/proc/%d/task", pid);
-	CY_AUTO(cy_error) *err = list_ids(folder, tids);
-	return err == &cy_error_no_memory ? CY_STEAL(err) : NULL;
+	return cy_only_shortage(list_ids(folder, tids));
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/shortage.h"
 
 // Fields of /proc/PID/stat, from the one after the name.
 enum {
@@ -70,7 +71,7 @@ static struct cy_text after_name(const char *status)
 
 bool cy_times_of_process(int pid, struct cy_times *ret)
 {
-	CY_SCOPED(cy_arena) arena = { 0 };
+	CY_STACK_ARENA(arena);
 	uint64_t fields[TASK_FIELDS];
 	if (!take_ticks(after_name(cy_read_setting(&arena, "/proc/%d/stat", pid)), fields,
 			TASK_FIELDS))
@@ -82,7 +83,7 @@ bool cy_times_of_process(int pid, struct cy_times *ret)
 
 bool cy_times_of_thread(int tid, struct cy_times *ret)
 {
-	CY_SCOPED(cy_arena) arena = { 0 };
+	CY_STACK_ARENA(arena);
 	uint64_t fields[TASK_FIELDS];
 	const char *status = cy_read_setting(&arena, "/proc/%d/task/%d/stat", tid, tid);
 	if (!take_ticks(after_name(status), fields, TASK_FIELDS))

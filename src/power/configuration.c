@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/out.h"
-#include "machine/models.h"
+#include "base/shortage.h"
 #include "machine/sysfs.h"
 #include "power/configuration_registers.h"
 
@@ -15,114 +15,20 @@ enum {
 	HYPERVISOR_LEAF = 0x40000000
 };
 
-// Registers
-
-// An address means different things on different models, so each is read only where it applies.
-struct setting {
-	uint32_t address;
-	bool applies;
-};
-
-static struct cy_error *add_registers(struct cy_power_meter *meter, int cpu,
-				      const struct setting *settings, size_t count)
-{
-	struct cy_power_register_vec *registers = &cy_power_meter_description(meter)->registers;
-	for (size_t i = 0; i < count; i++) {
-		struct cy_power_register found = { .cpu = cpu, .address = settings[i].address };
-		if (settings[i].applies &&
-		    cy_power_meter_register(meter, cpu, found.address, &found.value))
-			CY_TRY_ALLOC(cy_power_register_vec_push(registers, found));
-	}
-	return NULL;
-}
-
-static struct cy_error *add_machine_registers(struct cy_power_meter *meter, int cpu,
-					      const struct cy_power_traits *model, bool intel)
-{
-	bool known = model->bus != CY_BUS_UNKNOWN, atom = model->turbo == CY_TURBO_ATOM;
-	bool hybrid = cy_bits(cy_cpuid(7).edx, 15, 1);
-	unsigned has = model->features;
-	const struct setting settings[] = {
-		{ CY_SETTING_MICROCODE, true },
-		{ CY_SETTING_MISC_ENABLE, intel },
-		{ CY_SETTING_FEATURE_CONTROL, cy_bits(cy_cpuid(7).ebx, 2, 1) },
-		{ CY_SETTING_PLATFORM_INFO, known },
-		{ CY_SETTING_TURBO_RATIOS_2, model->turbo == CY_TURBO_18 },
-		{ CY_SETTING_TURBO_RATIOS_1,
-		  model->turbo == CY_TURBO_16 || model->turbo == CY_TURBO_18 },
-		{ CY_SETTING_TURBO_RATIOS, known && !atom },
-		{ CY_SETTING_TURBO_RATIOS_1, model->turbo == CY_TURBO_GROUPS },
-		{ CY_SETTING_E_CORE_TURBO_RATIOS, known && hybrid },
-		{ CY_SETTING_ATOM_RATIOS, atom },
-		{ CY_SETTING_ATOM_TURBO_RATIOS, atom },
-		{ CY_SETTING_TDP_NOMINAL, known },
-		{ CY_SETTING_TDP_LEVEL_1, known },
-		{ CY_SETTING_TDP_LEVEL_2, known },
-		{ CY_SETTING_TDP_CONTROL, known },
-		{ CY_SETTING_TURBO_ACTIVATION, known },
-		{ CY_SETTING_POWER_MANAGEMENT, known && !atom },
-		{ CY_SETTING_POWER_CONTROL, known },
-		{ CY_SETTING_IDLE_CONTROL, known },
-		{ CY_SETTING_CORE_C6_DEMOTION, atom },
-		{ CY_SETTING_MODULE_C6_DEMOTION, atom },
-		{ CY_SETTING_C3_LATENCY, has & CY_HAS_PACKAGE_C3 },
-		{ CY_SETTING_C6_LATENCY, has & CY_HAS_PACKAGE_C6 },
-		{ CY_SETTING_C7_LATENCY, has & CY_HAS_PACKAGE_C7 },
-		{ CY_SETTING_C8_LATENCY, has & CY_HAS_PACKAGE_C8 },
-		{ CY_SETTING_C9_LATENCY, has & CY_HAS_PACKAGE_C9 },
-		{ CY_SETTING_C10_LATENCY, has & CY_HAS_PACKAGE_C10 },
-		// The Atoms and the Xeon Phi have other bits there.
-		{ CY_SETTING_PREFETCH_CONTROL,
-		  model->bus == CY_BUS_100 && model->turbo != CY_TURBO_KNIGHTS },
-	};
-	return add_registers(meter, cpu, settings, CY_COUNT(settings));
-}
-
-static struct cy_error *add_package_registers(struct cy_power_meter *meter, int cpu,
-					      const struct cy_power_traits *model, bool intel)
-{
-	struct cy_cpuid thermal = intel ? cy_cpuid(6) : (struct cy_cpuid){ 0 };
-	bool hwp = cy_bits(thermal.eax, 7, 1), package_sensor = cy_bits(thermal.eax, 6, 1);
-	unsigned has = intel ? model->features : 0;
-	bool reasons = model->has_limit_reasons;
-	const struct setting settings[] = {
-		{ CY_SETTING_HWP_ENABLE, hwp },
-		{ CY_SETTING_HWP_CAPABILITIES, hwp },
-		{ CY_SETTING_HWP_REQUEST, hwp },
-		{ CY_SETTING_HWP_PACKAGE_REQUEST, cy_bits(thermal.eax, 11, 1) },
-		{ CY_SETTING_HWP_INTERRUPT, cy_bits(thermal.eax, 8, 1) },
-		{ CY_SETTING_HWP_STATUS, hwp },
-		{ CY_SETTING_ENERGY_BIAS, cy_bits(thermal.ecx, 3, 1) },
-		{ CY_SETTING_CORE_LIMIT_REASONS, reasons },
-		{ CY_SETTING_GFX_LIMIT_REASONS, reasons && has & CY_HAS_GFX_ENERGY },
-		{ CY_SETTING_RING_LIMIT_REASONS, reasons },
-		{ CY_SETTING_AMD_RAPL_UNITS, model->features & CY_HAS_AMD_ENERGY },
-		{ CY_SETTING_RAPL_UNITS, has & CY_HAS_PACKAGE_ENERGY },
-		{ CY_SETTING_PACKAGE_INFO, has & CY_HAS_PACKAGE_ENERGY },
-		{ CY_SETTING_PACKAGE_LIMIT, has & CY_HAS_PACKAGE_ENERGY },
-		{ CY_SETTING_CURRENT_LIMIT, has & CY_HAS_PACKAGE_ENERGY },
-		{ CY_SETTING_DRAM_INFO, has & CY_HAS_DRAM_ENERGY && !(has & CY_HAS_GFX_ENERGY) },
-		{ CY_SETTING_DRAM_LIMIT, has & CY_HAS_DRAM_ENERGY },
-		{ CY_SETTING_CORES_POLICY, has & CY_HAS_CORES_ENERGY },
-		{ CY_SETTING_CORES_LIMIT, has & CY_HAS_CORES_ENERGY },
-		{ CY_SETTING_GFX_POLICY, has & CY_HAS_GFX_ENERGY },
-		{ CY_SETTING_GFX_LIMIT, has & CY_HAS_GFX_ENERGY },
-		{ CY_SETTING_TEMPERATURE_TARGET, package_sensor || cy_bits(thermal.eax, 0, 1) },
-		{ CY_SETTING_THERMAL_STATUS, package_sensor },
-		{ CY_SETTING_THERMAL_INTERRUPT, package_sensor },
-	};
-	return add_registers(meter, cpu, settings, CY_COUNT(settings));
-}
-
-// Texts
-
-// A text that is null was not there to read.
+// A text that is null found no memory.
 static struct cy_error *add_text(struct cy_power_description *description, const char *name,
 				 const char *text)
 {
 	struct cy_power_text item = { name, text };
-	CY_TRY_ALLOC(!text || cy_power_text_vec_push(&description->texts, item));
+	CY_TRY_ALLOC(text && cy_power_text_vec_push(&description->texts, item));
 	return NULL;
+}
+
+// For what cy_read_setting() has just returned. A file that is missing is left out.
+static struct cy_error *add_setting(struct cy_power_description *description, const char *name,
+				    const char *text)
+{
+	return text || cy_setting_ran_out(text) ? add_text(description, name, text) : NULL;
 }
 
 static struct cy_error *add_leaf(struct cy_power_description *description, uint32_t leaf,
@@ -158,13 +64,14 @@ static struct cy_error *add_leaves(struct cy_power_description *description)
 }
 
 // Opening the device asks for no limit, so looking changes nothing.
-static const char *latency_limit(struct cy_arena *arena)
+static struct cy_error *add_latency_limit(struct cy_power_description *description)
 {
 	CY_AUTO_CLOSE int fd = open("/dev/cpu_dma_latency", O_RDONLY | O_CLOEXEC);
 	int32_t usec;
 	if (fd < 0 || read(fd, &usec, sizeof(usec)) != sizeof(usec))
 		return NULL;
-	return cy_arena_printf(arena, "%d", usec);
+	return add_text(description, "latency-limit",
+			cy_arena_printf(&description->arena, "%d", usec));
 }
 
 static struct cy_error *add_kernel_settings(struct cy_power_description *description, int cpu)
@@ -185,11 +92,11 @@ static struct cy_error *add_kernel_settings(struct cy_power_description *descrip
 	char own[24];
 	snprintf(own, sizeof(own), "cpu%d/", cpu);
 	for (size_t i = 0; i < CY_COUNT(files); i++)
-		CY_TRY(add_text(description, files[i].name,
-				cy_read_setting(arena, "%s/devices/system/cpu/%s%s", cy_sysfs(),
-						files[i].of_cpu ? own : "", files[i].path)));
-	CY_TRY(add_text(description, "command-line", cy_read_setting(arena, "/proc/cmdline")));
-	return add_text(description, "latency-limit", latency_limit(arena));
+		CY_TRY(add_setting(description, files[i].name,
+				   cy_read_setting(arena, "%s/devices/system/cpu/%s%s", cy_sysfs(),
+						   files[i].of_cpu ? own : "", files[i].path)));
+	CY_TRY(add_setting(description, "command-line", cy_read_setting(arena, "/proc/cmdline")));
+	return add_latency_limit(description);
 }
 
 static struct cy_error *add_idle_states(struct cy_power_description *description, int cpu)
@@ -200,10 +107,11 @@ static struct cy_error *add_idle_states(struct cy_power_description *description
 			cy_arena_printf(arena, "%s/devices/system/cpu/cpu%d/cpuidle/state%d",
 					cy_sysfs(), cpu, state);
 		CY_TRY_ALLOC(folder);
-		const char *name = cy_read_setting(arena, "%s/name", folder);
+		CY_STACK_ARENA(texts);
+		const char *name = cy_read_setting(&texts, "%s/name", folder);
 		if (!name)
 			return NULL;
-		const char *about = cy_read_setting(arena, "%s/desc", folder);
+		const char *about = cy_read_setting(&texts, "%s/desc", folder);
 		CY_TRY(add_text(description, "idle-state",
 				cy_arena_printf(arena, "%s: %s", name, about ? about : "")));
 	}
@@ -235,7 +143,7 @@ static void describe_uncore(struct cy_out *out, const char *folder)
 
 static void describe_power_zone(struct cy_out *out, const char *folder)
 {
-	CY_SCOPED(cy_arena) arena = { 0 };
+	CY_STACK_ARENA(arena);
 	const char *zone = cy_base_name(folder), *name = cy_read_setting(&arena, "%s/name", folder);
 	int64_t enabled, microwatts, usec;
 	if (!name || !cy_read_integer(&enabled, "%s/enabled", folder))
@@ -263,7 +171,7 @@ static struct cy_error *add_folders(struct cy_power_description *description, co
 	const char *path = cy_arena_printf(arena, "%s/%s", cy_sysfs(), parent);
 	CY_TRY_ALLOC(path);
 	CY_SCOPED(cy_string_vec) entries = { 0 };
-	cy_error_destroy(cy_list_folder(arena, path, &entries));
+	CY_TRY(cy_only_shortage(cy_list_folder(arena, path, &entries)));
 	CY_SCOPED(cy_out) out;
 	cy_out_init_memory(&out);
 	CY_FOR_EACH(entry, &entries) {
@@ -271,6 +179,7 @@ static struct cy_error *add_folders(struct cy_power_description *description, co
 		CY_TRY_ALLOC(folder);
 		cy_out_clear(&out);
 		describe(&out, folder);
+		CY_TRY(cy_out_flush(&out));
 		struct cy_text text = cy_out_contents(&out);
 		if (text.length)
 			CY_TRY(add_text(description, name, cy_arena_strdup(arena, text.start)));
@@ -283,14 +192,8 @@ struct cy_error *cy_power_read_configuration(struct cy_power_meter *meter)
 	struct cy_power_description *description = cy_power_meter_description(meter);
 	if (!description->cpus.count)
 		return NULL;
-	const struct cy_power_traits *model = cy_model_find(&description->id)->power;
-	bool intel = description->id.vendor == CY_VENDOR_INTEL;
 	int first = description->cpus.items[0].number;
-
-	CY_TRY(add_machine_registers(meter, first, model, intel));
-	CY_FOR_EACH(cpu, &description->cpus)
-		if (cpu->leads[CY_POWER_PACKAGE])
-			CY_TRY(add_package_registers(meter, cpu->number, model, intel));
+	CY_TRY(cy_power_read_registers(meter));
 	CY_TRY(add_leaves(description));
 	CY_TRY(add_kernel_settings(description, first));
 	CY_TRY(add_idle_states(description, first));

@@ -2,6 +2,8 @@
 // Developer's Manual, volume 4, and AMD's Processor Programming References.
 #pragma once
 
+#include "power/meter.h"
+
 enum {
 	CY_SETTING_FEATURE_CONTROL = 0x3a,
 	CY_SETTING_MICROCODE = 0x8b,
@@ -56,3 +58,6 @@ enum {
 };
 
 #define CY_SETTING_AMD_RAPL_UNITS 0xc0010299 // too large for an enumerator
+
+// Adds those that the model has to the meter's description, which has at least one CPU.
+struct cy_error *cy_power_read_registers(struct cy_power_meter *meter);

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "base/ints.h"
+#include "base/shortage.h"
 #include "machine/affinity.h"
 #include "machine/cpuid.h"
 #include "machine/sysfs.h"
@@ -45,7 +46,7 @@ static void judge_topology(struct cy_power_description *description,
 // Empty if no control group limits them.
 static struct cy_error *read_cpuset(struct cy_int_vec *cpus)
 {
-	CY_SCOPED(cy_arena) arena = { 0 };
+	CY_STACK_ARENA(arena);
 	const char *list =
 		cy_read_setting(&arena, "%s/fs/cgroup/cpuset.cpus.effective", cy_sysfs());
 	return list && *list ? cy_parse_cpu_list(cy_text_of(list), cpus) : NULL;

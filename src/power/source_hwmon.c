@@ -1,4 +1,5 @@
 // Temperatures from the drivers coretemp (Intel) and k10temp (AMD), which any user may read.
+#include "base/shortage.h"
 #include "machine/sysfs.h"
 #include "power/source.h"
 
@@ -29,7 +30,7 @@ static void list_device(struct cy_power_meter *meter, const char *folder, int pa
 {
 	struct cy_arena *arena = &meter->description.arena;
 	CY_SCOPED(cy_string_vec) files = { 0 };
-	cy_error_destroy(cy_list_folder(arena, folder, &files));
+	meter->out_of_memory |= !!cy_only_shortage(cy_list_folder(arena, folder, &files));
 	CY_FOR_EACH(file, &files) {
 		if (!cy_starts_with(*file, "temp") || !cy_ends_with(*file, "_label"))
 			continue;
@@ -51,7 +52,7 @@ static void list_sensors(struct cy_power_meter *meter, struct sensor_vec *sensor
 	struct cy_arena *arena = &meter->description.arena;
 	const char *class = CY_POWER_TEXT(meter, "%s/class/hwmon", cy_sysfs());
 	CY_SCOPED(cy_string_vec) devices = { 0 };
-	cy_error_destroy(cy_list_folder(arena, class, &devices));
+	meter->out_of_memory |= !!cy_only_shortage(cy_list_folder(arena, class, &devices));
 	int package = 0;
 	CY_FOR_EACH(device, &devices) {
 		const char *folder = CY_POWER_TEXT(meter, "%s/%s", class, *device);

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 
 #include "base/ints.h"
+#include "base/shortage.h"
 #include "events/terms.h"
 #include "machine/access.h"
 #include "measure/times.h"
@@ -186,7 +187,7 @@ static bool decline_with(struct cy_power_meter *meter, size_t counter, struct cy
 {
 	cy_power_decline(meter, counter, CY_POWER_TEXT(meter, "%s", err->message),
 			 err->advice ? CY_POWER_TEXT(meter, "%s", err->advice) : NULL);
-	cy_error_destroy(err);
+	meter->out_of_memory |= !!cy_only_shortage(err);
 	return false;
 }
 
@@ -251,7 +252,8 @@ bool cy_power_offer_event(struct cy_power_meter *meter, size_t counter, const ch
 void cy_power_probe_perf(struct cy_power_meter *meter)
 {
 	if (!meter->no_perf) // a kernel without perf events has no PMUs to list
-		cy_error_destroy(cy_list_pmus(&meter->description.arena, &meter->pmus));
+		meter->out_of_memory |=
+			!!cy_only_shortage(cy_list_pmus(&meter->description.arena, &meter->pmus));
 	for (size_t i = 0; i < CY_COUNT(named_events); i++)
 		cy_power_offer_event(meter, named_events[i].kind, named_events[i].pmu,
 				     named_events[i].event);
@@ -261,4 +263,5 @@ void cy_power_probe_perf(struct cy_power_meter *meter)
 		if (is_allowed(meter, core_events[i].kind))
 			offer(meter, core_events[i].kind, route, core_events[i].source, 1);
 	}
+	meter->out_of_memory |= !!cy_pmus_check_memory(&meter->pmus);
 }

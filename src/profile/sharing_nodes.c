@@ -1,14 +1,14 @@
 #include "profile/sharing_nodes.h"
 
+#include "base/shortage.h"
+
 static struct cy_error *add_node(struct cy_recorded_nodes *nodes, const struct cy_numa_node *node)
 {
 	CY_SCOPED(cy_int_vec) cpus = { 0 };
 	// A list that makes no sense leaves its CPUs without a node; the samples are still good.
-	CY_AUTO(cy_error) *err = cy_parse_cpu_list(node->cpus, &cpus);
-	if (err == &cy_error_no_memory)
-		return CY_STEAL(err);
+	struct cy_error *err = cy_parse_cpu_list(node->cpus, &cpus);
 	if (err || node->node >= CY_MAX_CPUS)
-		return NULL;
+		return cy_only_shortage(err);
 	CY_FOR_EACH(cpu, &cpus) {
 		int *entry = cy_int_vec_reach(&nodes->of_cpu, (size_t)*cpu);
 		CY_TRY_ALLOC(entry);

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/shortage.h"
 #include "events/vendor.h"
 #include "machine/access.h"
 #include "machine/cpuid.h"
@@ -32,7 +33,7 @@ struct cy_error *cy_plan_machine_init(struct cy_plan_machine *machine,
 		return NULL;
 
 	// "off" means that the kernel parked the siblings, which gives their counters to nobody.
-	CY_SCOPED(cy_arena) arena = { 0 };
+	CY_STACK_ARENA(arena);
 	const char *smt = cy_read_setting(&arena, "%s/devices/system/cpu/smt/control", cy_sysfs());
 	machine->smt = !smt || !cy_starts_with(smt, "not");
 	int64_t watchdog;

@@ -2,12 +2,15 @@
 
 import os
 import random
+import re
 import resource
 import signal
 
+from support import machines
+from support.abi import Feature, Sample
 from support.examples import APP, varied_recording
 from support.program import ProgramTest, sanitized
-from support.recording import Recording
+from support.recording import USUAL_FIELDS, Recording
 
 OLD = b"an earlier, good output"
 PRINTING = ("report --stdio --header", "report --json", "script", "evlist -v", "buildid-list",
@@ -36,6 +39,23 @@ class Shortage(ProgramTest):
             self.skipTest("the sanitizer has a malloc of its own")
         return {"LD_PRELOAD": str(self.compile("failing_malloc.c", "-shared", "-fPIC")),
                 "CYCLOPS_THREADS": "1"}
+
+    def assert_no_failure_misleads(self, command, essence=lambda said: said, env=None):
+        """Each failed allocation is named, or leaves the essence of the output as it was."""
+        env = self.failing_malloc() | (env or {})
+        whole = self.cyclops(*command.split(), env=env)
+        said, count = whole.stderr.rstrip("\n").rpartition("\n")[::2]
+        numbers, named = range(1, int(count) + 1), 0
+        for number in random.Random(command).sample(numbers, min(400, len(numbers))):
+            result = self.cyclops(*command.split(), status=(0, 1),
+                                  env=env | {"FAILING_ALLOCATION": str(number)})
+            if result.returncode:
+                self.assertIn("memory", result.stderr, number)
+                named += 1
+            else:
+                self.assertEqual(essence(result.stdout + result.stderr).split(),
+                                 essence(whole.stdout + said).split(), number)
+        self.assertGreater(named, 0)
 
     def closed_pipe(self):
         reader, writer = os.pipe()
@@ -112,6 +132,21 @@ class NoMemory(Shortage):
                          status=(1, 2))
         self.assertEqual(recording.read_bytes(), varied_recording().file())
 
+    def test_no_cpu_loses_its_node(self):
+        rec, remote_hitm = Recording(), 1 << 1 | 1 << 6 | 1 << 15 | 1 << 23
+        rec.event("mem", USUAL_FIELDS | Sample.ADDR | Sample.CPU | Sample.DATA_SRC)
+        rec.features[Feature.NUMA_TOPOLOGY] = rec.counted(
+            [rec.pack("I", node) + rec.words(1024, 512) + rec.string(str(node)) for node in (0, 1)])
+        for cpu in 0, 1:
+            rec.sample(APP, addr=0x1000, data_src=remote_hitm, cpu=cpu)
+        self.write("perf.data", rec.file())
+        self.assertRegex(self.cyclops("c2c", "report", "--json").stdout, r'"node": ?1')
+        self.assert_no_failure_misleads("c2c report --json")
+
+    def test_no_pmu_loses_a_term_or_an_event(self):
+        env = machines.install(self.folder / "sys", machines.machine(machines.intel_core()))
+        self.assert_no_failure_misleads("encode cpu/mem-loads,umask=2/", env=env)
+
     def test_a_failed_allocation_in_libdw_is_named(self):
         program, rec = self.compile("spin.c"), Recording()
         rec.event()
@@ -125,6 +160,10 @@ class NoMemory(Shortage):
         self.assertTrue(errors)
         for error in errors:
             self.assertRegex(error, "(?i)memory")
+
+
+def without_numbers(said):
+    return re.sub(r"[\d.,]+", "", said)
 
 
 class Measuring(Shortage):
@@ -175,6 +214,17 @@ class Measuring(Shortage):
         self.cyclops(*self.STAT.split(), "--", "sh", "-c",
                      f"head -c 200 /dev/zero >out; test $? = {128 + signal.SIGXFSZ}",
                      preexec_fn=allow_tiny_files)
+
+    def test_a_failed_allocation_is_not_blamed_on_the_machine(self):
+        self.assert_no_failure_misleads(f"{self.STAT} true", without_numbers)
+        # This process may sleep all the while, so only the errors tell anything.
+        self.assert_no_failure_misleads(f"{self.STAT} -p {os.getpid()} true", lambda said: "")
+
+    def test_a_failed_allocation_changes_no_column_of_turbostat(self):
+        command = "turbostat -q -n 1 -i 0.001"
+        if self.cyclops(*command.split(), status=(0, 1)).returncode:
+            self.skipTest("turbostat cannot measure here")
+        self.assert_no_failure_misleads(command, lambda said: said.partition("\n")[0])
 
     def test_a_failed_allocation_ends_in_a_message_and_loses_nothing(self):
         preload = self.failing_malloc()
