@@ -284,6 +284,7 @@ VALUE(exact_target_of, cy_frames_spot(subject->frames, &subject->branch.to))
 VALUE(prediction_of, subject->branch.flags &(CY_BRANCH_MISPREDICTED | CY_BRANCH_PREDICTED))
 VALUE(in_transaction_of, subject->branch.flags &CY_BRANCH_IN_TRANSACTION ? 'T' : '.')
 VALUE(abort_of, subject->branch.flags &CY_BRANCH_ABORT ? 'A' : '.')
+VALUE(taken_of, subject->branch.flags &CY_BRANCH_NOT_TAKEN ? 'N' : 'Y')
 VALUE(cycles_of, cy_branch_cycles(subject->branch.flags))
 
 WRITER(write_prediction)
@@ -385,6 +386,7 @@ const struct cy_key cy_keys[] = {
 	{ "mispredict", "Branch Mispredicted", prediction_of, write_prediction, CY_KEY_BRANCH },
 	{ "in_tx", "Branch in transaction", in_transaction_of, write_letter, CY_KEY_BRANCH },
 	{ "abort", "Transaction abort", abort_of, write_letter, CY_KEY_BRANCH },
+	{ "taken", "Branch Taken", taken_of, write_letter, CY_KEY_BRANCH },
 	{ "cycles", "Basic Block Cycles", cycles_of, write_cycles, CY_KEY_BRANCH | CY_KEY_NUMBER },
 	{ "ipc_null", "IPC   [IPC Coverage]", nothing_of, write_no_ipc },
 	{ "ipc_lbr", "IPC   [IPC Coverage]", target_is_nameless, write_no_branch_ipc,

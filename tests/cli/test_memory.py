@@ -138,6 +138,10 @@ class BranchTables(ProgramTest):
         self.assertEqual(self.rows(branches, "in_tx"), ["25.00% 25 T", "75.00% 75 ."])
         self.assertEqual(self.rows(branches, "abort"), ["25.00% 25 A", "75.00% 75 ."])
 
+    def test_branches_that_were_not_taken_have_rows_of_their_own(self):
+        branches = [(1, 2, {"not_taken": 1, "mispred": 1}), *[(1, 2, {"predicted": 1})] * 3]
+        self.assertEqual(self.rows(branches, "taken,mispredict"), ["25.00% 1 N Y", "75.00% 3 Y N"])
+
     def test_cycles_are_unsigned(self):
         self.assertEqual(self.rows([(1, 2, {"cycles": 65535})], "cycles"), ["100.00% 1 65535"])
 

@@ -209,11 +209,11 @@ class Divided(FileTest):
         self.assertEqual(len(self.stamped()), 1)
 
     def test_overwriting_keeps_the_newest_samples_and_the_oldest_names(self):
+        started = time.monotonic()
         self.cyclops(*RECORD, *RATE, "--overwrite", "-m", "16K", "-k", "monotonic", "taskset", "-c",
                      min(os.sched_getaffinity(0)), self.spin, "900")
-        ended = time.monotonic()
         self.assertIn(self.count(), range(200, 600))
-        self.assertGreater(max(self.times()), ended - 0.5)
+        self.assertGreater(max(self.times()), started + 0.7)
         self.assert_named()
 
     def test_what_makes_no_sense_is_refused(self):

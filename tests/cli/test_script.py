@@ -153,7 +153,8 @@ class Samples(ScriptTest):
         rec.sample(APP)
         header = self.script(rec, "--header-only")
         self.assertIn("# hostname : testhost", header)
-        self.assertEqual(self.script(rec, "--header"), header + self.script(rec))
+        both = self.cyclops("script", "--header").stdout.splitlines()  # of the same file and time
+        self.assertEqual(both, header + self.script(rec))
 
     def test_the_samples_before_a_cut_are_printed(self):
         rec = recording()
