@@ -207,22 +207,6 @@ static const char *find_fault(const char *tree, const char *path, const struct c
 	return cy_build_id_equal(&found, id) ? NULL : "it is not the build that it is filed as";
 }
 
-// Readers look for a module's symbols only in cyclops's own cache, which takes them out of a list
-// like /proc/kallsyms.
-static struct cy_error *cache_module_symbols(const struct cy_build_id *id, const char *path)
-{
-	CY_SCOPED(cy_file) file;
-	CY_TRY(cy_file_init(&file, path));
-	CY_SCOPED(cy_out) list;
-	cy_out_init_memory(&list);
-	for (struct cy_text rest = cy_file_text(&file), line; cy_text_take_line(&rest, &line);)
-		cy_out_printf(&list, "%.*s\t[module]\n", CY_TEXT_ARGS(line));
-	CY_TRY(cy_out_flush(&list));
-	CY_AUTO(cy_cache) *cache = NULL;
-	CY_TRY(cy_cache_create(&cache));
-	return cy_cache_store_kallsyms(cache, id, cy_out_contents(&list), cy_text_of("module"), 0);
-}
-
 // Only what an entry may hold is taken, so that an archive puts no link of its own in the cache.
 static struct cy_error *take_entry(const char *tree, struct cy_cached entry, const char *root,
 				   bool *taken)
@@ -245,10 +229,6 @@ static struct cy_error *take_entry(const char *tree, struct cy_cached entry, con
 			CY_TRY(store_file(root, entry, file, path));
 		*taken |= !fault;
 	}
-	char list[PATH_MAX], cached[PATH_MAX];
-	if (is_module(entry.name) && cy_perf_cache_find(root, &entry.id, "kallsyms", list) &&
-	    !cy_cache_find(&entry.id, "kallsyms", cached))
-		CY_TRY(cache_module_symbols(&entry.id, list));
 	return NULL;
 }
 

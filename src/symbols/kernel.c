@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "symbols/cache.h"
+#include "symbols/cache_perf.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/kallsyms.h"
 #include "symbols/locate.h"
@@ -151,11 +152,15 @@ static void keep_running(struct cy_kernel_lists *lists, const struct cy_build_id
 							    address));
 }
 
-static struct cy_error *add_cached(struct cy_kernel_lists *lists, const struct cy_build_id *id,
-				   struct cy_symbol_table *table)
+// A module's list counts from its start, and names no module. It may also be in perf's cache, where
+// an archive puts it.
+static struct cy_error *add_cached(struct cy_kernel_lists *lists, enum cy_object_kind kind,
+				   const struct cy_build_id *id, struct cy_symbol_table *table)
 {
 	char path[PATH_MAX];
-	if (lists->options->symfs || !cy_cache_find(id, "kallsyms", path))
+	if (lists->options->symfs ||
+	    !(kind == CY_OBJECT_MODULE ? cy_either_cache_find : cy_cache_find)(id, "kallsyms",
+									       path))
 		return NULL;
 	return cy_kallsyms_add_symbols(read_copy(lists, path), kernel_proper, table);
 }
@@ -170,7 +175,7 @@ static struct cy_error *load_kernel(struct cy_kernel_lists *lists,
 	bool can_slide = kernel->reference && kernel->address;
 	char path[PATH_MAX];
 	if (can_slide)
-		CY_TRY(add_cached(lists, &id, table));
+		CY_TRY(add_cached(lists, CY_OBJECT_KERNEL, &id, table));
 	if (!table->count && (can_slide || !running) &&
 	    cy_locate_perf_kallsyms(lists->options, &id, path))
 		CY_TRY(add(read_copy(lists, path), kernel_proper, table));
@@ -192,7 +197,7 @@ static struct cy_error *add_running_module(struct cy_kernel_lists *lists,
 	if (!address || (module->build_id.size && !cy_build_id_equal(&module->build_id, &id)))
 		return NULL;
 	*bias = 0;
-	CY_TRY(add_cached(lists, &id, table));
+	CY_TRY(add_cached(lists, CY_OBJECT_MODULE, &id, table));
 	if (table->count)
 		return NULL;
 	*bias = address;
@@ -226,7 +231,7 @@ static struct cy_error *load_module(struct cy_kernel_lists *lists,
 				    struct cy_symbol_table *table, uint64_t *bias)
 {
 	*bias = 0;
-	CY_TRY(add_cached(lists, &module->build_id, table));
+	CY_TRY(add_cached(lists, CY_OBJECT_MODULE, &module->build_id, table));
 	if (!table->count && recorded_kernel_is_running(lists))
 		CY_TRY(add_running_module(lists, module, table, bias));
 	if (table->count)

@@ -119,6 +119,10 @@ class Names(ProgramTest):
             self.assertNotIn("in_module", self.names())
             self.cyclops("archive", "--unpack")
             self.assertEqual(self.names(), {"in_module"})
+            self.forget_files()
+            (self.folder / "home/.debug").mkdir(parents=True)
+            self.execute("tar", "xf", "perf.data.tar.bz2", "-C", "home/.debug")
+            self.assertEqual(self.names(), {"in_module"})
 
     def unpack(self, build_id, folder, status):
         """Unpacks an archive of one entry, whose folder is a copy of another or a link."""
