@@ -10,7 +10,7 @@ enum {
 	BATCH_RECORDS = 16 << 10,
 	SLOTS = 4,
 	SMALLEST_FOR_THREAD = 4 << 20,
-	// No real round is both this large and this well compressed.
+	// A real round is seldom both this large and this well compressed.
 	LARGE_ROUND = 256 << 20,
 	MOST_RATIO = 256,
 };
@@ -33,7 +33,9 @@ struct reader {
 	uint64_t earlier_parts_size;
 	uint64_t safe_time;   // no record of a later round is earlier than this
 	uint64_t released_to; // no record that still waits is this early
+	uint64_t forced_to;   // the newest that was released to save memory
 	size_t stamped;	      // how many of the passed chunks know their newest time
+	bool disordered;      // an earlier one came after that
 	bool sampling;	      // the start-up records are over
 	struct cy_error *outcome;
 
@@ -58,13 +60,20 @@ CY_INLINE uint64_t time_of(const struct cy_header *header, const struct cy_recor
 	return time == UINT64_MAX ? 0 : time;
 }
 
+static void release(struct reader *reader, uint64_t limit)
+{
+	const struct cy_run_vec *runs = &reader->order.runs;
+	cy_order_release(&reader->order, limit);
+	reader->disordered |= runs->count && runs->items[0].time < reader->forced_to;
+}
+
 // Every buffer was emptied once since the previous round, so nothing from before that can follow.
 // The files of a directory are written apart, and their rounds say nothing about each other.
 static void finish_round(struct reader *reader)
 {
 	if (reader->recording.header.layout == CY_LAYOUT_DIRECTORY)
 		return;
-	cy_order_release(&reader->order, reader->safe_time);
+	release(reader, reader->safe_time);
 	reader->safe_time = reader->order.newest;
 }
 
@@ -117,13 +126,32 @@ static struct cy_error *explain_end(const struct reader *reader, struct cy_error
 		       : err;
 }
 
-// zstd can make gigabytes of a small file, and without rounds they would all wait in memory.
+// zstd can make gigabytes of a small file, and without rounds they would all wait in memory. Only a
+// new chunk can change the answer.
 static bool waits_too_much(const struct reader *reader, uint64_t bytes_read)
 {
+	if (reader->stamped == reader->recording.passed.count)
+		return false;
 	uint64_t held = 0;
 	CY_FOR_EACH(chunk, &reader->recording.passed)
 		held += chunk->mapped ? 0 : chunk->size;
 	return held > LARGE_ROUND && held / MOST_RATIO > bytes_read;
+}
+
+static void force_out(struct reader *reader)
+{
+	release(reader, UINT64_MAX);
+	reader->forced_to = reader->order.newest;
+}
+
+static void finish_scanning(struct reader *reader)
+{
+	release(reader, UINT64_MAX);
+	if (reader->disordered && !reader->outcome)
+		reader->outcome = cy_error_damaged(
+			"%s: some records were read out of order, since over %d MiB of inflated "
+			"ones were waiting; samples may have the wrong names",
+			reader->recording.parts.items[0].name, LARGE_ROUND >> 20);
 }
 
 // Damage ends one part; the others are still read, and all that waits is still delivered.
@@ -137,14 +165,14 @@ static void scan_on(struct reader *reader, struct slot *slot)
 	if (!err && !ended) {
 		if (part->stream.zstd && !reader->order.merging &&
 		    waits_too_much(reader, slot->bytes_done))
-			cy_order_release(&reader->order, UINT64_MAX);
+			force_out(reader);
 		return;
 	}
 	reader->outcome = cy_error_first(reader->outcome, explain_end(reader, err));
 	reader->earlier_parts_size += part->file.size;
 	reader->part++;
 	if (is_scanned(reader))
-		cy_order_release(&reader->order, UINT64_MAX);
+		finish_scanning(reader);
 }
 
 static struct cy_error *merge_on(struct reader *reader, struct slot *slot)
