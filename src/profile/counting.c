@@ -36,6 +36,18 @@ CY_INLINE struct cy_error *count_subject(struct cy_profiler *profiler, struct cy
 	return NULL;
 }
 
+// How far a stack reaches does not depend on which of its frames are hidden.
+CY_INLINE bool account_for(struct cy_profiler *profiler, struct cy_pins pins, struct cy_words stack)
+{
+	struct cy_profile *profile = profiler->profile;
+	uint32_t outermost;
+	if (CY_UNLIKELY(profiler->framer.only_resolved) && pins.count) {
+		outermost = cy_framer_outermost(&profiler->framer, profiler->subject.hit, pins);
+		stack = (struct cy_words){ &outermost, 1 };
+	}
+	return cy_stack_account_add(&profile->stacks, &profile->frames, stack, pins.end);
+}
+
 CY_INLINE struct cy_error *count_sample(struct cy_profiler *profiler, uint64_t weight)
 {
 	struct cy_profile *profile = profiler->profile;
@@ -44,8 +56,7 @@ CY_INLINE struct cy_error *count_sample(struct cy_profiler *profiler, uint64_t w
 	if (profile->options.with_stacks) {
 		struct cy_pins pins = cy_replay_pins(subject->replay, subject->hit);
 		stack = cy_framer_stack(&profiler->framer, subject->hit, pins);
-		CY_TRY_ALLOC(
-			cy_stack_account_add(&profile->stacks, &profile->frames, stack, pins.end));
+		CY_TRY_ALLOC(account_for(profiler, pins, stack));
 	}
 	if (profiler->needs_times)
 		CY_TRY(cy_thread_times_add(&profile->times, subject->hit));
@@ -79,7 +90,6 @@ static struct cy_error *count_hit(struct cy_visitor *visitor, struct cy_replay *
 	struct cy_profiler *profiler = CY_CONTAINER_OF(visitor, struct cy_profiler, visitor);
 	const struct cy_profile_options *options = &profiler->profile->options;
 	profiler->subject.hit = hit;
-
 	if (profiler->needs_data)
 		profiler->subject.data = cy_replay_data(replay, hit, hit->sample.addr);
 	enum cy_verdict verdict = cy_filter_judge_leaf(profiler->filter, replay, hit);
@@ -176,7 +186,6 @@ struct cy_error *cy_profiler_create(struct cy_profile *profile, struct cy_replay
 	struct cy_origin *origin = profile->origins.items;
 	CY_TRY(cy_origin_describe(origin, cy_replay_header(replay), &profile->frames.strings));
 	CY_TRY_ALLOC(*ret = malloc(sizeof(**ret)));
-
 	**ret = (struct cy_profiler){
 		.visitor.sample = count_hit,
 		.profile = profile,

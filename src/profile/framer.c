@@ -142,9 +142,17 @@ static bool fill_stack(struct cy_framer *framer, const struct cy_hit *hit, struc
 struct cy_words cy_framer_stack(struct cy_framer *framer, const struct cy_hit *hit,
 				struct cy_pins pins)
 {
-
 	if (fill_stack(framer, hit, pins))
 		return (struct cy_words){ framer->stack.items, framer->stack.count };
 	framer->frames->failed = true;
 	return (struct cy_words){ 0 };
+}
+
+uint32_t cy_framer_outermost(struct cy_framer *framer, const struct cy_hit *hit,
+			     struct cy_pins pins)
+{
+	struct cy_place place = { 0 };
+	for (size_t i = pins.count; i-- && !place.map;)
+		place = cy_replay_pinned(framer->replay, hit, pins.items[i]);
+	return place.function ? cy_frames_number(framer->frames, &place, CY_BY_CALL) : 0;
 }

@@ -33,3 +33,6 @@ CY_INLINE uint32_t cy_framer_leaf(struct cy_framer *framer, const struct cy_hit 
 // The words that a cell has for a stack. They are valid until the next call.
 struct cy_words cy_framer_stack(struct cy_framer *framer, const struct cy_hit *hit,
 				struct cy_pins pins);
+// The frame of the last pin that lies in a map, or 0 if that has no symbol.
+uint32_t cy_framer_outermost(struct cy_framer *framer, const struct cy_hit *hit,
+			     struct cy_pins pins);

@@ -8,7 +8,6 @@ static void free_slots(struct cy_tallies *tallies)
 void cy_tallies_deinit(struct cy_tallies *tallies)
 {
 	free_slots(tallies);
-
 	cy_u32_vec_deinit(&tallies->draft);
 	cy_tally_vec_deinit(&tallies->all);
 	cy_arena_deinit(&tallies->arena);

@@ -27,8 +27,7 @@ CY_MUST_USE bool cy_tally_queue_flush(struct cy_tally_queue *queue);
 // Drops what was not flushed. Call it before the tallies are freed.
 void cy_tally_queue_deinit(struct cy_tally_queue *queue);
 
-// Where to write the next key, of at most `most` words. Asking for more room keeps what was
-// written, but may move it. Null if memory runs out.
+// Where to write the next key, of at most `most` words. Null if memory runs out.
 CY_INLINE uint32_t *cy_tally_queue_room(struct cy_tally_queue *queue, size_t most)
 {
 	size_t start = queue->words.count + CY_TALLY_HEAD_WORDS;

@@ -6,7 +6,6 @@
 #include "render/branch_counters.h"
 #include "render/script.h"
 #include "render/tracepoint.h"
-#include "replay/inlined.h"
 #include "replay/memo.h"
 
 struct cy_script_line;
@@ -70,7 +69,6 @@ struct cy_script_line {
 	const struct cy_script_layout *layout;
 	struct cy_out draft; // for text whose length must be known
 	size_t widest_data_src;
-
 	struct cy_number_cache tids, seconds, periods;
 	struct cy_name_text names[64];
 	struct cy_flags_text flags[256];

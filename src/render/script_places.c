@@ -1,5 +1,7 @@
 #include "render/script_places.h"
 
+#include "replay/inlined.h"
+
 enum {
 	ADDRESS_WIDTH = 16,
 };
@@ -65,9 +67,7 @@ static size_t count_to_last(struct cy_script_line *line, const struct cy_hit *hi
 			    struct cy_pins pins)
 {
 	for (size_t i = 0; i < pins.count; i++) {
-		struct cy_place place;
-		cy_replay_find_places(line->replay, hit, (struct cy_pins){ &pins.items[i], 1 },
-				      &place);
+		struct cy_place place = cy_replay_pinned(line->replay, hit, pins.items[i]);
 		if (is_listed(place.function, line->options->last_frames))
 			return i + 1;
 	}
@@ -157,7 +157,6 @@ static void write_chain(struct cy_script_line *line, const struct cy_hit *hit)
 	struct cy_pins pins = cy_replay_pins(line->replay, hit);
 	if (line->options->last_frames)
 		pins.count = count_to_last(line, hit, pins);
-
 	CY_FOR_EACH(pin, &pins)
 		cy_memo_expect_bytes(memo, *pin);
 	cy_out_char(line->out, '\n');

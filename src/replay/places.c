@@ -89,6 +89,12 @@ CY_INLINE struct cy_place locate(struct cy_replay *replay, const struct cy_hit *
 	return place_of(replay, hit, cy_replay_pin(replay, hit, mode, CY_PIN_ALONE, address));
 }
 
+struct cy_place cy_replay_pinned(struct cy_replay *replay, const struct cy_hit *hit,
+				 struct cy_pin pin)
+{
+	return place_of(replay, hit, pin);
+}
+
 void cy_replay_find_places(struct cy_replay *replay, const struct cy_hit *hit, struct cy_pins pins,
 			   struct cy_place *ret)
 {
@@ -116,11 +122,14 @@ struct cy_place cy_replay_data(struct cy_replay *replay, const struct cy_hit *hi
 struct cy_place cy_replay_place(struct cy_replay *replay, const struct cy_hit *hit,
 				uint64_t address)
 {
+	// An address that is asked for in both modes would drive itself out of the known places.
+	if ((int64_t)address < 0 && !cy_space_find(hit->thread->space, address))
+		return locate(replay, hit, CY_MODE_KERNEL, address);
 	struct cy_place user = locate(replay, hit, CY_MODE_USER, address);
 	if (user.map)
 		return user;
 	struct cy_place kernel = locate(replay, hit, CY_MODE_KERNEL, address);
-	return kernel.map || (int64_t)address < 0 ? kernel : user;
+	return kernel.map ? kernel : user;
 }
 
 struct cy_objects *cy_replay_objects(struct cy_replay *replay)

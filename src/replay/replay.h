@@ -48,11 +48,6 @@ struct cy_stack {
 	enum cy_stack_end end;
 };
 
-// How many stacks ended in each way.
-struct cy_stack_tally {
-	uint64_t ends[CY_STACK_END_COUNT];
-};
-
 struct cy_hit {
 	const struct cy_event *event;
 	const struct cy_thread *thread;
@@ -134,10 +129,10 @@ struct cy_place cy_replay_place(struct cy_replay *replay, const struct cy_hit *h
 struct cy_stack cy_replay_stack(struct cy_replay *replay, const struct cy_hit *hit);
 // The same stack before anything is looked up. It is valid until either is asked for again.
 struct cy_pins cy_replay_pins(struct cy_replay *replay, const struct cy_hit *hit);
-// The places of some of the hit's pins.
-void cy_replay_find_places(struct cy_replay *replay, const struct cy_hit *hit, struct cy_pins pins,
-			   struct cy_place *ret);
-// The place of one, for callers with a memo: the replay does not remember it too.
+// The place of one of the hit's pins.
+struct cy_place cy_replay_pinned(struct cy_replay *replay, const struct cy_hit *hit,
+				 struct cy_pin pin);
+// The same for callers with a memo: the replay does not remember it too.
 struct cy_place cy_replay_look_up(struct cy_replay *replay, const struct cy_hit *hit,
 				  struct cy_pin pin);
 // The pin of a user's address that holds in every process which maps the same file. False if there

@@ -19,6 +19,11 @@ struct cy_rewrite_sink {
 	bool keeps_dumps; // samples come out as they went in, too
 };
 
+// How many stacks ended in each way.
+struct cy_stack_tally {
+	uint64_t ends[CY_STACK_END_COUNT];
+};
+
 struct cy_rewriter;
 
 // The source must outlive the rewriter. The options' `max_stack` is not used.

@@ -1,6 +1,7 @@
 // The state of a replay, which the files of this folder share.
 #pragma once
 
+#include "perfdata/last_readings.h"
 #include "replay/tasks.h"
 
 // An address that was looked up lately. Samples hit the same few again and again.
@@ -22,23 +23,6 @@ enum {
 	CY_CACHE_LINE = 64,
 };
 
-// A counter that samples read: an event's id and, where it is inherited, the thread.
-struct cy_counter_key {
-	uint64_t id;
-	int64_t tid;
-};
-
-static inline uint64_t cy_hash_counter(struct cy_counter_key key)
-{
-	return cy_hash_mix(cy_hash_integer(key.id), (uint64_t)key.tid);
-}
-
-static inline bool cy_equal_counter(struct cy_counter_key a, struct cy_counter_key b)
-{
-	return a.id == b.id && a.tid == b.tid;
-}
-
-CY_DEFINE_MAP(cy_counter_map, struct cy_counter_key, uint64_t, cy_hash_counter, cy_equal_counter);
 // Copies of the sample records of each thread that wait for the rest of their call chains.
 CY_DEFINE_VEC(cy_held_vec, void *);
 CY_DEFINE_MAP(cy_held_map, int32_t, struct cy_held_vec, cy_hash_tid, cy_equal_tid);
@@ -116,6 +100,10 @@ struct cy_error *cy_replay_add_mapping(struct cy_replay *replay, const struct cy
 				       enum cy_mode mode, uint64_t time);
 struct cy_error *cy_replay_add_ksymbol(struct cy_replay *replay,
 				       const struct cy_ksymbol_record *ksymbol);
+
+// places.c
+void cy_replay_find_places(struct cy_replay *replay, const struct cy_hit *hit, struct cy_pins pins,
+			   struct cy_place *ret);
 
 // samples.c
 struct cy_error *cy_replay_take_sample(struct cy_replay *replay, const struct cy_record *record);

@@ -43,6 +43,19 @@ class ReportNotesTest(ProgramTest):
         self.assertRegex(text, "25.00% of 4 call chains end .* --call-graph live")
         self.assertEqual((report["stacks"]["chains"], report["stacks"]["chains_at_root"]), (4, 1))
 
+    def test_hiding_unresolved_frames_does_not_change_how_chains_end(self):
+        self.write("kallsyms", f"{CODE:x} T work\n{CODE + 0x100:x} T ret_from_fork\n")
+        rec = Recording()
+        rec.event(fields=USUAL_FIELDS | Sample.CALLCHAIN)
+        rec.kernel_map()
+        rec.mmap("/none/app", 0x1000, 0x1000)
+        root, nameless = [CONTEXT_KERNEL, CODE + 0x104], [CONTEXT_USER, 0x1004]
+        for chain in root + [CONTEXT_USER, 0x10], root + nameless, nameless:
+            rec.sample(CODE + 4, chain=chain)
+        for flags in [], ["-U"]:
+            stacks = self.report(rec, "--kallsyms", "kallsyms", *flags)[1]["stacks"]
+            self.assertEqual((stacks["chains"], stacks["chains_at_root"]), (3, 1))
+
     def test_the_kernel_without_lines_goes_by_offset(self):
         self.write("kallsyms", f"{CODE:x} T work\n{CODE + 0x100:x} T rest\n")
         rec = Recording()
