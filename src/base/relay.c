@@ -1,10 +1,5 @@
 #include "base/relay.h"
 
-bool cy_threads_help(void)
-{
-	return cy_worker_count() > 1;
-}
-
 bool cy_relay_start(struct cy_relay *relay, unsigned slots, void *(*run)(void *), void *argument)
 {
 	*relay = (struct cy_relay){
@@ -12,7 +7,7 @@ bool cy_relay_start(struct cy_relay *relay, unsigned slots, void *(*run)(void *)
 		.changed = PTHREAD_COND_INITIALIZER,
 		.slots = slots,
 	};
-	return cy_threads_help() && cy_thread_start(&relay->thread, run, argument);
+	return cy_worker_count() > 1 && cy_thread_start(&relay->thread, run, argument);
 }
 
 void cy_relay_close(struct cy_relay *relay)

@@ -20,10 +20,7 @@ struct cy_relay {
 	bool closed;
 };
 
-// Whether this process may run on more than one CPU, so that a second thread is of any use.
-bool cy_threads_help(void);
-
-// False if no thread could be started; the caller then does both sides' work itself.
+// False if a second thread is of no use or cannot be had; the caller then does both sides' work.
 bool cy_relay_start(struct cy_relay *relay, unsigned slots, void *(*run)(void *), void *argument);
 // Closes the relay and waits for its thread.
 void cy_relay_stop(struct cy_relay *relay);

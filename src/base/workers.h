@@ -25,5 +25,6 @@ size_t cy_worker_count(void);
 // is delivered.
 struct cy_error *cy_work_run(struct cy_work *work);
 
-// Starts a thread that receives no signals but SIGBUS. False if there is none to be had.
+// Starts a thread that receives no signals but those of its own faults. False if there is none to
+// be had.
 bool cy_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);

@@ -4,10 +4,6 @@
 #include "events/name.h"
 #include "perfdata/tracing.h"
 
-enum {
-	EVENT_UPDATE_NAME = 2
-};
-
 void cy_header_deinit(struct cy_header *header)
 {
 	CY_FOR_EACH(event, &header->events)
@@ -202,7 +198,7 @@ static struct cy_error *update_event(struct cy_header *header, struct cy_cursor 
 	uint64_t kind = cy_cursor_u64(&body);
 	struct cy_event *event = cy_header_event_by_id(header, cy_cursor_u64(&body));
 	struct cy_text name = cy_cursor_text(&body, body.left);
-	if (kind != EVENT_UPDATE_NAME || !event || !name.length)
+	if (kind != CY_EVENT_UPDATE_NAME || !event || !name.length)
 		return NULL;
 	return cy_header_name_event(header, event, name);
 }

@@ -50,7 +50,8 @@ enum cy_feature {
 enum {
 	CY_FILE_HEADER_SIZE = 104,
 	CY_PIPE_HEADER_SIZE = 16,
-	CY_MAX_EVENTS = 1 << 16
+	CY_MAX_EVENTS = 1 << 16,
+	CY_EVENT_UPDATE_NAME = 2, // the kind of EVENT_UPDATE record that names an event
 };
 
 struct cy_event {

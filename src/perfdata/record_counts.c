@@ -1,27 +1,11 @@
 #include "perfdata/record_counts.h"
 
-// An inherited counter has one id, but a value for each thread.
-struct counter {
-	uint64_t id;
-	int32_t tid;
-};
-
-static uint64_t hash_counter(struct counter counter)
-{
-	return cy_hash_mix(cy_hash_integer(counter.id), (uint32_t)counter.tid);
-}
-
-static bool same_counter(struct counter a, struct counter b)
-{
-	return a.id == b.id && a.tid == b.tid;
-}
-
-CY_DEFINE_MAP(value_map, struct counter, uint64_t, hash_counter, same_counter);
+#include "perfdata/last_readings.h"
 
 struct taker {
 	struct cy_record_counts *records;
 	const struct cy_header *header;
-	struct value_map last_values;
+	struct cy_counter_map last_readings;
 	struct cy_sample_scratch *scratch;
 };
 
@@ -42,12 +26,12 @@ static struct cy_error *count_readings(struct taker *taker, const struct cy_even
 		return NULL;
 	}
 	for (size_t i = 0; i < sample.readings.count; i++) {
-		struct counter counter = { .tid = event->attr.inherit ? sample.tid : 0 };
+		struct cy_counter_key counter = { .tid = event->attr.inherit ? sample.tid : 0 };
 		uint64_t value = cy_sample_reading(&sample, i, &counter.id);
 		const struct cy_event *owner = cy_header_event_by_id(taker->header, counter.id);
 		if (!owner)
 			continue;
-		uint64_t *last = value_map_at(&taker->last_values, counter);
+		uint64_t *last = cy_counter_map_at(&taker->last_readings, counter);
 		CY_TRY_ALLOC(last);
 		counts_of(taker, owner)->samples += value != *last;
 		*last = value;
@@ -106,7 +90,7 @@ struct cy_error *cy_record_counts_take(struct cy_record_counts *records, struct 
 	CY_TRY_ALLOC(scratch);
 	struct taker taker = { records, source->header, .scratch = scratch };
 	struct cy_error *err = count_batches(&taker, source);
-	value_map_deinit(&taker.last_values);
+	cy_counter_map_deinit(&taker.last_readings);
 	return err;
 }
 

@@ -46,11 +46,18 @@ static struct cy_error *write_plain(struct cy_writer *writer, const void *bytes,
 	return NULL;
 }
 
+// Empties an output to memory. What it held stays valid until it is written to again.
+static struct cy_error *take_contents(struct cy_out *encoded, struct cy_text *ret)
+{
+	*ret = cy_out_contents(encoded);
+	cy_out_clear(encoded);
+	return cy_out_flush(encoded);
+}
+
 static struct cy_error *write_encoded(struct cy_writer *writer, struct cy_out *encoded)
 {
-	struct cy_text bytes = cy_out_contents(encoded);
-	CY_TRY_ALLOC(!encoded->errnum);
-	cy_out_clear(encoded);
+	struct cy_text bytes;
+	CY_TRY(take_contents(encoded, &bytes));
 	return write_plain(writer, bytes.start, bytes.length);
 }
 
@@ -72,9 +79,8 @@ struct cy_error *cy_writer_append(struct cy_writer *writer, const void *records,
 
 struct cy_error *cy_writer_append_encoded(struct cy_writer *writer, struct cy_out *encoded)
 {
-	struct cy_text bytes = cy_out_contents(encoded);
-	CY_TRY_ALLOC(!encoded->errnum);
-	cy_out_clear(encoded);
+	struct cy_text bytes;
+	CY_TRY(take_contents(encoded, &bytes));
 	return cy_writer_append(writer, bytes.start, bytes.length);
 }
 
@@ -88,9 +94,8 @@ struct cy_error *cy_writer_append_mark(struct cy_writer *writer, enum cy_record_
 struct cy_error *cy_header_add_encoded(struct cy_header *header, enum cy_feature bit,
 				       struct cy_out *encoded)
 {
-	struct cy_text bytes = cy_out_contents(encoded);
-	CY_TRY_ALLOC(!encoded->errnum);
-	cy_out_clear(encoded);
+	struct cy_text bytes;
+	CY_TRY(take_contents(encoded, &bytes));
 	if (!bytes.length)
 		return NULL;
 	return cy_header_add_feature(header, bit, cy_cursor_of(bytes.start, bytes.length, false));

@@ -3,9 +3,10 @@
 #include <limits.h>
 #include <sys/mman.h>
 
+#include "perfdata/header.h"
+
 enum {
 	FEATURE_TEXT_ALIGNMENT = 64,
-	UPDATE_OF_NAME = 2,
 };
 
 // The 24 bytes of an MMAP2 that say which file it is.
@@ -63,7 +64,7 @@ void cy_encode_build_id(struct cy_out *out, const struct cy_build_id_record *ent
 
 void cy_encode_event_name(struct cy_out *out, uint64_t id, const char *name)
 {
-	uint64_t fields[] = { UPDATE_OF_NAME, id };
+	uint64_t fields[] = { CY_EVENT_UPDATE_NAME, id };
 	encode_record((struct cy_encoder){ out, 0 }, CY_RECORD_EVENT_UPDATE, 0, fields,
 		      sizeof(fields), cy_text_of(name));
 }

@@ -53,6 +53,14 @@ struct cy_error *cy_output_init(struct cy_output *output, const char *path)
 	return create(output);
 }
 
+struct cy_error *cy_output_replace(struct cy_output *output)
+{
+	if (rename(output->temporary_path, output->path) != 0)
+		return cy_error_system(errno, "cannot create %s", output->name);
+	free(CY_STEAL(output->temporary_path));
+	return NULL;
+}
+
 struct cy_error *cy_output_publish(struct cy_output *output)
 {
 	if (!output->temporary_path)
@@ -67,10 +75,7 @@ struct cy_error *cy_output_publish(struct cy_output *output)
 			return cy_error_system(errno, "cannot keep the earlier recording as %s",
 					       old);
 	}
-	if (rename(output->temporary_path, output->path) != 0)
-		return cy_error_system(errno, "cannot create %s", output->name);
-	free(CY_STEAL(output->temporary_path));
-	return NULL;
+	return cy_output_replace(output);
 }
 
 void cy_output_deinit(struct cy_output *output)

@@ -16,5 +16,7 @@ struct cy_output {
 struct cy_error *cy_output_init(struct cy_output *output, const char *path);
 // Gives the file its name. An earlier file of that name becomes NAME.old.
 struct cy_error *cy_output_publish(struct cy_output *output);
+// In place of that, for a file that is not yet published: no earlier one is kept.
+struct cy_error *cy_output_replace(struct cy_output *output);
 // Removes a file that was not published.
 void cy_output_deinit(struct cy_output *output);

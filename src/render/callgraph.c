@@ -58,7 +58,7 @@ CY_INLINE void write_frame(const struct painter *painter, const uint32_t *path, 
 	const struct cy_frame *frame =
 		&profile->frames.all
 			 .items[cy_path_frame(path, index, painter->graph->options.order)];
-	if (CY_LIKELY(frame->function))
+	if (CY_LIKELY(frame->function)) // which spares a call
 		cy_out_bytes(painter->out, frame->function, frame->function_length);
 	else
 		cy_render_frame(painter->out, frame);

@@ -104,9 +104,8 @@ CY_INLINE void cy_foresee(const struct cy_foresight *foresight, size_t at)
 	}
 	__builtin_prefetch(cy_memo_line_of(memo, hash));
 
-	if (foresight->chain_at) {
+	if (foresight->chain_at)
 		cy_foresee_chain(foresight, cy_glimpse_at(foresight, at + CY_AHEAD_CHAIN));
-	} else {
+	else
 		cy_foresee_leaf(foresight, cy_glimpse_at(foresight, at + CY_AHEAD_LEAF));
-	}
 }

@@ -90,8 +90,9 @@ static int by_address(const void *left, const void *right)
 static int by_time(const void *left, const void *right)
 {
 	const struct load *a = left, *b = right;
-	return CY_COMPARE(a->time, b->time) ?: CY_COMPARE(a->start, b->start) ?:
-									      CY_COMPARE(a->offset, b->offset);
+	if (a->time != b->time)
+		return CY_COMPARE(a->time, b->time);
+	return by_address(a, b) ?: CY_COMPARE(a->offset, b->offset);
 }
 
 // Where the clocks differ, time decides only between loads that overlap: the first code in each
@@ -122,6 +123,16 @@ static struct cy_error *add_load(struct log *log, const struct cy_jitdump_code *
 	return NULL;
 }
 
+static void drop_past_loads(struct log *log)
+{
+	struct load_vec *loads = &log->loads;
+	if (!log->next)
+		return;
+	loads->count -= log->next;
+	memmove(loads->items, loads->items + log->next, loads->count * sizeof(*loads->items));
+	log->next = 0;
+}
+
 static struct cy_error *read_new_loads(struct cy_replay *replay, struct log *log)
 {
 	struct cy_jitdump dump;
@@ -136,12 +147,7 @@ static struct cy_error *read_new_loads(struct cy_replay *replay, struct log *log
 	struct cy_spe_clock cycles = cy_spe_clock_of(replay->header);
 	if (log->position)
 		cy_cursor_bytes(&dump.rest, log->position - cy_jitdump_position(&dump));
-	if (log->next) {
-		log->loads.count -= log->next;
-		memmove(log->loads.items, log->loads.items + log->next,
-			log->loads.count * sizeof(struct load));
-		log->next = 0;
-	}
+	drop_past_loads(log);
 	for (struct cy_jitdump_code code; cy_jitdump_next(&dump, &code);) {
 		if (!exact && !log->offsets.count)
 			log->shift = guess_shift(log, &dump, code.time);

@@ -1,7 +1,6 @@
 #include "replay/pack.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/file_writers.h"
@@ -90,12 +89,7 @@ static struct cy_error *replace(struct cy_output *output, const struct stat *ori
 		return cy_error_system(errno, "cannot write %s", output->name);
 	if (fchmod(output->fd, original->st_mode & ACCESSPERMS) != 0 || fsync(output->fd) != 0)
 		return cy_error_system(errno, "cannot write %s", output->name);
-	if (keep_old)
-		return cy_output_publish(output);
-	if (rename(output->temporary_path, output->path) != 0)
-		return cy_error_system(errno, "cannot replace %s", output->name);
-	free(CY_STEAL(output->temporary_path));
-	return NULL;
+	return keep_old ? cy_output_publish(output) : cy_output_replace(output);
 }
 
 static struct cy_error *open_output(struct packer *packer, const char *path)

@@ -25,6 +25,7 @@ struct cy_pins {
 	enum cy_stack_end end;
 };
 
+// It has 26 bits of the generation: a note is long forgotten before they come round.
 CY_INLINE uint32_t cy_pin_view(uint32_t generation, enum cy_mode mode, enum cy_pin_role role)
 {
 	return generation << 6 | 1 << 5 | mode << 2 | role;

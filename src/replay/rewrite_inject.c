@@ -63,10 +63,10 @@ static struct cy_build_id look_up_id(const struct cy_header *header, const char 
 	if (!is_packed && path[0] == '/')
 		return cy_file_build_id(path);
 	if (is_packed || !is_of_this_kernel(header))
-		return (struct cy_build_id){ 0 };
+		return no_id;
 	if (mode == CY_MODE_KERNEL)
 		return strcmp(path, KERNEL) == 0 ? cy_kernel_build_id() : cy_module_build_id(path);
-	return strcmp(path, "[vdso]") == 0 ? cy_vdso_build_id() : (struct cy_build_id){ 0 };
+	return strcmp(path, "[vdso]") == 0 ? cy_vdso_build_id() : no_id;
 }
 
 // Null if memory runs out. It lasts until the next call.

@@ -8,8 +8,8 @@ CY_DEFINE_VEC(cy_map_vec, struct cy_map);
 
 struct cy_space {
 	struct cy_map_vec maps;
-	struct cy_map_vec
-		overlay; // code from a jitdump, which hides the maps and outlasts changes to them
+	// Code from a jitdump, which hides the maps and outlasts changes to them.
+	struct cy_map_vec overlay;
 	bool has_jit;
 	// The owner gives it a number never used before at each change. Whatever was learnt about
 	// an address holds for as long as this stays the same.

@@ -1,7 +1,7 @@
 // The threads of a recording. They are found by tid, and those of one process share a space. A
 // thread never moves or dies, since samples do follow its EXIT and rows keep pointing to it; it is
-// only forgotten when a FORK gives its tid to another. A live replay
-// now and then starts a new set, which inherits those that still run. Zeroed, there are none.
+// only forgotten when a FORK gives its tid to another. A live replay now and then starts a new set,
+// which inherits those that still run. Zeroed, there are none.
 #pragma once
 
 #include "base/intern.h"

@@ -48,7 +48,6 @@ void cy_unwinding_destroy(struct cy_unwinding *unwinding)
 	if (!unwinding)
 		return;
 	cy_rules_destroy(unwinding->rules);
-
 	free(unwinding);
 }
 

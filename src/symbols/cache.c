@@ -8,10 +8,10 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/tree.h"
 #include "symbols/cache_folder.h"
-#include "symbols/elf_file.h"
 #include "symbols/kallsyms.h"
 
 struct cy_cache {
@@ -19,13 +19,6 @@ struct cy_cache {
 	uint64_t limit;
 	bool grown;
 	struct cy_file kallsyms; // read when first needed
-};
-
-// A file on its way into the cache. It gets its name only when it is whole.
-struct draft {
-	char path[PATH_MAX];
-	char temporary[PATH_MAX]; // empty if there is nothing to clean up
-	int fd;
 };
 
 struct cy_error *cy_cache_create(struct cy_cache **ret)
@@ -76,41 +69,22 @@ bool cy_cache_remove(const struct cy_build_id *id)
 	       cy_remove_tree(entry);
 }
 
-static struct cy_error *cannot_write(const struct draft *draft)
+static struct cy_error *cannot_write(const struct cy_draft *draft)
 {
-	return cy_error_system(errno, "cannot write %s", draft->path);
+	return cy_error_system(errno, "cannot write %s", draft->target);
 }
 
-static struct cy_error *draft_init(struct draft *draft, struct cy_cache *cache,
-				   const struct cy_build_id *id, const char *file)
+static struct cy_error *begin_file(struct cy_cache *cache, const struct cy_build_id *id,
+				   const char *file, struct cy_draft *draft)
 {
-	char entry[PATH_MAX], pattern[PATH_MAX];
+	char entry[PATH_MAX];
 	if (!entry_path(entry, cache->folder, id, "") ||
-	    !entry_path(pattern, cache->folder, id, "new-XXXXXX") ||
-	    !entry_path(draft->path, cache->folder, id, file))
+	    !entry_path(draft->target, cache->folder, id, file))
 		return cy_error_system(ENAMETOOLONG, "cannot write in %s", cache->folder);
 	cache->grown = true;
-	if (mkdir(entry, 0700) != 0 && errno != EEXIST)
-		return cannot_write(draft);
-	draft->fd = mkostemp(pattern, O_CLOEXEC);
-	if (draft->fd < 0)
-		return cannot_write(draft);
-	memcpy(draft->temporary, pattern, sizeof(pattern));
-	return NULL;
-}
-
-static struct cy_error *draft_publish(struct draft *draft)
-{
-	if (close(cy_steal_fd(&draft->fd)) != 0 || rename(draft->temporary, draft->path) != 0)
+	if ((mkdir(entry, 0700) != 0 && errno != EEXIST) || !cy_draft_open(draft))
 		return cannot_write(draft);
 	return NULL;
-}
-
-static void draft_deinit(struct draft *draft)
-{
-	cy_close_at(&draft->fd);
-	if (draft->temporary[0])
-		unlink(draft->temporary);
 }
 
 static struct cy_error *store_bytes(struct cy_cache *cache, const struct cy_build_id *id,
@@ -118,13 +92,13 @@ static struct cy_error *store_bytes(struct cy_cache *cache, const struct cy_buil
 {
 	if (!bytes.length || bytes.length > cache->limit)
 		return NULL;
-	CY_SCOPED(draft) draft = { .fd = -1 };
-	CY_TRY(draft_init(&draft, cache, id, file));
+	CY_SCOPED(cy_draft) draft = { .fd = -1 };
+	CY_TRY(begin_file(cache, id, file, &draft));
 	// Unlike a binary, a list of symbols that a crash cut short could not be told from a whole.
 	if (!cy_write_all(draft.fd, bytes.start, bytes.length) ||
 	    (strcmp(file, "kallsyms") == 0 && fdatasync(draft.fd) != 0))
 		return cannot_write(&draft);
-	return draft_publish(&draft);
+	return cy_draft_publish(&draft) ? NULL : cannot_write(&draft);
 }
 
 static bool has_id(const char *path, const struct cy_build_id *id)
@@ -202,16 +176,16 @@ struct cy_error *cy_cache_store_binary(struct cy_cache *cache, const char *path,
 		return cy_error_advise(cy_error_new("%s is larger than the whole cache", path),
 				       "raise CYCLOPS_CACHE_MB");
 
-	CY_SCOPED(draft) draft = { .fd = -1 };
-	CY_TRY(draft_init(&draft, cache, id, "elf"));
+	CY_SCOPED(cy_draft) draft = { .fd = -1 };
+	CY_TRY(begin_file(cache, id, "elf", &draft));
 	if (is_safe_to_link(path, &status) && has_id(path, id) &&
-	    linkat(AT_FDCWD, path, AT_FDCWD, draft.path, AT_SYMLINK_FOLLOW) == 0)
+	    linkat(AT_FDCWD, path, AT_FDCWD, draft.target, AT_SYMLINK_FOLLOW) == 0)
 		return NULL;
 	if (!copy_file(draft.fd, fd, status.st_size))
 		return cannot_write(&draft);
 	if (!has_id(draft.temporary, id))
 		return cy_error_new("%s has changed since it was run", path);
-	return draft_publish(&draft);
+	return cy_draft_publish(&draft) ? NULL : cannot_write(&draft);
 }
 
 struct cy_error *cy_cache_store_vdso(struct cy_cache *cache)

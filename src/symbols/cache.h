@@ -50,6 +50,6 @@ struct cy_error *cy_cache_store_kallsyms(struct cy_cache *cache, const struct cy
 // Returns whether there was such an entry.
 bool cy_cache_remove(const struct cy_build_id *id);
 
-// Whether an entry has the file ("elf" or "kallsyms"), and its path. Finding it counts as a use.
-// A binary may be a hard link that was since written to, so check its id.
+// Whether an entry has the file ("elf", "kallsyms" or "jit"), and its path. Finding it counts as a
+// use. A binary may be a hard link that was since written to, so check its id.
 bool cy_cache_find(const struct cy_build_id *id, const char *file, char path[PATH_MAX]);

@@ -52,12 +52,9 @@ static struct cy_text bytes_at(const struct cy_elf *elf, uint64_t address, uint6
 	// A debug file may keep the segments, but not what was in them.
 	if (!segment || (cy_has_dwarf(elf) && !cy_elf_section_named(elf, ".text").handle))
 		return (struct cy_text){ 0 };
-	size_t size = 0;
-	const char *file = elf_rawfile(elf->handle, &size);
 	uint64_t into = address - segment->p_vaddr;
 	struct cy_cursor bytes =
-		cy_cursor_slice(cy_cursor_of(file, size, false), segment->p_offset + into,
-				CY_MIN(most, segment->p_filesz - into));
+		cy_elf_part(elf, segment->p_offset + into, CY_MIN(most, segment->p_filesz - into));
 	return (struct cy_text){ (const char *)bytes.at, bytes.left };
 }
 

@@ -61,10 +61,9 @@ static int open_binary(const struct cy_elf *binary)
 {
 	if (binary->path)
 		return cy_open_regular(binary->path);
-	size_t size = 0;
-	const char *image = elf_rawfile(binary->handle, &size);
+	struct cy_text image = cy_elf_contents(binary);
 	CY_AUTO_CLOSE int fd = memfd_create("binary", MFD_CLOEXEC);
-	return fd >= 0 && cy_write_all(fd, image, size) ? cy_steal_fd(&fd) : -1;
+	return fd >= 0 && cy_write_all(fd, image.start, image.length) ? cy_steal_fd(&fd) : -1;
 }
 
 // An address is written as "1030 <puts@plt>": as the last operand, or in a comment. This cuts it

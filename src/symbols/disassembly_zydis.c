@@ -221,16 +221,9 @@ static bool decode(const ZydisDecoder *decoder, struct cy_text bytes, size_t at,
 	return true;
 }
 
-struct cy_error *cy_disassemble_with_zydis(struct cy_disassembly *disassembly)
+static struct cy_error *disassemble(struct cy_disassembly *disassembly, bool is_64)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	const struct cy_code *code = &disassembly->code;
-	bool is_64 = code->binary->header.e_machine == EM_X86_64;
-	if (!is_64 && code->binary->header.e_machine != EM_386)
-		return NULL;
-	pthread_once(&once, load);
-	if (!zydis.is_whole)
-		return NULL;
 	ZydisDecoder decoder;
 	zydis.ZydisDecoderInit(&decoder,
 			       is_64 ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
@@ -263,6 +256,16 @@ struct cy_error *cy_disassemble_with_zydis(struct cy_disassembly *disassembly)
 								 cy_out_contents(&out).start));
 	}
 	return NULL;
+}
+
+struct cy_error *cy_disassemble_with_zydis(struct cy_disassembly *disassembly)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	uint16_t machine = disassembly->code.binary->header.e_machine;
+	if (machine != EM_X86_64 && machine != EM_386)
+		return NULL;
+	pthread_once(&once, load);
+	return zydis.is_whole ? disassemble(disassembly, machine == EM_X86_64) : NULL;
 }
 
 #else

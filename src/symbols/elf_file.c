@@ -2,22 +2,27 @@
 
 #include <lzma.h>
 
-#include "base/cursor.h"
 #include "base/file.h"
 
 static const size_t largest_embedded_file = 256 << 20;
 
-static bool is_swapped(const struct cy_elf *elf)
-{
-	bool big_endian = elf->header.e_ident[EI_DATA] == ELFDATA2MSB;
-	return big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-}
-
-static struct cy_text whole_file(const struct cy_elf *elf)
+struct cy_text cy_elf_contents(const struct cy_elf *elf)
 {
 	size_t size = 0;
 	const char *bytes = elf_rawfile(elf->handle, &size);
 	return (struct cy_text){ bytes, size };
+}
+
+struct cy_cursor cy_elf_cursor(const struct cy_elf *elf, const void *bytes, size_t size)
+{
+	bool big_endian = elf->header.e_ident[EI_DATA] == ELFDATA2MSB;
+	return cy_cursor_of(bytes, size, big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__));
+}
+
+struct cy_cursor cy_elf_part(const struct cy_elf *elf, uint64_t offset, uint64_t size)
+{
+	struct cy_text file = cy_elf_contents(elf);
+	return cy_cursor_slice(cy_elf_cursor(elf, file.start, file.length), offset, size);
 }
 
 struct cy_build_id cy_build_id_in_notes(struct cy_text notes, bool swapped)
@@ -37,12 +42,10 @@ struct cy_build_id cy_build_id_in_notes(struct cy_text notes, bool swapped)
 
 static void look_for_build_id(struct cy_elf *elf, uint64_t offset, uint64_t size)
 {
-	struct cy_text file = whole_file(elf);
-	struct cy_cursor notes =
-		cy_cursor_slice(cy_cursor_of(file.start, file.length, false), offset, size);
+	struct cy_cursor notes = cy_elf_part(elf, offset, size);
 	if (!elf->build_id.size)
 		elf->build_id = cy_build_id_in_notes(
-			(struct cy_text){ (const char *)notes.at, notes.left }, is_swapped(elf));
+			(struct cy_text){ (const char *)notes.at, notes.left }, notes.swapped);
 }
 
 static bool read_headers(struct cy_elf *elf)
@@ -187,7 +190,7 @@ bool cy_elf_address_of(const struct cy_elf *elf, uint64_t offset, uint64_t *ret)
 const char *cy_elf_debug_link(const struct cy_elf *elf, uint32_t *crc)
 {
 	struct cy_text link = cy_elf_section_bytes(cy_elf_section_named(elf, ".gnu_debuglink"));
-	struct cy_cursor cursor = cy_cursor_of(link.start, link.length, is_swapped(elf));
+	struct cy_cursor cursor = cy_elf_cursor(elf, link.start, link.length);
 	struct cy_text name = cy_cursor_string(&cursor);
 	cy_cursor_bytes(&cursor, -(name.length + 1) % 4);
 	*crc = cy_cursor_u32(&cursor);
@@ -196,6 +199,6 @@ const char *cy_elf_debug_link(const struct cy_elf *elf, uint32_t *crc)
 
 uint32_t cy_elf_crc(const struct cy_elf *elf)
 {
-	struct cy_text file = whole_file(elf);
+	struct cy_text file = cy_elf_contents(elf);
 	return lzma_crc32((const uint8_t *)file.start, file.length, 0);
 }

@@ -5,6 +5,7 @@
 #include <gelf.h>
 
 #include "abi/build_id.h"
+#include "base/cursor.h"
 #include "base/text.h"
 
 CY_DEFINE_VEC(cy_segment_vec, GElf_Phdr);
@@ -40,6 +41,11 @@ struct cy_elf_section cy_elf_section_named(const struct cy_elf *elf, const char 
 struct cy_elf_section cy_elf_section_of_type(const struct cy_elf *elf, uint32_t type);
 // As they are in the file; empty if they cannot be read.
 struct cy_text cy_elf_section_bytes(struct cy_elf_section section);
+
+struct cy_text cy_elf_contents(const struct cy_elf *elf);
+// Cursors in the file's byte order: on bytes that came of it, and on a part of the file itself.
+struct cy_cursor cy_elf_cursor(const struct cy_elf *elf, const void *bytes, size_t size);
+struct cy_cursor cy_elf_part(const struct cy_elf *elf, uint64_t offset, uint64_t size);
 
 // The address, as the file's symbols count, at which the byte at an offset is loaded.
 bool cy_elf_address_of(const struct cy_elf *elf, uint64_t offset, uint64_t *ret);

@@ -1,12 +1,12 @@
+#include "symbols/host_containers.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 
 #include "base/file.h"
 #include "base/map.h"
-#include "symbols/elf_file.h"
 #include "symbols/host_process.h"
-#include "symbols/jit.h"
 
 // Whether no process before this one had the same mounts and the same root folder.
 static bool has_new_view(const char *pid, struct cy_u64_map *seen)

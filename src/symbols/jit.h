@@ -19,8 +19,3 @@ struct cy_error *cy_jit_find(struct cy_jit **jit, const struct cy_objects_option
 			     const struct cy_object_description *object, uint64_t offset,
 			     struct cy_jit_symbol *ret);
 void cy_jit_destroy(struct cy_jit *jit);
-
-// For locate.c, where a binary is not at its recorded path and there is no --symfs: the file at
-// that path in the root folder of some running process, if it has the build id. Null if there is
-// none.
-struct cy_elf *cy_find_in_containers(const char *path, const struct cy_build_id *id);

@@ -6,7 +6,7 @@
 
 #include "symbols/cache.h"
 #include "symbols/dwarf_file.h"
-#include "symbols/jit.h"
+#include "symbols/host_containers.h"
 
 // One search: places are tried in turn, and once a file is found the rest cost nothing.
 struct search {

@@ -252,10 +252,8 @@ static bool add_function(struct cy_objects *objects, struct cy_object *object,
 static struct cy_error *find_jit_function(struct cy_objects *objects, struct cy_object *object,
 					  uint64_t offset, const struct cy_function **ret)
 {
-	struct cy_jit_symbol symbol = { 0 };
-	if (!objects->options.nameless)
-		CY_TRY(cy_jit_find(&object->symbols->jit, &objects->options, &object->is, offset,
-				   &symbol));
+	struct cy_jit_symbol symbol;
+	CY_TRY(cy_jit_find(&object->symbols->jit, &objects->options, &object->is, offset, &symbol));
 	if (!symbol.function_number)
 		return NULL;
 	if (!*symbol.function_number) {
@@ -270,17 +268,9 @@ static struct cy_error *find_jit_function(struct cy_objects *objects, struct cy_
 	return NULL;
 }
 
-struct cy_error *cy_objects_find_function(struct cy_objects *objects, struct cy_object *object,
-					  uint64_t offset, const struct cy_function **ret)
+static struct cy_error *find_listed_function(struct cy_objects *objects, struct cy_object *object,
+					     uint64_t offset, const struct cy_function **ret)
 {
-	*ret = NULL;
-	struct cy_packed_place place;
-	if (cy_objects_find_packed(objects, object, offset, &place))
-		return cy_objects_unpack_function(objects, object, &place, ret);
-	if (CY_UNLIKELY(!object->symbols || !object->symbols->loaded))
-		CY_TRY(load(objects, object));
-	if (object->is.kind == CY_OBJECT_JIT)
-		return find_jit_function(objects, object, offset, ret);
 	struct cy_object_symbols *symbols = object->symbols;
 	uint64_t address = offset + symbols->bias;
 	if (symbols->layout && !cy_elf_address_of(symbols->layout, offset, &address))
@@ -304,4 +294,18 @@ struct cy_error *cy_objects_find_function(struct cy_objects *objects, struct cy_
 	}
 	*ret = objects->functions.items[*number - 1];
 	return NULL;
+}
+
+struct cy_error *cy_objects_find_function(struct cy_objects *objects, struct cy_object *object,
+					  uint64_t offset, const struct cy_function **ret)
+{
+	*ret = NULL;
+	struct cy_packed_place place;
+	if (cy_objects_find_packed(objects, object, offset, &place))
+		return cy_objects_unpack_function(objects, object, &place, ret);
+	if (CY_UNLIKELY(!object->symbols || !object->symbols->loaded))
+		CY_TRY(load(objects, object));
+	if (object->is.kind == CY_OBJECT_JIT)
+		return find_jit_function(objects, object, offset, ret);
+	return find_listed_function(objects, object, offset, ret);
 }

@@ -15,7 +15,7 @@ enum cy_object_kind {
 	CY_OBJECT_KERNEL,    // the address itself
 	CY_OBJECT_MODULE,    // from the start of its map
 	CY_OBJECT_KSYMBOL,   // from the start of its map; one function, which has the object's name
-	CY_OBJECT_JIT,	     // the address itself
+	CY_OBJECT_JIT,	     // the address itself, or the offset in a jitdump
 	CY_OBJECT_ANONYMOUS, // the address itself; it has no symbols
 };
 

@@ -26,8 +26,7 @@ struct cy_object_symbols {
 	// For code.c, which fills them when first needed.
 	bool has_image_slide;
 	uint64_t image_slide;
-	struct cy_u64_map
-		relocations; // the index of each in .rela.dyn, by the address that it sets
+	struct cy_u64_map relocations; // their indexes in .rela.dyn, by the address that each sets
 };
 
 // The strings of both are interned.

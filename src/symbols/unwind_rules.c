@@ -83,27 +83,14 @@ void cy_rules_destroy(struct cy_rules *rules)
 	free(rules);
 }
 
-static struct cy_cursor cursor_on(const struct cy_elf *elf, const void *bytes, size_t size)
-{
-	bool big_endian = elf->header.e_ident[EI_DATA] == ELFDATA2MSB;
-	return cy_cursor_of(bytes, size, big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__));
-}
-
-static struct cy_cursor file_part(const struct cy_elf *elf, uint64_t offset, uint64_t size)
-{
-	size_t whole = 0;
-	const char *bytes = elf_rawfile(elf->handle, &whole);
-	return cy_cursor_slice(cursor_on(elf, bytes, whole), offset, size);
-}
-
 // From an address to the end of its segment.
 static struct cy_cursor loaded_from(const struct cy_elf *elf, uint64_t address)
 {
 	CY_FOR_EACH(segment, &elf->segments) {
 		uint64_t skipped = address - segment->p_vaddr;
 		if (skipped < segment->p_filesz)
-			return file_part(elf, segment->p_offset + skipped,
-					 segment->p_filesz - skipped);
+			return cy_elf_part(elf, segment->p_offset + skipped,
+					   segment->p_filesz - skipped);
 	}
 	return (struct cy_cursor){ 0 };
 }
@@ -112,7 +99,7 @@ static struct cy_cfi find_eh_frame(const struct cy_elf *elf)
 {
 	GElf_Shdr section = cy_elf_section_named(elf, ".eh_frame").header;
 	if (section.sh_size)
-		return (struct cy_cfi){ file_part(elf, section.sh_offset, section.sh_size),
+		return (struct cy_cfi){ cy_elf_part(elf, section.sh_offset, section.sh_size),
 					section.sh_addr };
 	// A file may have been stripped of its list of sections.
 	GElf_Phdr segment;
@@ -143,7 +130,7 @@ static struct cy_cursor find_debug_frame(const struct cy_elf *elf)
 		return (struct cy_cursor){ 0 };
 	}
 	const Elf_Data *data = elf_getdata(section.handle, NULL);
-	return data && data->d_buf ? cursor_on(elf, data->d_buf, data->d_size)
+	return data && data->d_buf ? cy_elf_cursor(elf, data->d_buf, data->d_size)
 				   : (struct cy_cursor){ 0 };
 }
 
@@ -247,7 +234,7 @@ static const struct cy_rule *sigreturn_rule(struct cy_rules *rules)
 static bool is_sigreturn(const struct cy_rules *rules, const struct cy_elf *elf, uint64_t offset)
 {
 	struct cy_text wanted = rules->machine->sigreturn;
-	struct cy_cursor near = file_part(elf, offset + 1 - wanted.length, 2 * wanted.length);
+	struct cy_cursor near = cy_elf_part(elf, offset + 1 - wanted.length, 2 * wanted.length);
 	const uint8_t *found =
 		near.left ? memmem(near.at, near.left, wanted.start, wanted.length) : NULL;
 	return found && found != near.at;
@@ -309,6 +296,6 @@ bool cy_rules_follows_call(struct cy_rules *rules, struct cy_object *object, uin
 	if (!tables || !tables->binary)
 		return false;
 	struct cy_cursor code =
-		file_part(tables->binary, offset - CY_LONGEST_CALL, CY_LONGEST_CALL);
+		cy_elf_part(tables->binary, offset - CY_LONGEST_CALL, CY_LONGEST_CALL);
 	return code.left && cy_unwind_ends_in_call(code.at);
 }

@@ -26,7 +26,7 @@ static void *count_up(void *argument)
 // Takes at most `wanted` numbers, stops the relay, and returns how many came in order.
 static uint64_t consume(struct counting *job, unsigned slots, uint64_t wanted)
 {
-	if (!cy_threads_help())
+	if (cy_worker_count() < 2)
 		skip();
 	assert_true(cy_relay_start(&job->relay, slots, count_up, job));
 	uint64_t next = 0;
