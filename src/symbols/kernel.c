@@ -158,9 +158,11 @@ static struct cy_error *add_cached(struct cy_kernel_lists *lists, enum cy_object
 				   const struct cy_build_id *id, struct cy_symbol_table *table)
 {
 	char path[PATH_MAX];
-	if (lists->options->symfs ||
-	    !(kind == CY_OBJECT_MODULE ? cy_either_cache_find : cy_cache_find)(id, "kallsyms",
-									       path))
+	if (lists->options->symfs)
+		return NULL;
+	bool found = kind == CY_OBJECT_MODULE ? cy_either_cache_find(id, "kallsyms", path)
+					      : cy_cache_find(id, "kallsyms", path);
+	if (!found)
 		return NULL;
 	return cy_kallsyms_add_symbols(read_copy(lists, path), kernel_proper, table);
 }

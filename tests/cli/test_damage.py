@@ -8,39 +8,10 @@ import re
 from support.abi import Record
 from support.examples import APP, varied_recording
 from support.program import ProgramTest
-from support.recording import ZSTD_FRAME_HEADER, Recording
+from support.recording import Recording
 
 DAMAGED = 1
 SAMPLES = 60
-
-
-class Inflated(ProgramTest):
-    """Nearly 300 MB of samples in a small file without rounds."""
-
-    COUNT, SIZE = 4500, 65528
-
-    def read(self, last_time, status):
-        rec = Recording()
-        rec.event()
-        for n in range(self.COUNT):
-            rec.sample(APP, time=1000 + n)
-        samples, rec.records = rec.records, []
-        for n, sample in enumerate(samples):
-            head = rec.pack("IHH", Record.SAMPLE, 2, self.SIZE) + sample[8:]
-            raw = (len(head) << 3).to_bytes(3, "little") + head
-            zeros = (self.SIZE - len(head) << 3 | 2).to_bytes(3, "little") + b"\0"
-            rec.add(Record.COMPRESSED, ZSTD_FRAME_HEADER * (n == 0) + raw + zeros)
-        rec.sample(APP, time=last_time)
-        self.write("perf.data", rec.file())
-        result = self.cyclops("script", "-F", "ip", status=status)
-        self.assertEqual(len(result.stdout.split()), self.COUNT + 1)
-        return result.stderr
-
-    def test_what_is_in_order_need_not_wait(self):
-        self.assertNotIn("out of order", self.read(10**6, 0))
-
-    def test_a_record_that_comes_too_late_is_told_of(self):
-        self.assertIn("out of order", self.read(1, DAMAGED))
 
 
 class CutShort(ProgramTest):

@@ -32,19 +32,32 @@ class Amplification(ProgramTest):
         self.rec.add(Record.COMPRESSED, ZSTD_FRAME_HEADER + raw_block + zeros * 4000)
         self.assertIn("over 32 MiB", self.complaint(self.rec.file()))
 
-    def test_a_round_that_inflates_without_end(self):
+    def inflate_sample(self, thousands):
+        """Puts that many copies of 32 KiB in its place."""
         sample = self.rec.records[0]
         self.rec.records.clear()
         big = sample[:6] + (0x8000).to_bytes(2, "little") + sample[8:]
         zeros = (0x8000 - len(big) << 3 | 2).to_bytes(3, "little") + b"\0"
         blocks = ((len(big) << 3).to_bytes(3, "little") + big + zeros) * 1000
-        for i in range(24):
+        for i in range(thousands):
             self.rec.add(Record.COMPRESSED, (b"" if i else ZSTD_FRAME_HEADER) + blocks)
+
+    def test_a_round_that_inflates_without_end(self):
+        self.inflate_sample(24)
         self.write("perf.data", self.rec.file())
         process = self.start(self.program, "script", "-F", "ip",
                              env={"ASAN_OPTIONS": "quarantine_size_mb=1"})
         self.assertEqual(process.stdout.read().decode().split(), [f"{APP:x}"] * 24_000)
         self.assertLess(os.wait4(process.pid, 0)[2].ru_maxrss, 2 * MOST_KILOBYTES)
+        self.assertNotIn(b"out of order", process.stderr.read())
+
+    def test_a_record_that_comes_too_late_for_such_a_round_is_told_of(self):
+        self.inflate_sample(9)
+        self.rec.sample(APP, time=1)
+        self.write("perf.data", self.rec.file())
+        result = self.cyclops("script", "-F", "ip", status=1)
+        self.assertEqual(len(result.stdout.split()), 9001)
+        self.assertIn("out of order", result.stderr)
 
     def test_features_that_all_claim_the_same_bytes(self):
         self.rec.features = {bit: b"" for bit in range(40, 200)} | {255: bytes(2 << 20)}
