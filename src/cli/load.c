@@ -217,7 +217,7 @@ static struct cy_error *merge_part(struct cy_work *work, size_t job, size_t work
 	release_part(part);
 	loader->bytes_done += size_of(part);
 	if (loader->load->with_progress)
-		cy_progress_show(NULL, loader->bytes_done, loader->bytes_total);
+		cy_progress_show(loader->bytes_done, loader->bytes_total);
 	return err;
 }
 

@@ -51,7 +51,7 @@ void cy_progress_end(void)
 	progress.drawn = false;
 }
 
-void cy_progress_show(void *unused, uint64_t done, uint64_t total)
+void cy_progress_show(uint64_t done, uint64_t total)
 {
 	struct timespec now;
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);

@@ -40,5 +40,5 @@ bool cy_wants_colour(int fd);
 bool cy_locale_is_utf8(void);
 
 // The bar appears once work has lasted long enough to wonder about, and any message removes it.
-void cy_progress_show(void *unused, uint64_t done, uint64_t total);
+void cy_progress_show(uint64_t done, uint64_t total);
 void cy_progress_end(void);

@@ -199,8 +199,7 @@ static struct cy_error *take_all(struct cy_replay *replay)
 		CY_TRY(replay->trace ? take_batch(replay, &batch, true)
 				     : take_batch(replay, &batch, false));
 		if (options->progress)
-			options->progress(options->progress_context, batch.bytes_done,
-					  batch.bytes_total);
+			options->progress(batch.bytes_done, batch.bytes_total);
 	}
 }
 

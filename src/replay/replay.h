@@ -80,8 +80,7 @@ struct cy_replay_options {
 	bool is_endless; // the source is live, so an exec drops the maps of the program before
 	struct cy_warnings *warnings;
 	// Called after each batch.
-	void (*progress)(void *context, uint64_t bytes_done, uint64_t bytes_total);
-	void *progress_context;
+	void (*progress)(uint64_t bytes_done, uint64_t bytes_total);
 };
 
 // The source stays the caller's, and must outlive the replay. The events that are made of an SPE
