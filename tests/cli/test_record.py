@@ -210,6 +210,8 @@ class Ending(RecordTest):
         self.cyclops(*RECORD, "sh", "-c", "exec 3<&0; cat <&3 >/dev/null 2>&1 &", stdin=reader)
 
     def test_a_file_that_cannot_grow_is_an_error(self):
+        self.skip_with_coverage()
+
         def limit():
             resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
         made = self.cyclops(*RECORD, self.compile("two_threads.c"), preexec_fn=limit, status=1)

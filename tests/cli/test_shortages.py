@@ -26,6 +26,7 @@ FAILURES = int(os.environ.get("FAILURES", 6))
 class Shortage(ProgramTest):
     def setUp(self):
         super().setUp()
+        self.skip_with_coverage()
         self.write("perf.data", varied_recording().file())
 
     def attempt(self, command, **options):

@@ -93,6 +93,10 @@ class ProgramTest(unittest.TestCase):
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1:print_stacktrace=1",
         }
 
+    def skip_with_coverage(self):
+        if "--coverage" in instrumentation():
+            self.skipTest("saving the counts of coverage takes memory, and room on the disk")
+
     def become_ordinary_user(self):
         """If the tests run as root, later commands do not, and own what is in the folder."""
         if os.geteuid() != 0:
