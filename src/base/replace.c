@@ -1,6 +1,7 @@
 #include "base/replace.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 

@@ -1,5 +1,6 @@
 // cyclops archive: gather a recording's binaries into a file for another machine's ~/.debug.
 #include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "base/file.h"

@@ -2,6 +2,7 @@
 #include "cli/buildid_cache.h"
 
 #include <errno.h>
+#include <limits.h>
 
 #include "base/file.h"
 #include "cli/commands.h"

@@ -1,6 +1,7 @@
 #include "measure/rotation.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>

@@ -1,6 +1,7 @@
 #include "replay/jit_inject.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/mman.h>
 
 #include "perfdata/writer_encode.h"

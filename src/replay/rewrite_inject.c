@@ -1,5 +1,6 @@
 #include "replay/rewrite_inject.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>

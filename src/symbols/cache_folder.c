@@ -1,6 +1,7 @@
 #include "symbols/cache_folder.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 
 #include "symbols/cache.h"
 #include "symbols/cache_perf.h"

@@ -1,5 +1,6 @@
 #include "symbols/locate.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/utsname.h>

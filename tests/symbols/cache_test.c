@@ -1,6 +1,7 @@
 #include "symbols/cache.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
