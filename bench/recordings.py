@@ -18,6 +18,7 @@ class Recipe(NamedTuple):
     """The programs run side by side. Each is told its amount of work: most, seconds of CPU."""
     flags: str
     programs: list[tuple[str, float]]
+    needs: str = ""  # a command that `./dev bench` does not install
 
 
 SERVICE, ENGINE, PYTHON = "./service", "./engine", f"{shlex.quote(sys.executable)} rows.py"
@@ -32,10 +33,16 @@ RECIPES = {
 }
 # Of large real programs, which the machine's packages provide.
 LARGE = {
-    "clang": Recipe("-F 1000 -m 16M --call-graph dwarf,65528", [("./clang", 1)]),
-    "jvm": Recipe("-F 2000 -g", [("./jvm", 1)]),
+    "clang": Recipe("-F 1000 -m 16M --call-graph dwarf,65528", [("./clang", 1)], needs="clang++"),
+    "jvm": Recipe("-F 2000 -g", [("./jvm", 1)], needs="javac"),
 }
 GENERATORS = {"memory": memory.record, "branches": branches.record, "spe": spe.record}
+
+
+def lacking(name: str) -> str:
+    """The command for want of which this machine cannot make a recording, if there is one."""
+    command = LARGE[name].needs if name in LARGE else ""
+    return command if command and not shutil.which(command) else ""
 
 
 class Store:
@@ -69,7 +76,7 @@ class Store:
         return path
 
     def _record(self, name: str, path: Path) -> None:
-        flags, programs = (RECIPES | LARGE)[name]
+        flags, programs, _ = (RECIPES | LARGE)[name]
         for program, _ in programs:
             self.program(program.split()[-1])
         script = "".join(f"{program} {amount * self.size:g} & " for program, amount in programs)
