@@ -8,13 +8,20 @@ enum {
 	OPERAND_MASK = 0x3f, // three instructions keep an operand in their own byte
 };
 
+// What DW_CFA_remember_state keeps.
+struct state {
+	struct cy_cfi_row row;
+	int32_t cfa_offset; // the last that was given, even while the CFA is an expression
+};
+
 struct machine {
 	const struct cy_cfi *cfi;
 	const struct cy_cfi_function *function;
 	struct cy_cursor code;
 	uint64_t address;
-	struct cy_cfi_row row, initial;
-	struct cy_cfi_row *remembered;
+	struct state state;
+	struct cy_cfi_row initial;
+	struct state *remembered;
 	size_t depth;
 };
 
@@ -87,25 +94,30 @@ static void set_register(struct machine *machine, uint8_t opcode, uint64_t targe
 {
 	struct cy_cfi_location location = take_location(machine, opcode, target);
 	if (target < CY_CFI_REGISTERS)
-		machine->row.registers[target] = location;
+		machine->state.row.registers[target] = location;
 }
 
+// DWARF does not allow a new register alone after an expression, but hand-written assembly has it,
+// and means the offset from before the expression.
 static bool set_cfa(struct machine *machine, uint8_t opcode)
 {
-	struct cy_cfi_location *cfa = &machine->row.cfa;
+	struct cy_cfi_location *cfa = &machine->state.row.cfa;
+	int32_t *offset = &machine->state.cfa_offset;
 	if (opcode == DW_CFA_def_cfa || opcode == DW_CFA_def_cfa_sf ||
 	    opcode == DW_CFA_def_cfa_register) {
 		cfa->kind = CY_CFI_IS_REGISTER;
 		cfa->source = take_source(machine);
 	}
 	if (opcode == DW_CFA_def_cfa || opcode == DW_CFA_def_cfa_offset)
-		cfa->offset = narrow(machine, cy_cfi_uleb(&machine->code));
+		*offset = narrow(machine, cy_cfi_uleb(&machine->code));
 	else if (opcode == DW_CFA_def_cfa_sf || opcode == DW_CFA_def_cfa_offset_sf)
-		cfa->offset = narrow(machine, take_factored(machine, true));
+		*offset = narrow(machine, take_factored(machine, true));
 	else if (opcode == DW_CFA_def_cfa_expression)
 		*cfa = located(machine, CY_CFI_IS_EXPRESSION, take_block(machine));
-	else
-		return opcode == DW_CFA_def_cfa_register;
+	else if (opcode != DW_CFA_def_cfa_register)
+		return false;
+	if (cfa->kind == CY_CFI_IS_REGISTER)
+		cfa->offset = *offset;
 	return true;
 }
 
@@ -139,13 +151,13 @@ static void execute_extended(struct machine *machine, uint8_t opcode)
 		break;
 	case DW_CFA_remember_state:
 		if (machine->depth < MOST_REMEMBERED)
-			machine->remembered[machine->depth++] = machine->row;
+			machine->remembered[machine->depth++] = machine->state;
 		else
 			cy_cursor_fail(code);
 		break;
 	case DW_CFA_restore_state:
 		if (machine->depth)
-			machine->row = machine->remembered[--machine->depth];
+			machine->state = machine->remembered[--machine->depth];
 		else
 			cy_cursor_fail(code);
 		break;
@@ -177,20 +189,20 @@ static bool run_until(struct machine *machine, struct cy_cursor code, uint64_t a
 bool cy_cfi_run(const struct cy_cfi *cfi, const struct cy_cfi_function *function, uint64_t address,
 		struct cy_cfi_row *ret)
 {
-	struct cy_cfi_row remembered[MOST_REMEMBERED];
+	struct state remembered[MOST_REMEMBERED];
 	struct machine machine = {
 		.cfi = cfi,
 		.function = function,
 		.address = function->start,
-		.row.return_register = (uint8_t)function->return_register,
-		.row.is_signal_frame = function->is_signal_frame,
+		.state.row.return_register = (uint8_t)function->return_register,
+		.state.row.is_signal_frame = function->is_signal_frame,
 		.remembered = remembered,
 	};
 	if (!run_until(&machine, function->common_program, address))
 		return false;
-	machine.initial = machine.row;
+	machine.initial = machine.state.row;
 	if (!run_until(&machine, function->program, address))
 		return false;
-	*ret = machine.row;
+	*ret = machine.state.row;
 	return ret->cfa.kind != CY_CFI_SAME;
 }

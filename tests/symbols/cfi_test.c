@@ -107,6 +107,21 @@ static void each_address_has_its_row(void **state)
 				 sizes[i][1]);
 }
 
+// libgcrypt's assembly leaves a realigned stack in this way.
+static void a_register_after_an_expression_keeps_the_offset_from_before(void **state)
+{
+	// clang-format off
+	static const uint8_t program[] = {
+		DW_CFA_def_cfa_offset, 56, DW_CFA_def_cfa_expression, 2, DW_OP_breg7, 0,
+		DW_CFA_advance_loc | 1, DW_CFA_def_cfa_register, SP,
+	};
+	// clang-format on
+	uint8_t section[sizeof(eh_frame)];
+	memcpy(section, eh_frame, sizeof(section));
+	memcpy(section + sizeof(section) - sizeof(program), program, sizeof(program));
+	assert_int_equal(frame_size(section, sizeof(section), 0x1001), 56);
+}
+
 static void damaged_sections_are_read_within_bounds(void **state)
 {
 	for (size_t size = 0; size < sizeof(eh_frame); size++)
@@ -128,6 +143,7 @@ int main(void)
 		cmocka_unit_test(faulty_expressions_fail),
 		cmocka_unit_test(a_nop_changes_no_random_expression),
 		cmocka_unit_test(each_address_has_its_row),
+		cmocka_unit_test(a_register_after_an_expression_keeps_the_offset_from_before),
 		cmocka_unit_test(damaged_sections_are_read_within_bounds),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
