@@ -1,5 +1,6 @@
 #include "perfdata/off_cpu.h"
 
+#include "base/ints.h"
 #include "base/out.h"
 
 // The names that the recorder gives the event which stands for blocked time.
@@ -114,8 +115,8 @@ static struct cy_error *add_stackless_sample(struct off_cpu *self, const struct 
 {
 	if (!self->named_stackless)
 		CY_TRY(name_stackless(self));
-	begin_sample(self, wait, until, CY_MODE_KERNEL, stackless_address, 32 + 8);
-	put(self, 2, 8);
+	begin_sample(self, wait, until, CY_MODE_KERNEL, stackless_address, 3 * 8 + 16);
+	put(self, 2, 8); // the chain's length
 	put(self, PERF_CONTEXT_KERNEL, 8);
 	put(self, stackless_address, 8);
 	// Where the event has them: no registers, and an empty dump.
@@ -206,6 +207,17 @@ static struct cy_error *take_birth_or_death(struct off_cpu *self, const struct c
 	return NULL;
 }
 
+// A thread that execs takes over the tid of its leader, whose EXIT has come by then.
+static void take_exec(struct off_cpu *self, const struct cy_record *record)
+{
+	struct cy_comm_record comm;
+	if (!cy_comm_decode(record, &comm))
+		return;
+	struct wait *wait = wait_map_find(&self->waits, (uint32_t)comm.tid);
+	if (wait)
+		wait->exited = false;
+}
+
 static struct cy_error *take(struct off_cpu *self, const void *bytes)
 {
 	struct cy_record record = cy_record_at(bytes, self->source.header->swapped);
@@ -219,14 +231,11 @@ static struct cy_error *take(struct off_cpu *self, const void *bytes)
 	CY_TRY_ALLOC(record_vec_push(&self->batch, bytes));
 	if (record.type == PERF_RECORD_FORK || record.type == PERF_RECORD_EXIT)
 		return take_birth_or_death(self, &record);
+	if (record.type == PERF_RECORD_COMM && record.misc & PERF_RECORD_MISC_COMM_EXEC)
+		take_exec(self, &record);
 	bool is_switch =
 		record.type == PERF_RECORD_SWITCH || record.type == PERF_RECORD_SWITCH_CPU_WIDE;
 	return event && is_switch ? take_switch(self, &record, event) : NULL;
-}
-
-static int compare_tids(const void *left, const void *right)
-{
-	return CY_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 // Threads that are still blocked have waited until the recording's last moment.
@@ -235,7 +244,7 @@ static struct cy_error *end_all_waits(struct off_cpu *self)
 	CY_SCOPED(cy_u64_vec) tids = { 0 };
 	CY_MAP_FOR_EACH(slot, &self->waits)
 		CY_TRY_ALLOC(cy_u64_vec_push(&tids, slot->key));
-	cy_u64_vec_sort(&tids, compare_tids);
+	cy_u64_vec_sort(&tids, cy_compare_u64s);
 	CY_FOR_EACH(tid, &tids)
 		CY_TRY(end_wait(self, wait_map_find(&self->waits, *tid), self->latest));
 	return NULL;

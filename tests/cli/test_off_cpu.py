@@ -49,6 +49,14 @@ class BuiltRecordings(ProgramTest):
         self.switch(9, tid=101)
         self.assertEqual(self.waits(), [])
 
+    def test_a_thread_that_execs_waits_under_the_id_of_its_dead_leader(self):
+        self.begin()
+        self.rec.exit()
+        self.rec.comm("next", exec=True)
+        self.switch(1, OUT, ip=0xa0)
+        self.switch(4)
+        self.assertEqual(self.waits(), ["100 3000000 offcpu-time: a0 [unknown]"])
+
     def test_a_wait_that_never_ends_lasts_to_the_last_record(self):
         self.begin()
         self.switch(1, OUT, ip=0xa0)
