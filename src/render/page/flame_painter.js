@@ -1,3 +1,5 @@
+// Places the boxes of a flame graph in rows, and paints those that are in sight.
+
 import { trendOf } from "./difference.js";
 import { freshContext, themeValue } from "./dom.js";
 

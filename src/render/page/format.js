@@ -1,3 +1,5 @@
+// Figures as text, the same in every locale.
+
 const grouped = new Intl.NumberFormat("en-US");
 const compact = new Intl.NumberFormat("en-US", {
 	notation: "compact",

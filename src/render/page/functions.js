@@ -1,5 +1,6 @@
 // The tab of functions: a sortable table, and beside it the callers and callees of one.
 
+import { meterCell, nameCell } from "./cells.js";
 import { element, fill } from "./dom.js";
 import { formatCount, formatShare, formatWeight } from "./format.js";
 import { functionRows, neighbours } from "./function_figures.js";
@@ -11,20 +12,7 @@ const ROWS_AT_ONCE = 200;
 const COLUMNS = { self: "Self", total: "Total", name: "Function", object: "Object" };
 
 function meter(weight, selection) {
-	const bar = element("i", { style: { width: formatShare(weight, selection.weight) } });
-	const title = formatWeight(weight, selection.event);
-	return element("td", { class: "meter", title }, bar, formatShare(weight, selection.weight));
-}
-
-function nameCell({ name, kind }) {
-	const mark = kind === "inlined" && element("span", { class: "quiet" }, " (inlined)");
-	return element(
-		"td",
-		{ class: "name", title: name },
-		element("span", { class: `kind ${kind}` }),
-		name,
-		mark,
-	);
+	return meterCell(formatShare(weight, selection.weight), formatWeight(weight, selection.event));
 }
 
 class FunctionTable {

@@ -1,5 +1,6 @@
 // The tab of source: the hottest functions, and beside them the lines or instructions of one.
 
+import { meterCell, nameCell } from "./cells.js";
 import { element, fill } from "./dom.js";
 import { counted, formatShare } from "./format.js";
 import { hasCode, hasSourceText, listingsOf, showSource } from "./listings.js";
@@ -141,18 +142,11 @@ class SourceView {
 	}
 
 	listRow(listing) {
-		const { name, kind } = this.app.data.functions[listing.fn];
-		const share = formatShare(listing.weight, listing.event_weight);
 		return element(
 			"tr",
 			{ "aria-current": listing === this.chosen, onclick: () => showSource(listing.fn) },
-			element("td", { class: "meter" }, element("i", { style: { width: share } }), share),
-			element(
-				"td",
-				{ class: "name", title: name },
-				element("span", { class: `kind ${kind}` }),
-				name,
-			),
+			meterCell(formatShare(listing.weight, listing.event_weight)),
+			nameCell(this.app.data.functions[listing.fn]),
 		);
 	}
 
