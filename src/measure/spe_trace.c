@@ -5,13 +5,12 @@
 
 #include "base/shortage.h"
 #include "machine/sysfs.h"
+#include "perfdata/spe_info.h"
 #include "perfdata/writer_encode.h"
 
 enum {
 	DEFAULT_SIZE = 4 << 20,
-	TRACE_TYPE_SPE = 4,
 	INFO_VERSION = 2,
-	INFO_HEADER_WORDS = 4,
 	INFO_CPU_HEADER_WORDS = 3,
 };
 
@@ -131,7 +130,7 @@ static struct cpu_facts facts_of(const struct cy_spe_stream *stream)
 
 static struct cy_error *encode_info(struct cy_out *out, const struct cy_spe_stream_vec *streams)
 {
-	size_t size = (1 + INFO_HEADER_WORDS) * sizeof(uint64_t) +
+	size_t size = (1 + CY_SPE_INFO_HEADER_WORDS) * sizeof(uint64_t) +
 		      streams->count *
 			      (INFO_CPU_HEADER_WORDS * sizeof(uint64_t) + sizeof(struct cpu_facts));
 	if (size > CY_RECORD_MAX_SIZE - CY_RECORD_HEADER_SIZE)
@@ -139,7 +138,7 @@ static struct cy_error *encode_info(struct cy_out *out, const struct cy_spe_stre
 			cy_error_new("a recording cannot describe SPE on %zu CPUs", streams->count),
 			"choose fewer with -C");
 	cy_encode_record_header(out, CY_RECORD_AUXTRACE_INFO, 0, size);
-	uint64_t header[] = { TRACE_TYPE_SPE, INFO_VERSION, INFO_HEADER_WORDS,
+	uint64_t header[] = { CY_SPE_TRACE_TYPE, INFO_VERSION, CY_SPE_INFO_HEADER_WORDS,
 			      streams->items->counter->spec.pmu->type, streams->count };
 	cy_out_bytes(out, header, sizeof(header));
 	CY_FOR_EACH(stream, streams) {

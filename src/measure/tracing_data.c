@@ -2,10 +2,11 @@
 
 #include "base/file.h"
 #include "events/tracepoints.h"
+#include "perfdata/tracing.h"
 #include "perfdata/writer.h"
 #include "perfdata/writer_encode.h"
 
-#define MAGIC_AND_VERSION "\x17\x08\x44tracing0.6"
+#define MAGIC_AND_VERSION CY_TRACING_MAGIC "0.6"
 
 struct collector {
 	struct cy_arena arena;

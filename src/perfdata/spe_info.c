@@ -1,9 +1,7 @@
 #include "perfdata/spe_info.h"
 
 enum {
-	AUXTRACE_ARM_SPE = 4,
 	VERSION_1_SIZE = 16,
-	LEAST_HEADER_WORDS = 4,
 };
 
 bool cy_auxtrace_decode(const struct cy_record *record, struct cy_auxtrace *ret)
@@ -22,13 +20,13 @@ bool cy_auxtrace_decode(const struct cy_record *record, struct cy_auxtrace *ret)
 bool cy_header_has_spe(const struct cy_header *header)
 {
 	struct cy_cursor info = header->trace_info;
-	return cy_cursor_u32(&info) == AUXTRACE_ARM_SPE;
+	return cy_cursor_u32(&info) == CY_SPE_TRACE_TYPE;
 }
 
 static struct cy_cursor info_words(const struct cy_header *header)
 {
 	struct cy_cursor words = header->trace_info;
-	cy_cursor_u64(&words);
+	cy_cursor_u64(&words); // the trace's type
 	return words;
 }
 
@@ -36,7 +34,7 @@ const struct cy_event *cy_spe_event(const struct cy_header *header)
 {
 	struct cy_cursor words = info_words(header);
 	if (words.left != VERSION_1_SIZE)
-		cy_cursor_array(&words, 2, 8);
+		cy_cursor_array(&words, 2, 8); // the version, and the header's length
 	uint64_t type = cy_cursor_u64(&words);
 	CY_FOR_EACH(event, &header->events)
 		if ((*event)->attr.type == type)
@@ -78,7 +76,7 @@ struct cy_spe_core cy_spe_core_of(const struct cy_header *header, int32_t cpu)
 	uint64_t header_words = cy_cursor_u64(&words);
 	cy_cursor_u64(&words); // the PMU's type
 	uint64_t count = cy_cursor_u64(&words);
-	cy_cursor_array(&words, header_words - LEAST_HEADER_WORDS, 8);
+	cy_cursor_array(&words, header_words - CY_SPE_INFO_HEADER_WORDS, 8);
 
 	struct cy_spe_core first = { 0 };
 	bool alike = true;

@@ -4,6 +4,12 @@
 
 #include "perfdata/header.h"
 
+// Of an AUXTRACE_INFO record.
+enum {
+	CY_SPE_TRACE_TYPE = 4,
+	CY_SPE_INFO_HEADER_WORDS = 4, // its version, this number, the PMU's type, the count of CPUs
+};
+
 // An AUXTRACE record: the next bytes of one stream.
 struct cy_auxtrace {
 	uint64_t offset; // in the stream

@@ -2,8 +2,6 @@
 
 #include "base/out.h"
 
-#define MAGIC "\x17\x08\x44tracing"
-
 static struct cy_text take_labelled_file(struct cy_cursor *blob, const char *label)
 {
 	if (!cy_text_is(cy_cursor_string(blob), label))
@@ -36,7 +34,7 @@ static struct cy_error *read_system(struct cy_tracing *tracing, struct cy_cursor
 
 static void read_preamble(struct cy_tracing *tracing, struct cy_cursor *blob)
 {
-	if (!cy_text_is(cy_cursor_text(blob, strlen(MAGIC)), MAGIC))
+	if (!cy_text_is(cy_cursor_text(blob, strlen(CY_TRACING_MAGIC)), CY_TRACING_MAGIC))
 		cy_cursor_fail(blob);
 	cy_cursor_string(blob); // the version
 	tracing->big_endian = cy_cursor_u8(blob);

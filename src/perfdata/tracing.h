@@ -5,6 +5,9 @@
 
 #include "perfdata/header.h"
 
+// The blob starts with this, and then its version as text.
+#define CY_TRACING_MAGIC "\x17\x08\x44tracing"
+
 struct cy_tracepoint_format {
 	struct cy_text system, name;
 	uint64_t id;	     // the `config` of its events

@@ -1,5 +1,6 @@
 // The Firefox Profiler's processed format, which it upgrades from any earlier version. Times are in
 // milliseconds from the first sample.
+#include "base/ints.h"
 #include "render/export_cells.h"
 #include "render/export_firefox_tables.h"
 
@@ -80,11 +81,6 @@ static void write_time(struct cy_json *json, const char *key, uint64_t nanosecon
 					       : cy_put_decimal(at, fraction / MICROSECOND, 3, '0');
 }
 
-static int compare_gaps(const void *a, const void *b)
-{
-	return CY_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 // The profiler draws each sample this wide. Most events have no fixed one, so it is the median.
 static struct cy_error *write_interval(struct firefox *firefox)
 {
@@ -94,7 +90,7 @@ static struct cy_error *write_interval(struct firefox *firefox)
 		if (!compare_threads(before, now) && now->time > before->time)
 			CY_TRY_ALLOC(cy_u64_vec_push(&gaps, now->time - before->time));
 	}
-	cy_u64_vec_sort(&gaps, compare_gaps);
+	cy_u64_vec_sort(&gaps, cy_compare_u64s);
 	write_time(&firefox->json, "interval",
 		   gaps.count ? gaps.items[gaps.count / 2] : MILLISECOND);
 	return NULL;

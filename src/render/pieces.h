@@ -11,4 +11,6 @@ struct cy_pieces {
 				  struct cy_out *out);
 };
 
+// A piece may call this in turn. That starts threads of its own, so that one huge piece among few
+// still uses every processor; two levels can have CY_MAX_WORKERS squared.
 struct cy_error *cy_render_pieces(struct cy_out *out, struct cy_pieces *pieces);

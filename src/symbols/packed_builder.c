@@ -1,6 +1,7 @@
 #include "symbols/packed_builder.h"
 
 #include "base/intern.h"
+#include "base/ints.h"
 #include "symbols/packed.h"
 #include "symbols/packed_format.h"
 #include "symbols/source.h"
@@ -128,17 +129,12 @@ static struct cy_error *add_frames(struct tables *tables, struct cy_object *obje
 	return NULL;
 }
 
-static int compare_offsets(const void *a, const void *b)
-{
-	return CY_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static struct cy_error *add_places(struct tables *tables, const struct cy_hit_object *hit)
 {
 	CY_SCOPED(cy_u64_vec) offsets = { 0 };
 	CY_MAP_FOR_EACH(slot, &hit->offsets)
 		CY_TRY_ALLOC(cy_u64_vec_push(&offsets, slot->key));
-	cy_u64_vec_sort(&offsets, compare_offsets);
+	cy_u64_vec_sort(&offsets, cy_compare_u64s);
 	CY_FOR_EACH(offset, &offsets) {
 		struct cy_packed_place_row row = { .offset = *offset };
 		const struct cy_function *function;
