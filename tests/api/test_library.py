@@ -79,6 +79,7 @@ class Examples(ProgramTest):
 
     def test_a_region_is_counted_and_nothing_before_it(self):
         self.need_counting()
+        self.skip_with_thread_sanitizer()
         for text in self.each("count", "page-faults:u,software/config=999/"):
             self.assertRegex(text, r"^page-faults:u: [1-9]\d*\.00 \nsoftware/config=999/: \D")
             self.assertLess(float(text.split()[1]), 2000 if sanitized() else 1030)

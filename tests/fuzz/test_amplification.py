@@ -13,6 +13,7 @@ MOST_KILOBYTES = 250_000
 class Amplification(ProgramTest):
     def setUp(self):
         super().setUp()
+        self.skip_with_thread_sanitizer()
         self.rec = Recording()
         self.event = self.rec.event()
         self.rec.sample(APP)

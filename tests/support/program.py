@@ -97,6 +97,10 @@ class ProgramTest(unittest.TestCase):
         if "--coverage" in instrumentation():
             self.skipTest("saving the counts of coverage takes memory, and room on the disk")
 
+    def skip_with_thread_sanitizer(self):
+        if "-fsanitize=thread" in instrumentation():
+            self.skipTest("ThreadSanitizer takes several times the program's own memory")
+
     def become_ordinary_user(self):
         """If the tests run as root, later commands do not, and own what is in the folder."""
         if os.geteuid() != 0:
