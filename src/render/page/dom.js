@@ -16,7 +16,9 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 export function fill(node, ...children) {
-	node.replaceChildren(...children.flat(2).filter(isPresent));
+	node.replaceChildren();
+	// A table may have more rows than a call may have arguments.
+	for (const child of children.flat(2).filter(isPresent)) node.append(child);
 	return node;
 }
 

@@ -89,7 +89,7 @@ class App {
 					"?": () => byId("keys").showPopover(),
 					Escape: stepBack,
 					e: () => changeView({ event: (byId("event").selectedIndex + 1) % this.choices.length }),
-					i: toggleInverted,
+					i: !this.data.difference && toggleInverted,
 					t: toggleTheme,
 				}[event.key];
 		if (!action) return;

@@ -163,6 +163,7 @@ class SourceView {
 		if (!next) return;
 		event.preventDefault();
 		changeView({ fn: next.fn }, { passing: true });
+		this.list.querySelector("[aria-current=true]").scrollIntoView({ block: "nearest" });
 	}
 }
 
