@@ -5,10 +5,12 @@ import re
 from collections import Counter, defaultdict
 from typing import BinaryIO, NamedTuple
 
+from timing import Failed
+
 ROW = re.compile(rb" {0,8}((?: *\d+\.\d\d%)+)  +(\S.*)")
 GRAPH_LINE = re.compile(rb"[ |-]*(?:(\d+\.\d\d)%--)?(.*)")
 INLINED_FRAME = re.compile(rb"\n.*\(inlined\)(?=\n)")
-TOP_CELLS = 40
+TOP_ROWS = 20
 TABLE_TOTALS = (b"# Event count", b"# Total weight")
 C2C_FIGURE = re.compile(rb"[^#].* : [\d.]+%?")
 # These three leave out a cache line's rank, which ties make arbitrary, and perf's wrong `PA cnt`.
@@ -31,12 +33,16 @@ def hundredths(share: bytes) -> int:
     return int(share.replace(b".", b""))
 
 
-def add_row(parts: dict[str, Counter[bytes]], row: bytes, shares: bytes) -> None:
-    for column, share in enumerate(shares.replace(b"%", b" ").split()):
+def add_row(parts: dict[str, Counter[bytes]], row: bytes, shares: bytes, top: list[int]) -> None:
+    """`top` has the first rows' shares. Ties come in any order, so it takes all or none of one."""
+    columns = [hundredths(share) for share in shares.replace(b"%", b" ").split()]
+    if is_top := len(top) < TOP_ROWS or columns[0] == top[-1]:
+        top.append(columns[0])
+    for column, share in enumerate(columns):
         cell = row + bytes([column])
-        parts["rows"][cell] += hundredths(share) + 1  # a row of 0.00% must be there too
-        if len(parts["top"]) < TOP_CELLS:
-            parts["top"][cell] += hundredths(share)
+        parts["rows"][cell] += share + 1  # a row of 0.00% must be there too
+        if is_top:
+            parts["top"][cell] += share
 
 
 def read_report(output: BinaryIO) -> Answer:
@@ -45,6 +51,7 @@ def read_report(output: BinaryIO) -> Answer:
     The rows of inlined functions are a part of their own, and their graphs are left out.
     """
     total, row, branch = 0, b"", 0
+    top: list[int] = []
     parts: dict[str, Counter[bytes]] = defaultdict(Counter)
     for line in output:
         is_inlined = line.rstrip().endswith(b"(inlined)")
@@ -55,7 +62,8 @@ def read_report(output: BinaryIO) -> Answer:
             row = b""
             parts["inlined rows"][digest(match[2])] += hundredths(match[1].split(b"%")[0]) + 1
         elif match:
-            add_row(parts, row := digest(match[2]), match[1])
+            row = digest(match[2].replace(b"[k]", b"[.]"))  # as perf 7.3 marks kernel callers
+            add_row(parts, row, match[1], top)
         elif row and (match := GRAPH_LINE.match(line)) and match[2]:
             key, branch = digest(row + match[2]), hundredths(match[1]) if match[1] else branch
             if is_inlined:
@@ -65,6 +73,21 @@ def read_report(output: BinaryIO) -> Answer:
                 parts["branches"][key] += branch
                 branch = 0
     return Answer(total, dict(parts))
+
+
+def read_inlined_rows(output: BinaryIO) -> Answer:
+    """A report without its graphs, in some of which perf has addresses in place of names."""
+    total, parts = read_report(output)
+    if "inlined rows" not in parts:  # or a perf that skips the debug info would be fastest
+        raise Failed("found no inlined functions")
+    return Answer(total, {name: parts[name] for name in ("top", "rows", "inlined rows")})
+
+
+def read_real_rows(output: BinaryIO) -> Answer:
+    """For frame pointers, where perf names what was inlined after a call, not around it."""
+    answer = read_inlined_rows(output)
+    del answer.parts["inlined rows"]
+    return answer
 
 
 def read_tables(output: BinaryIO) -> Answer:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
-from answers import Answer, read_c2c, read_lines, read_report, read_stacks, read_tables
+from answers import (Answer, read_c2c, read_inlined_rows, read_lines, read_real_rows, read_report,
+                     read_stacks, read_tables)
 
 
 class Analysis(NamedTuple):
@@ -45,7 +46,7 @@ JOBS: dict[str, Job] = {
     # Unwinders differ in where they give up, so the two perfs do not quite agree either.
     "report-dwarf": Analysis("dwarf", f"{REPORT} --children", read_report, needed=0.95),
     "script-dwarf": Analysis("dwarf", "script --no-inline", read_stacks, needed=0.95),
-    "report-inline": Analysis("dwarf", "report --stdio --inline --children", read_report,
+    "report-inline": Analysis("dwarf", "report --stdio --inline --children", read_inlined_rows,
                               needed=0.95),
     "script-inline": Analysis("dwarf", "script --inline", read_stacks, needed=0.95),
     "report-srcline": Analysis("dwarf", f"{REPORT} --no-children -g none -s srcline", read_report,
@@ -53,7 +54,7 @@ JOBS: dict[str, Job] = {
     "report-build": Analysis("build", "report --stdio", read_report),
     "report-clang": Analysis("clang", f"{REPORT} --no-children -g none", read_report, needed=0.95),
     "script-clang": Analysis("clang", "script --no-inline", read_stacks, needed=0.95),
-    "report-jvm": Analysis("jvm", "report --stdio --inline --children", read_report, needed=0.95),
+    "report-jvm": Analysis("jvm", "report --stdio --inline --children", read_real_rows),
     "mem-report": Analysis("memory", f"mem {TABLES}", read_tables, needed=1),
     # A mean latency that is exactly a half goes either way in perf, which keeps a running mean.
     "c2c-report": Analysis("memory", "c2c report --stdio", read_c2c, needed=0.999),
