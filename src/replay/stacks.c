@@ -31,6 +31,8 @@ static enum cy_pin_role role_of_callers(const struct cy_hit *hit, enum cy_mode m
 // not to be trusted at all.
 static size_t pin_chain(struct cy_replay *replay, const struct cy_hit *hit, size_t length)
 {
+	if (!length)
+		return 0;
 	const cy_packed_u64 *at = hit->sample.chain, *end = at + length;
 	struct cy_pin *pins = replay->pins.items;
 	size_t depth = 0;
