@@ -1,6 +1,7 @@
 """Boils a command's output down to what two right programs must agree on, white space aside."""
 
 import hashlib
+import io
 import re
 from collections import Counter, defaultdict
 from typing import BinaryIO, NamedTuple
@@ -10,7 +11,7 @@ from timing import Failed
 ROW = re.compile(rb" {0,8}((?: *\d+\.\d\d%)+)  +(\S.*)")
 GRAPH_LINE = re.compile(rb"[ |-]*(?:(\d+\.\d\d)%--)?(.*)")
 INLINED_FRAME = re.compile(rb"\n.*\(inlined\)(?=\n)")
-TOP_ROWS = 20
+TOP_CELLS = 40
 TABLE_TOTALS = (b"# Event count", b"# Total weight")
 C2C_FIGURE = re.compile(rb"[^#].* : [\d.]+%?")
 # These three leave out a cache line's rank, which ties make arbitrary, and perf's wrong `PA cnt`.
@@ -36,7 +37,7 @@ def hundredths(share: bytes) -> int:
 def add_row(parts: dict[str, Counter[bytes]], row: bytes, shares: bytes, top: list[int]) -> None:
     """`top` has the first rows' shares. Ties come in any order, so it takes all or none of one."""
     columns = [hundredths(share) for share in shares.replace(b"%", b" ").split()]
-    if is_top := len(top) < TOP_ROWS or columns[0] == top[-1]:
+    if is_top := len(top) * len(columns) < TOP_CELLS or columns[0] == top[-1]:
         top.append(columns[0])
     for column, share in enumerate(columns):
         cell = row + bytes([column])
@@ -62,8 +63,7 @@ def read_report(output: BinaryIO) -> Answer:
             row = b""
             parts["inlined rows"][digest(match[2])] += hundredths(match[1].split(b"%")[0]) + 1
         elif match:
-            row = digest(match[2].replace(b"[k]", b"[.]"))  # as perf 7.3 marks kernel callers
-            add_row(parts, row, match[1], top)
+            add_row(parts, row := digest(match[2]), match[1], top)
         elif row and (match := GRAPH_LINE.match(line)) and match[2]:
             key, branch = digest(row + match[2]), hundredths(match[1]) if match[1] else branch
             if is_inlined:
@@ -85,7 +85,8 @@ def read_inlined_rows(output: BinaryIO) -> Answer:
 
 def read_real_rows(output: BinaryIO) -> Answer:
     """For frame pointers, where perf names what was inlined after a call, not around it."""
-    answer = read_inlined_rows(output)
+    text = output.read().replace(b"[k]", b"[.]")  # as perf 7.3 marks kernel callers
+    answer = read_inlined_rows(io.BytesIO(text))
     del answer.parts["inlined rows"]
     return answer
 

@@ -13,7 +13,6 @@ MOST_KILOBYTES = 250_000
 class Amplification(ProgramTest):
     def setUp(self):
         super().setUp()
-        self.skip_with_thread_sanitizer()
         self.rec = Recording()
         self.event = self.rec.event()
         self.rec.sample(APP)
@@ -27,6 +26,7 @@ class Amplification(ProgramTest):
         return process.stderr.read().decode()
 
     def test_a_compressed_record_that_inflates_without_end(self):
+        self.skip_with_thread_sanitizer()
         start = self.rec.record(Record.AUXTRACE, self.rec.words(1 << 60, 0, 0, 0, 0))
         raw_block = (len(start) << 3).to_bytes(3, "little") + start
         zeros = (128 << 10 << 3 | 2).to_bytes(3, "little") + b"\0"
@@ -44,6 +44,7 @@ class Amplification(ProgramTest):
             self.rec.add(Record.COMPRESSED, (b"" if i else ZSTD_FRAME_HEADER) + blocks)
 
     def test_a_round_that_inflates_without_end(self):
+        self.skip_with_thread_sanitizer()
         self.inflate_sample(24)
         self.write("perf.data", self.rec.file())
         process = self.start(self.program, "script", "-F", "ip",
